@@ -61,7 +61,9 @@ final class CollateralService implements CollateralSource {
 
   private static boolean isHttp(URI address) {
     String scheme = address.getScheme();
-    return ("http".equals(scheme) || "https".equals(scheme)) && address.getHost() != null;
+    return ("http".equals(scheme) || "https".equals(scheme))
+        && address.getHost() != null
+        && address.getPort() <= 0xffff;
   }
 
   private static HttpResponse<byte[]> ok(HttpResponse<byte[]> reply) throws AttestationException {

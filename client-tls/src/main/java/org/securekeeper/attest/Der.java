@@ -32,20 +32,6 @@ final class Der {
     return in.slice(in.bigEndian(size));
   }
 
-  /**
-   * Says whether {@code bytes} are exactly one SEQUENCE of definite length. The JDK also takes
-   * indefinite lengths, and follows their nesting until its stack overflows.
-   */
-  static boolean isSequence(byte[] bytes) {
-    Cursor in = new Cursor(bytes, Reason.MALFORMED_EVIDENCE, "DER");
-    try {
-      read(in, SEQUENCE);
-      return in.atEnd();
-    } catch (AttestationException e) {
-      return false;
-    }
-  }
-
   /** Takes an INTEGER from 0 to {@code max}. */
   static int unsigned(Cursor in, int max) throws AttestationException {
     byte[] bytes = read(in, INTEGER).rest();

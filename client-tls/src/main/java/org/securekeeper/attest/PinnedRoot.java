@@ -79,8 +79,9 @@ record PinnedRoot(X509Certificate certificate) {
       CertPathValidator.getInstance("PKIX")
           .validate(factory.generateCertPath(chain.subList(0, length - 1)), parameters);
       return chain;
-    } catch (GeneralSecurityException | RuntimeException e) {
-      // The JDK's X.509 code lets unchecked exceptions out on some malformed input.
+    } catch (GeneralSecurityException | RuntimeException | StackOverflowError e) {
+      // On malformed input the JDK's X.509 parser throws unchecked exceptions, and it follows
+      // nested values to any depth.
       throw new AttestationException(reason, subject + " is invalid", e);
     }
   }
@@ -106,9 +107,10 @@ record PinnedRoot(X509Certificate certificate) {
     List<X509Certificate> chain = new ArrayList<>();
     Matcher block = PEM.matcher(pem);
     while (block.find()) {
-      byte[] der = Base64.getMimeDecoder().decode(block.group(1));
-      if (!Der.isSequence(der)) {
-        throw new CertificateException("a certificate is not in DER");
+      String base64 = block.group(1).replaceAll("\\s", "");
+      byte[] der = Base64.getDecoder().decode(base64);
+      if (!Base64.getEncoder().encodeToString(der).equals(base64)) {
+        throw new CertificateException("a certificate is not in canonical base64");
       }
       chain.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(der)));
     }

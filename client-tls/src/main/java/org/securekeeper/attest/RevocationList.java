@@ -2,7 +2,6 @@ package org.securekeeper.attest;
 
 import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
-import java.security.cert.CRLException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509CRL;
 import java.security.cert.X509Certificate;
@@ -57,13 +56,11 @@ final class RevocationList {
 
   private static X509CRL parse(byte[] der, String subject) throws AttestationException {
     try {
-      if (!Der.isSequence(der)) {
-        throw new CRLException("it is not in DER");
-      }
       return (X509CRL)
           CertificateFactory.getInstance("X.509").generateCRL(new ByteArrayInputStream(der));
-    } catch (GeneralSecurityException | RuntimeException e) {
-      // The JDK's X.509 code lets unchecked exceptions out on some malformed input.
+    } catch (GeneralSecurityException | RuntimeException | StackOverflowError e) {
+      // On malformed input the JDK's X.509 parser throws unchecked exceptions, and it follows
+      // nested values to any depth.
       throw new AttestationException(Reason.MALFORMED_COLLATERAL, subject + " is malformed", e);
     }
   }
