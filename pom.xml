@@ -9,7 +9,11 @@
   <description>Apache ZooKeeper for hosts you do not trust</description>
 
   <modules>
+    <module>jni</module>
+    <module>zookeeper-patch</module>
     <module>client-tls</module>
+    <module>cli</module>
+    <module>tests</module>
   </modules>
 
   <properties>
@@ -17,6 +21,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <zookeeper.version>3.9.6</zookeeper.version>
+    <!-- The release whose sources are patched. The build checks that those classes are the same. -->
+    <zookeeper.sources.version>3.9.5</zookeeper.sources.version>
     <bouncycastle.version>1.87</bouncycastle.version>
     <jackson.version>2.22.2</jackson.version>
     <jetty.version>9.4.58.v20250814</jetty.version>
@@ -90,6 +96,43 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+          <executions>
+            <!-- What the build patches and generates from: mvn -N dependency:copy@upstream -->
+            <execution>
+              <id>upstream</id>
+              <configuration>
+                <outputDirectory>${project.basedir}/build/deps/zookeeper</outputDirectory>
+                <overWriteReleases>true</overWriteReleases>
+                <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.zookeeper</groupId>
+                  <artifactId>zookeeper</artifactId>
+                  <version>${zookeeper.version}</version>
+                  <destFileName>zookeeper.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.zookeeper</groupId>
+                  <artifactId>zookeeper-jute</artifactId>
+                  <version>${zookeeper.version}</version>
+                  <destFileName>zookeeper-jute.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.zookeeper</groupId>
+                  <artifactId>zookeeper</artifactId>
+                  <version>${zookeeper.sources.version}</version>
+                  <classifier>sources</classifier>
+                  <destFileName>zookeeper-sources.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.zookeeper</groupId>
+                  <artifactId>zookeeper</artifactId>
+                  <version>${zookeeper.sources.version}</version>
+                  <destFileName>zookeeper-of-sources.jar</destFileName>
+                </artifactItem>
+                </artifactItems>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

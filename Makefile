@@ -1,0 +1,70 @@
+# make         builds dist/. SGX_MODE is VIRTUAL (the default), SIM or HW.
+# make run     builds, then runs three replicas on loopback
+# make demo    shows a secret as the client sees it and as the host holds it
+# make test    runs the C unit tests and the JUnit suites
+# make compat  runs the test suites of real clients, and Kafka
+# make lint    runs the linters and type checks; make format mends what it can
+# make tcb     counts the trusted code
+
+export SGX_MODE ?= VIRTUAL
+ifeq ($(filter $(SGX_MODE),VIRTUAL SIM HW),)
+$(error SGX_MODE must be VIRTUAL, SIM or HW, not "$(SGX_MODE)")
+endif
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+
+MAKEFLAGS += --no-builtin-rules --jobs=$(shell nproc)
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all native tools run demo test compat tcb clean FORCE
+
+OUT := build/$(SGX_MODE)
+UPSTREAM := build/deps/zookeeper
+MVN := mvn --batch-mode --no-transfer-progress
+step = @mkdir -p $(@D) && printf '  %-7s %s\n' $(1) $(2) &&
+pip_install = $(call step,FETCH,$<) rm -rf $(@D) && PIP_ROOT_USER_ACTION=ignore \
+  python3 -m pip install --quiet --target $(@D) -r $< && touch $@
+
+all: native dist/bin/securekeeper
+
+tools:
+	@CC=$(CC) scripts/require.sh
+
+$(UPSTREAM)/.fetched: pom.xml | tools
+	$(call step,FETCH,zookeeper) $(MVN) -q --non-recursive dependency:copy@upstream && touch $@
+
+include enclaves/build.mk jni/build.mk enclaves/tests/build.mk scripts/lint.mk tests/compat/build.mk
+
+# Replaced, never overwritten: running replicas have these files mapped.
+NATIVE := $(OUT)/libsecurekeeper.so $(OUT)/entry.enclave $(OUT)/counter.enclave
+native: $(NATIVE)
+	@mkdir -p dist/lib/native
+	@install -C -m 644 $^ dist/lib/native/
+	@echo $(SGX_MODE) >dist/lib/native/platform
+
+JAVA_SOURCES := pom.xml $(shell find jni client-tls zookeeper-patch cli -name target -prune -o \
+  -type f \( -name pom.xml -o -name '*.patch' -o -path '*/src/main/*' ! -path '*/c/*' \) -print)
+dist/bin/securekeeper: $(JAVA_SOURCES) scripts/assemble.sh $(UPSTREAM)/.fetched
+	$(call step,MAVEN,cli) $(MVN) -q -DskipTests --projects cli --also-make package
+	@scripts/assemble.sh $(UPSTREAM)
+
+run: all
+	dist/bin/securekeeper dev
+
+build/python/.fetched: scripts/requirements-test.txt | tools
+	$(call pip_install)
+
+WITH_PYTHON := PYTHONPATH=$(abspath build/python) TEST_PYTHON=python3
+
+demo: all build/python/.fetched
+	@$(WITH_PYTHON) python3 scripts/demo.py
+
+test: all c-test build/python/.fetched
+	$(WITH_PYTHON) $(MVN) $(if $(ONLY),-Dtest='$(ONLY)' -Dsurefire.failIfNoSpecifiedTests=false) test
+
+tcb: $(OUT)/entry.so $(OUT)/counter.so
+	@python3 scripts/tcb.py $(OUT)
+
+clean:
+	rm -rf build dist */target

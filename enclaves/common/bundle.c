@@ -1,0 +1,128 @@
+#include "bundle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { VERSION = 1, NAME_KEY_SIZE = 64 };
+
+static SK_RESULT take_field(sk_bytes *fields, uint32_t *tag, sk_bytes *value) {
+  SK_TRY(sk_take_u32(fields, tag));
+  return sk_take_sized(fields, value);
+}
+
+bool sk_field_next(sk_bytes *fields, sk_field tag, sk_bytes *value) {
+  for (uint32_t found; take_field(fields, &found, value) == SK_OK;) {
+    if ((found & ~SK_MUST_UNDERSTAND) == tag) {
+      return true;
+    }
+  }
+  return false;
+}
+
+sk_error sk_field_get(sk_bytes fields, sk_field tag, size_t size, sk_bytes *value) {
+  return sk_field_next(&fields, tag, value) && value->size == size ? SK_OK : SK_E_MALFORMED;
+}
+
+bool sk_field_has(sk_bytes fields, sk_field tag, sk_bytes value) {
+  for (sk_bytes found; sk_field_next(&fields, tag, &found);) {
+    if (sk_equal(found, value)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+sk_error sk_deployment_of(sk_bytes fields, uint8_t deployment[SK_HASH_SIZE]) {
+  sk_bytes owners;
+  SK_ENSURE(sk_field_next(&fields, SK_FIELD_OWNERS, &owners), SK_E_MALFORMED);
+  return sk_sha256(owners, deployment);
+}
+
+static SK_RESULT check_format(sk_bytes fields) {
+  sk_bytes value;
+  SK_TRY(sk_field_get(fields, SK_FIELD_VERSION, 4, &value));
+  SK_ENSURE(sk_load_u32(value.data) == VERSION, SK_E_BUNDLE_FORMAT);
+  while (fields.size > 0) {
+    uint32_t tag;
+    SK_TRY(take_field(&fields, &tag, &value));
+    SK_ENSURE(tag < (SK_MUST_UNDERSTAND | SK_FIELD_END), SK_E_BUNDLE_FORMAT);
+  }
+  return SK_OK;
+}
+
+static SK_RESULT get_u64(sk_bytes fields, sk_field tag, uint64_t *number) {
+  sk_bytes value;
+  SK_TRY(sk_field_get(fields, tag, 8, &value));
+  return sk_take_u64(&value, number);
+}
+
+/* `state` is id 4 | state 4. Each key that is not retired has the next of `secrets`: id 4 | key. */
+static SK_RESULT load_payload_key(sk_bytes state, sk_bytes *secrets, sk_payload_key *key) {
+  uint32_t code;
+  sk_bytes secret;
+  SK_TRY(sk_take_u32(&state, &key->id));
+  SK_TRY(sk_take_u32(&state, &code));
+  SK_ENSURE(code >= SK_KEY_READ && code <= SK_KEY_RETIRED, SK_E_BUNDLE_FORMAT);
+  key->state = (sk_key_state)code;
+  if (key->state == SK_KEY_RETIRED) {
+    return SK_OK;
+  }
+  SK_ENSURE(sk_field_next(secrets, SK_FIELD_PAYLOAD_KEY, &secret), SK_E_MALFORMED);
+  SK_ENSURE(secret.size == 4 + SK_KEY_SIZE && sk_load_u32(secret.data) == key->id, SK_E_MALFORMED);
+  return sk_xaes_init(&key->cipher, secret.data + 4);
+}
+
+static SK_RESULT load_payload_keys(sk_bytes fields, sk_keys *keys) {
+  size_t count = 0;
+  sk_bytes state;
+  for (sk_bytes rest = fields; sk_field_next(&rest, SK_FIELD_KEY_STATE, &state);) {
+    count++;
+  }
+  SK_ENSURE(count > 0, SK_E_MALFORMED);
+  keys->payloads = calloc(count, sizeof *keys->payloads);
+  SK_ENSURE(keys->payloads, SK_E_MEMORY);
+  for (sk_bytes secrets = fields; sk_field_next(&fields, SK_FIELD_KEY_STATE, &state);) {
+    sk_payload_key *key = &keys->payloads[keys->payload_count++];
+    SK_TRY(load_payload_key(state, &secrets, key));
+    if (key->state == SK_KEY_WRITE) {
+      SK_ENSURE(!keys->writing, SK_E_MALFORMED);
+      keys->writing = key;
+    }
+  }
+  return keys->writing ? SK_OK : SK_E_MALFORMED;
+}
+
+static SK_RESULT load_keys(sk_bytes fields, sk_keys *keys) {
+  sk_bytes value;
+  SK_TRY(sk_field_get(fields, SK_FIELD_NAME_KEY, NAME_KEY_SIZE, &value));
+  SK_TRY(sk_siv_init(&keys->names, value));
+  SK_TRY(sk_field_get(fields, SK_FIELD_ROOT_SIV, SK_BLOCK_SIZE, &value));
+  memcpy(keys->root.bytes, value.data, SK_BLOCK_SIZE);
+  SK_TRY(sk_field_get(fields, SK_FIELD_SEQUENCE_KEY, SK_KEY_SIZE, &value));
+  SK_TRY(sk_cmac_init(&keys->sequence, value));
+  return load_payload_keys(fields, keys);
+}
+
+sk_error sk_bundle_new(sk_bytes fields, sk_bundle **bundle) {
+  SK_TRY(check_format(fields));
+  sk_bundle *made = *bundle = calloc(1, sizeof *made);
+  SK_ENSURE(made, SK_E_MEMORY);
+  SK_TRY(sk_buffer_append(&made->storage, fields));
+  made->fields = sk_buffer_from(&made->storage, 0);
+  SK_TRY(sk_deployment_of(fields, made->deployment));
+  SK_TRY(get_u64(fields, SK_FIELD_SERIAL, &made->serial));
+  SK_TRY(get_u64(fields, SK_FIELD_TIME, &made->time));
+  return load_keys(fields, &made->keys);
+}
+
+void sk_bundle_free(sk_bundle **bundle) {
+  sk_bundle *freed = *bundle;
+  if (freed) {
+    sk_wipe(freed->keys.payloads, freed->keys.payload_count * sizeof *freed->keys.payloads);
+    free(freed->keys.payloads);
+    sk_buffer_free(&freed->storage);
+    sk_wipe(freed, sizeof *freed);
+    free(freed);
+    *bundle = NULL;
+  }
+}

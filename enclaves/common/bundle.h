@@ -1,0 +1,60 @@
+/*
+ * The bundle: all that the owner gives an enclave, as a list of fields (tag 4 | length 4 | value).
+ * docs/stored-format.md describes each field.
+ */
+#pragma once
+
+#include "keys.h"
+
+/* An enclave that does not know a tag with this bit refuses the bundle. It skips any other. */
+#define SK_MUST_UNDERSTAND 0x80000000U
+
+typedef enum {
+  /* the public manifest */
+  SK_FIELD_VERSION = 1,
+  SK_FIELD_OWNERS = 2,
+  SK_FIELD_SERIAL = 3,
+  SK_FIELD_PREVIOUS = 4,
+  SK_FIELD_TIME = 5,
+  SK_FIELD_RECIPIENT = 6,
+  SK_FIELD_SECRETS_HASH = 7,
+  SK_FIELD_KEY_STATE = 8,
+  SK_FIELD_CERTIFICATE = 9,
+  SK_FIELD_CLIENT_CA = 10,
+  SK_FIELD_REVOKED = 11,
+  SK_FIELD_CLEAR_SCHEME = 12,
+  SK_FIELD_HOST_SUPER_DIGEST = 13,
+  /* the secrets */
+  SK_FIELD_SALT = 14,
+  SK_FIELD_NAME_KEY = 15,
+  SK_FIELD_ROOT_SIV = 16,
+  SK_FIELD_SEQUENCE_KEY = 17,
+  SK_FIELD_PAYLOAD_KEY = 18,
+  SK_FIELD_SUPER_DIGEST = 19,
+  /* added by the enclave */
+  SK_FIELD_TLS_KEY = 20,
+  SK_FIELD_END,
+} sk_field;
+
+/* Moves `fields` past the next field with `tag`. Returns false when there is none. */
+bool sk_field_next(sk_bytes *fields, sk_field tag, sk_bytes *value);
+/* The first field with `tag`, which must have `size` bytes. */
+SK_RESULT sk_field_get(sk_bytes fields, sk_field tag, size_t size, sk_bytes *value);
+/* Whether some field with `tag` has exactly `value`. */
+bool sk_field_has(sk_bytes fields, sk_field tag, sk_bytes value);
+
+/* The deployment id that the owner set in `fields` stands for. */
+SK_RESULT sk_deployment_of(sk_bytes fields, uint8_t deployment[SK_HASH_SIZE]);
+
+typedef struct {
+  sk_buffer storage;
+  sk_bytes fields;
+  uint8_t deployment[SK_HASH_SIZE];
+  uint64_t serial;
+  uint64_t time; /* seconds since 1970, by the owner's clock */
+  sk_keys keys;
+} sk_bundle;
+
+/* Copies `fields`, whose origin the caller has checked. The caller frees `*bundle` in any case. */
+SK_RESULT sk_bundle_new(sk_bytes fields, sk_bundle **bundle);
+void sk_bundle_free(sk_bundle **bundle);

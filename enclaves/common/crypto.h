@@ -1,0 +1,75 @@
+/* AES modes on Intel IPP Crypto, and hashing on Mbed TLS. IPP's contexts must not be copied. */
+#pragma once
+
+#include <stdalign.h>
+
+#include "bytes.h"
+
+enum {
+  SK_BLOCK_SIZE = 16,
+  SK_KEY_SIZE = 32,
+  SK_HASH_SIZE = 32,
+  SK_GCM_NONCE_SIZE = 12,
+  SK_XAES_NONCE_SIZE = 24,
+  SK_TAG_SIZE = 16,
+};
+
+typedef struct {
+  uint8_t bytes[SK_BLOCK_SIZE];
+} sk_block;
+
+/* Storage for IPP, which checks that it is large enough. */
+typedef struct {
+  alignas(16) uint8_t state[1024];
+} sk_aes;
+typedef struct {
+  alignas(16) uint8_t state[1024];
+} sk_cmac;
+typedef struct {
+  alignas(16) uint8_t state[1024];
+} sk_gcm;
+
+/* Picks IPP's code for this CPU. A false mask can crash the enclave, but cannot select AES by
+ * table look-ups, which would leak keys through the cache. */
+SK_RESULT sk_crypto_start(uint64_t cpu_features);
+
+SK_RESULT sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]);
+/* HKDF-SHA-256 without a salt. */
+SK_RESULT sk_derive_key(sk_bytes secret, sk_bytes purpose, uint8_t key[SK_KEY_SIZE]);
+
+SK_RESULT sk_cmac_init(sk_cmac *cmac, sk_bytes key);
+SK_RESULT sk_cmac_of(sk_cmac *cmac, sk_bytes input, sk_block *mac);
+
+/* In both directions `out` takes input.size bytes, and is input.data or does not overlap it.
+ * Opening fails with SK_E_INTEGRITY, and then `out` is wiped. */
+SK_RESULT sk_gcm_init(sk_gcm *gcm, sk_bytes key);
+SK_RESULT sk_gcm_seal(sk_gcm *gcm, const uint8_t nonce[SK_GCM_NONCE_SIZE], sk_bytes associated,
+                      sk_bytes input, uint8_t *out, uint8_t tag[SK_TAG_SIZE]);
+SK_RESULT sk_gcm_open(sk_gcm *gcm, const uint8_t nonce[SK_GCM_NONCE_SIZE], sk_bytes associated,
+                      sk_bytes input, uint8_t *out, const uint8_t tag[SK_TAG_SIZE]);
+
+/* XAES-256-GCM (c2sp.org/XAES-256-GCM). A sealed message is ciphertext, then tag. Both functions
+ * append to `out`, into which no other argument may point. */
+typedef struct {
+  sk_aes aes;
+  sk_block k1;
+} sk_xaes;
+
+SK_RESULT sk_xaes_init(sk_xaes *xaes, const uint8_t key[SK_KEY_SIZE]);
+SK_RESULT sk_xaes_seal(const sk_xaes *xaes, const uint8_t nonce[SK_XAES_NONCE_SIZE],
+                       sk_bytes associated, sk_bytes plain, sk_buffer *out);
+SK_RESULT sk_xaes_open(const sk_xaes *xaes, const uint8_t nonce[SK_XAES_NONCE_SIZE],
+                       sk_bytes associated, sk_bytes sealed, sk_buffer *out);
+
+/* AES-SIV (RFC 5297). Start with a copy of `initial`, absorb each piece of associated data into
+ * it, then seal or open `text` in place. A text that fails to open is wiped. */
+typedef struct {
+  sk_cmac cmac;
+  sk_aes aes;
+  sk_block initial;
+} sk_siv;
+
+SK_RESULT sk_siv_init(sk_siv *siv, sk_bytes key);
+SK_RESULT sk_siv_absorb(sk_siv *siv, sk_block *state, sk_bytes associated);
+SK_RESULT sk_siv_seal(sk_siv *siv, sk_block state, uint8_t *text, size_t size, sk_block *iv);
+SK_RESULT sk_siv_open(sk_siv *siv, sk_block state, uint8_t *text, size_t size, sk_block iv);

@@ -1,0 +1,66 @@
+/*
+ * The one error convention: a function that can fail returns an sk_error, and its caller must look
+ * at it. An error's text is a constant, so it can go to the host's log whatever caused it.
+ */
+#pragma once
+
+#define SK_ERRORS(X)                                                                           \
+  X(MEMORY, "the enclave is out of memory")                                                    \
+  X(CRYPTO, "a cryptographic primitive failed")                                                \
+  X(PLATFORM, "the platform refused a key or a report")                                        \
+  X(MALFORMED, "a message is truncated or misshapen")                                          \
+  X(MISUSE, "the host called out of order, or with an unknown frame or handle")                \
+  X(NO_KEYS, "the enclave has no keys yet")                                                    \
+  X(INTEGRITY, "a stored name or payload failed its check")                                    \
+  X(UNKNOWN_KEY, "a payload is under a key that this replica has not been given")              \
+  X(DENIED, "the owner's rules deny a request")                                                \
+  X(INVALID, "a name or quota value is not valid")                                             \
+  X(UNSOLICITED, "the host sent a reply that no request is waiting for")                       \
+  X(REQUEST_TOO_LONG, "a request is longer than jute.maxbuffer")                               \
+  X(REPLY_TOO_LONG, "a reply is longer than 128 MiB")                                          \
+  X(TOO_MANY_REQUESTS, "a client has more than 262144 operations in flight")                   \
+  X(HOST_SUPER_DIGEST, "the owner does not let the host set superDigest, so it is ignored")    \
+  X(SEALED_FOREIGN, "the keys were sealed on another machine or by another enclave")           \
+  X(BUNDLE_FORMAT, "the bundle needs a newer enclave")                                         \
+  X(BUNDLE_SIGNATURE, "the bundle is not signed by the owner")                                 \
+  X(BUNDLE_DEPLOYMENT, "the bundle belongs to another deployment")                             \
+  X(BUNDLE_SERIAL, "the bundle's serial is not higher than the one in force")                  \
+  X(BUNDLE_SECRETS, "the bundle's secrets are not those that the owner signed")                \
+  X(STALE_CHALLENGE, "the bundle answers a challenge that is not the current one")             \
+  X(PEER_CLOSED, "the client closed the connection")                                           \
+  X(PEER_ALERT, "the client sent a TLS alert; it may not trust the server certificate")        \
+  X(TLS_VERSION, "the client offers neither TLS 1.2 nor TLS 1.3")                              \
+  X(TLS_MISMATCH, "the client offers no cipher suite, curve or signature that the server has") \
+  X(TLS, "the client broke the TLS protocol")                                                  \
+  X(CERTIFICATE_MISSING, "the client sent no certificate")                                     \
+  X(CERTIFICATE_EXPIRED, "the client's certificate has expired")                               \
+  X(CERTIFICATE_FUTURE, "the client's certificate is not valid yet")                           \
+  X(CERTIFICATE_REVOKED, "the client's certificate is revoked")                                \
+  X(CERTIFICATE_FOREIGN, "the client's certificate is not from the owner's client CA")         \
+  X(CERTIFICATE_USAGE, "the client's certificate is not meant for TLS clients")                \
+  X(CERTIFICATE_UNSUPPORTED, "the client's certificate needs RSA-2048 or more, P-256 or P-384")
+
+#define SK_ERROR_CODE(name, text) SK_E_##name,
+typedef enum { SK_OK = 0, SK_ERRORS(SK_ERROR_CODE) } sk_error;
+
+#define SK_RESULT __attribute__((warn_unused_result)) sk_error
+
+/* Returns the error of `call`, if it has one. */
+#define SK_TRY(call)            \
+  do {                          \
+    sk_error failure_ = (call); \
+    if (failure_ != SK_OK) {    \
+      return failure_;          \
+    }                           \
+  } while (0)
+
+/* Returns `error` unless `condition` holds. */
+#define SK_ENSURE(condition, error) SK_TRY((condition) ? SK_OK : (error))
+
+/* For IPP, Mbed TLS and PSA, whose calls return 0 on success. */
+#define SK_CRYPTO(call) SK_ENSURE((call) == 0, SK_E_CRYPTO)
+
+/* Runs `function` on a local variable when it goes out of scope. */
+#define SK_CLEANUP(function) __attribute__((cleanup(function)))
+
+#define SK_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,0 +1,31 @@
+#include "frame.h"
+
+#include <string.h>
+
+enum { HEADER_SIZE = 12 };
+
+#define ERROR_TEXT(name, text) [SK_E_##name] = #name ": " text,
+static const char *const ERROR_TEXTS[] = {[SK_OK] = "OK: no error", SK_ERRORS(ERROR_TEXT)};
+
+sk_error sk_frame_take(sk_bytes *input, sk_frame *frame) {
+  SK_TRY(sk_take_u32(input, &frame->type));
+  SK_TRY(sk_take_u32(input, &frame->handle));
+  return sk_take_sized(input, &frame->body);
+}
+
+sk_error sk_frame_put(sk_buffer *out, sk_frame_type type, uint32_t handle, sk_bytes body) {
+  uint8_t *frame;
+  SK_TRY(sk_buffer_extend(out, HEADER_SIZE + body.size, &frame));
+  sk_store_u32(frame, type);
+  sk_store_u32(frame + 4, handle);
+  sk_store_u32(frame + 8, (uint32_t)body.size);
+  if (body.size > 0) {
+    memcpy(frame + HEADER_SIZE, body.data, body.size);
+  }
+  return SK_OK;
+}
+
+sk_error sk_frame_put_error(sk_buffer *out, sk_frame_type type, uint32_t handle, sk_error error) {
+  const char *text = ERROR_TEXTS[error];
+  return sk_frame_put(out, type, handle, (sk_bytes){(const uint8_t *)text, strlen(text)});
+}

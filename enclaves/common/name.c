@@ -1,0 +1,62 @@
+#include "name.h"
+
+#include <string.h>
+
+#include "base64url.h"
+
+/* A name is followed by this byte, then by zeros up to a multiple of the block size. */
+enum { PADDING_MARK = 0x80 };
+
+static SK_RESULT bind(sk_keys *keys, sk_domain domain, const sk_block *parent, sk_block *state) {
+  const uint8_t label[] = {(uint8_t)domain};
+  *state = keys->names.initial;
+  SK_TRY(sk_siv_absorb(&keys->names, state, SK_ARRAY(parent->bytes)));
+  return domain == SK_DOMAIN_NODE ? SK_OK : sk_siv_absorb(&keys->names, state, SK_ARRAY(label));
+}
+
+sk_error sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name,
+                         sk_buffer *out) {
+  size_t padded = (name.size / SK_BLOCK_SIZE + 1) * SK_BLOCK_SIZE;
+  size_t raw_size = SK_BLOCK_SIZE + padded;
+  size_t encoded_size = sk_base64url_encoded_size(raw_size);
+  sk_block state;
+  uint8_t *encoded;
+  SK_TRY(bind(keys, domain, siv, &state));
+  SK_TRY(sk_buffer_extend(out, encoded_size, &encoded));
+
+  uint8_t *raw = encoded + encoded_size - raw_size;
+  uint8_t *text = raw + SK_BLOCK_SIZE;
+  memset(text + padded - SK_BLOCK_SIZE, 0, SK_BLOCK_SIZE);
+  if (name.size > 0) {
+    memcpy(text, name.data, name.size);
+  }
+  text[name.size] = PADDING_MARK;
+  SK_TRY(sk_siv_seal(&keys->names, state, text, padded, siv));
+  memcpy(raw, siv->bytes, SK_BLOCK_SIZE);
+  sk_base64url_encode((sk_bytes){raw, raw_size}, encoded);
+  return SK_OK;
+}
+
+sk_error sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
+                         sk_buffer *out) {
+  size_t start = out->size;
+  size_t raw_size = sk_base64url_decoded_size(stored.size);
+  sk_block state;
+  uint8_t *raw;
+  SK_ENSURE(raw_size > SK_BLOCK_SIZE && raw_size % SK_BLOCK_SIZE == 0, SK_E_INTEGRITY);
+  SK_TRY(bind(keys, domain, siv, &state));
+  SK_TRY(sk_buffer_extend(out, raw_size, &raw));
+  SK_ENSURE(sk_base64url_decode(stored, raw), SK_E_INTEGRITY);
+
+  uint8_t *text = raw + SK_BLOCK_SIZE;
+  size_t size = raw_size - SK_BLOCK_SIZE;
+  memcpy(siv->bytes, raw, SK_BLOCK_SIZE);
+  SK_TRY(sk_siv_open(&keys->names, state, text, size, *siv));
+  do {
+    size--;
+  } while (size > 0 && text[size] == 0);
+  SK_ENSURE(text[size] == PADDING_MARK, SK_E_INTEGRITY);
+  memmove(raw, text, size);
+  sk_buffer_truncate(out, start + size);
+  return SK_OK;
+}

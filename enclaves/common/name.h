@@ -1,0 +1,22 @@
+/*
+ * One name: base64url(SIV | ciphertext) by AES-SIV, with the parent's SIV as associated data, so
+ * that a name's SIV commits to its whole path.
+ */
+#pragma once
+
+#include "keys.h"
+
+/* A ciphertext of one domain never opens in another. The values are part of the stored format. */
+typedef enum {
+  SK_DOMAIN_NODE = 0,
+  SK_DOMAIN_PENDING = 1, /* the prefix of a sequential name, before it has its number */
+  SK_DOMAIN_INVALID = 2, /* a name that ZooKeeper will refuse */
+  SK_DOMAIN_ID = 3,      /* a part of an ACL id */
+} sk_domain;
+
+/* Both append to `out`. `siv` comes in as the parent's and goes out as the name's own. Decrypting
+ * fails with SK_E_INTEGRITY. */
+SK_RESULT sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name,
+                          sk_buffer *out);
+SK_RESULT sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
+                          sk_buffer *out);

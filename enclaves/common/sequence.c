@@ -1,0 +1,31 @@
+#include "sequence.h"
+
+enum { WIDTH = 10, MAX_SIZE = 11 };
+
+static sk_bytes format(int32_t number, uint8_t text[MAX_SIZE]) {
+  uint32_t rest = number < 0 ? 0U - (uint32_t)number : (uint32_t)number;
+  size_t size = number <= -1000000000 ? MAX_SIZE : WIDTH;
+  for (size_t i = size; i-- > 0; rest /= 10) {
+    text[i] = (uint8_t)('0' + rest % 10);
+  }
+  if (number < 0) {
+    text[0] = '-';
+  }
+  return (sk_bytes){text, size};
+}
+
+sk_error sk_sequence_append(sk_buffer *out, int32_t number) {
+  uint8_t text[MAX_SIZE];
+  return sk_buffer_append(out, format(number, text));
+}
+
+bool sk_sequence_is_number(sk_bytes text) {
+  uint8_t expected[MAX_SIZE];
+  sk_bytes digits = text;
+  bool negative = sk_skip(&digits, SK_LITERAL("-"));
+  uint32_t value = 0;
+  for (size_t i = 0; i < digits.size; i++) {
+    value = value * 10 + digits.data[i] - '0';
+  }
+  return sk_equal(text, format((int32_t)(negative ? 0U - value : value), expected));
+}

@@ -1,0 +1,20 @@
+<!-- sgx_sign's settings for both enclaves. All of them are part of the measurement. -->
+<EnclaveConfiguration>
+  <ProdID>0</ProdID>
+  <ISVSVN>1</ISVSVN>
+  <!-- One thread, so the processor itself lets only one ecall in at a time. -->
+  <TCSNum>1</TCSNum>
+  <TCSMaxNum>1</TCSMaxNum>
+  <TCSMinPool>1</TCSMinPool>
+  <TCSPolicy>1</TCSPolicy>
+  <StackMinSize>0x20000</StackMinSize>
+  <StackMaxSize>0x20000</StackMaxSize>
+  <!-- With SGX2 the heap starts at the first size and grows to the last, which is HEAP_MAX in
+       build.mk. Without SGX2 it has the second. -->
+  <HeapMinSize>0x40000</HeapMinSize>
+  <HeapInitSize>@HEAP_INIT@</HeapInitSize>
+  <HeapMaxSize>@HEAP_MAX@</HeapMaxSize>
+  <DisableDebug>1</DisableDebug>
+  <MiscSelect>0</MiscSelect>
+  <MiscMask>0xFFFFFFFF</MiscMask>
+</EnclaveConfiguration>

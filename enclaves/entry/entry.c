@@ -1,0 +1,112 @@
+/* The entry enclave: its connections, and the way of bytes between their TLS and their session. */
+#include <stdlib.h>
+
+#include "enclave.h"
+#include "session.h"
+#include "tls.h"
+
+enum { CONNECTIONS_MAX = 1024 };
+
+const uint8_t sk_role = 1;
+
+typedef struct {
+  sk_tls tls;
+  sk_session session;
+} connection;
+
+struct sk_role_state {
+  sk_server *server;
+  connection *connections[CONNECTIONS_MAX]; /* by handle */
+};
+
+/* Nothing of the client is left afterwards, so the enclave can serve another. */
+static void close_connection(connection **slot) {
+  connection *closed = *slot;
+  if (closed) {
+    sk_tls_close(&closed->tls);
+    sk_session_free(&closed->session);
+    sk_wipe(closed, sizeof *closed);
+    free(closed);
+    *slot = NULL;
+  }
+}
+
+static SK_RESULT close_revoked(sk_enclave *enclave, const sk_bundle *bundle) {
+  for (uint32_t handle = 0; handle < CONNECTIONS_MAX; handle++) {
+    connection **slot = &enclave->state->connections[handle];
+    sk_error error = *slot ? sk_tls_check_revoked(&(*slot)->tls, bundle) : SK_OK;
+    if (error != SK_OK) {
+      close_connection(slot);
+      SK_TRY(sk_frame_put_error(&enclave->out, SK_FRAME_FAILED, handle, error));
+    }
+  }
+  return SK_OK;
+}
+
+sk_error sk_role_adopt(sk_enclave *enclave, const sk_bundle *bundle) {
+  SK_CLEANUP(sk_server_release) sk_server *server = NULL;
+  if (!enclave->state) {
+    enclave->state = calloc(1, sizeof *enclave->state);
+    SK_ENSURE(enclave->state, SK_E_MEMORY);
+  }
+  SK_TRY(sk_server_new(bundle, &server));
+  SK_TRY(close_revoked(enclave, bundle));
+  sk_server_release(&enclave->state->server);
+  enclave->state->server = sk_server_retain(server);
+  return SK_OK;
+}
+
+static SK_RESULT open_connection(sk_enclave *enclave, sk_frame frame, connection **slot) {
+  uint64_t time;
+  SK_ENSURE(!*slot, SK_E_MISUSE);
+  SK_TRY(sk_take_u64(&frame.body, &time));
+  *slot = calloc(1, sizeof **slot);
+  SK_ENSURE(*slot, SK_E_MEMORY);
+  SK_TRY(sk_tls_open(&(*slot)->tls, enclave, enclave->state->server, frame.handle, time));
+  return sk_session_init(&(*slot)->session, frame.body);
+}
+
+/* In both directions, the messages that came before a fault still go through. */
+static SK_RESULT from_client(sk_enclave *enclave, connection *client, sk_frame frame) {
+  SK_LOCAL_BUFFER(requests);
+  sk_error tls_error = sk_tls_receive(&client->tls, frame.body, &client->session.from_client);
+  sk_error error = sk_session_requests(&client->session, enclave->bundle, &requests);
+  if (requests.size > 0) {
+    SK_TRY(sk_frame_put(&enclave->out, SK_FRAME_ZOOKEEPER, frame.handle,
+                        sk_buffer_from(&requests, 0)));
+  }
+  return error != SK_OK ? error : tls_error;
+}
+
+static SK_RESULT from_zookeeper(sk_enclave *enclave, connection *client, sk_frame frame) {
+  SK_LOCAL_BUFFER(replies);
+  SK_TRY(sk_buffer_append(&client->session.from_host, frame.body));
+  sk_error error = sk_session_replies(&client->session, enclave->bundle, &replies);
+  SK_TRY(sk_tls_send(&client->tls, sk_buffer_from(&replies, 0)));
+  return error;
+}
+
+static SK_RESULT serve(sk_enclave *enclave, connection *client, sk_frame frame) {
+  SK_ENSURE(client && (frame.type == SK_FRAME_TLS || frame.type == SK_FRAME_ZOOKEEPER),
+            SK_E_MISUSE);
+  sk_error error =
+      (frame.type == SK_FRAME_TLS ? from_client : from_zookeeper)(enclave, client, frame);
+  sk_buffer *notices = &client->session.notices;
+  for (size_t i = 0; i < notices->size; i++) {
+    SK_TRY(sk_frame_put_error(&enclave->out, SK_FRAME_NOTICE, frame.handle, notices->data[i]));
+  }
+  sk_buffer_consume(notices, notices->size);
+  return error;
+}
+
+sk_error sk_role_handle(sk_enclave *enclave, sk_frame frame) {
+  SK_ENSURE(frame.handle < CONNECTIONS_MAX, SK_E_MISUSE);
+  connection **slot = &enclave->state->connections[frame.handle];
+  sk_error error = frame.type == SK_FRAME_OPEN    ? open_connection(enclave, frame, slot)
+                   : frame.type == SK_FRAME_CLOSE ? SK_OK
+                                                  : serve(enclave, *slot, frame);
+  if (error != SK_OK || frame.type == SK_FRAME_CLOSE) {
+    close_connection(slot);
+  }
+  return error;
+}

@@ -1,0 +1,113 @@
+#include "identity.h"
+
+#include <mbedtls/base64.h>
+#include <mbedtls/constant_time.h>
+
+#include "name.h"
+
+static bool is_clear_scheme(const sk_message *message, sk_bytes scheme) {
+  return sk_equal(scheme, SK_LITERAL("world")) ||
+         sk_field_has(message->bundle->fields, SK_FIELD_CLEAR_SCHEME, scheme);
+}
+
+/* Appends `id` translated part by part. Each part is bound to those before it. */
+static SK_RESULT translate_id(sk_keys *keys, sk_bytes id, sk_direction direction, sk_buffer *out) {
+  sk_block siv = keys->root;
+  for (bool first = true, more = true; more; first = false) {
+    sk_bytes part;
+    more = sk_take_until(&id, ':', &part);
+    /* ZooKeeper shows "user:x" to a client that may not see the hash. */
+    bool masked = direction == SK_RESTORE && !first && !more && sk_equal(part, SK_LITERAL("x"));
+    if (part.size == 0 || masked) {
+      SK_TRY(sk_buffer_append(out, part));
+    } else if (direction == SK_CONCEAL) {
+      SK_TRY(sk_name_encrypt(keys, SK_DOMAIN_ID, &siv, part, out));
+    } else {
+      SK_TRY(sk_name_decrypt(keys, SK_DOMAIN_ID, &siv, part, out));
+    }
+    SK_TRY(sk_buffer_append(out, more ? SK_LITERAL(":") : SK_LITERAL("")));
+  }
+  return SK_OK;
+}
+
+static SK_RESULT replace_id(sk_message *message, const char *scheme, char **id,
+                            sk_direction direction) {
+  if (is_clear_scheme(message, sk_string_bytes(scheme))) {
+    return SK_OK;
+  }
+  SK_TRY(translate_id(message->keys, sk_string_bytes(*id), direction, sk_message_scratch(message)));
+  return sk_message_replace(message, id);
+}
+
+sk_error sk_identity_acls(sk_message *message, struct ACL_vector *acls, sk_direction direction) {
+  for (int32_t i = 0; i < acls->count; i++) {
+    SK_TRY(replace_id(message, acls->data[i].id.scheme, &acls->data[i].id.id, direction));
+  }
+  return SK_OK;
+}
+
+sk_error sk_identity_users(sk_message *message, struct ClientInfo_vector *users) {
+  for (int32_t i = 0; i < users->count; i++) {
+    SK_TRY(replace_id(message, users->data[i].authScheme, &users->data[i].user, SK_RESTORE));
+  }
+  return SK_OK;
+}
+
+/* "user:password" becomes "user:" and the hash of the whole in base64. */
+static SK_RESULT digest_id(const mbedtls_md_info_t *algorithm, sk_bytes password, sk_buffer *id) {
+  SK_LOCAL_BUFFER(hash);
+  size_t size = mbedtls_md_get_size(algorithm);
+  size_t room = (size + 2) / 3 * 4 + 1; /* the encoder adds a NUL */
+  sk_bytes user;
+  uint8_t *added;
+  SK_TRY(sk_buffer_extend(&hash, size, &added));
+  SK_CRYPTO(mbedtls_md(algorithm, password.data, password.size, added));
+  sk_take_until(&password, ':', &user);
+  SK_TRY(sk_buffer_append(id, user));
+  SK_TRY(sk_buffer_append(id, SK_LITERAL(":")));
+  SK_TRY(sk_buffer_extend(id, room, &added));
+  SK_CRYPTO(mbedtls_base64_encode(added, room, &room, hash.data, size));
+  sk_buffer_truncate(id, id->size - 1);
+  return SK_OK;
+}
+
+/* The owner's superDigest, or else the host's if the owner allows it: each one that the host names
+ * is a guess at the password of whoever logs in. */
+static SK_RESULT super_digest(sk_message *message, sk_bytes *digest) {
+  sk_bytes fields = message->bundle->fields;
+  if (sk_field_next(&fields, SK_FIELD_SUPER_DIGEST, digest)) {
+    return SK_OK;
+  }
+  *digest = sk_buffer_from(&message->session->host_super_digest, 0);
+  if (digest->size == 0 ||
+      sk_field_has(message->bundle->fields, SK_FIELD_HOST_SUPER_DIGEST, SK_LITERAL(""))) {
+    return SK_OK;
+  }
+  digest->size = 0;
+  return sk_message_notice(message, SK_E_HOST_SUPER_DIGEST);
+}
+
+static SK_RESULT replace_password(sk_message *message, struct buffer *auth) {
+  SK_LOCAL_BUFFER(id);
+  sk_buffer *stand_in = sk_message_scratch(message);
+  sk_bytes super;
+  SK_TRY(digest_id(message->session->digest_algorithm, sk_jute_buffer_bytes(auth), &id));
+  SK_TRY(translate_id(message->keys, sk_buffer_from(&id, 0), SK_CONCEAL, stand_in));
+  SK_TRY(super_digest(message, &super));
+  if (super.size == id.size && mbedtls_ct_memcmp(super.data, id.data, id.size) == 0) {
+    SK_TRY(sk_buffer_append(stand_in, SK_LITERAL(" super")));
+  }
+  return sk_jute_buffer_new(message->arena, sk_buffer_from(stand_in, 0), auth);
+}
+
+sk_error sk_identity_credentials(sk_message *message, struct AuthPacket *packet) {
+  sk_bytes scheme = sk_string_bytes(packet->scheme);
+  if (sk_equal(scheme, SK_LITERAL("digest"))) {
+    return packet->auth.buff ? replace_password(message, &packet->auth) : SK_OK;
+  }
+  if (sk_field_has(message->bundle->fields, SK_FIELD_CLEAR_SCHEME, scheme)) {
+    return SK_OK;
+  }
+  packet->auth = (struct buffer){-1, NULL};
+  return sk_string_new(message->arena, SK_LITERAL(""), &packet->scheme);
+}

@@ -1,0 +1,36 @@
+#include "message.h"
+
+sk_error sk_message_record(sk_message *message, const sk_shape *shape, sk_translator *translate,
+                           sk_pending *request) {
+  void *record;
+  if (!shape->read) {
+    return SK_OK;
+  }
+  SK_TRY(sk_arena_allocate(message->arena, shape->size, &record));
+  SK_TRY(shape->read(&message->in, record));
+  for (size_t i = 0; translate && shape->fields[i].content != SK_NOTHING; i++) {
+    void *field = (uint8_t *)record + shape->fields[i].offset;
+    SK_TRY(translate(message, request, shape->fields[i].content, field));
+  }
+  return shape->write(&message->out, record);
+}
+
+sk_error sk_message_connect(sk_message *message, const sk_shape *shape) {
+  message->in.last_bool_optional = true;
+  return sk_message_record(message, shape, NULL, NULL);
+}
+
+sk_buffer *sk_message_scratch(sk_message *message) {
+  sk_buffer_truncate(message->scratch, 0);
+  return message->scratch;
+}
+
+sk_error sk_message_replace(sk_message *message, char **string) {
+  sk_bytes value = message->scratch->data ? sk_buffer_from(message->scratch, 0) : SK_LITERAL("");
+  return *string ? sk_string_new(message->arena, value, string) : SK_OK;
+}
+
+sk_error sk_message_notice(sk_message *message, sk_error error) {
+  const uint8_t code[] = {(uint8_t)error};
+  return sk_buffer_append(&message->session->notices, SK_ARRAY(code));
+}

@@ -1,0 +1,42 @@
+/* One request or reply on its way through: parsed, translated field by field, and rebuilt. */
+#pragma once
+
+#include "session.h"
+
+/* ZooKeeper's codes and xids that the enclave itself uses. */
+enum {
+  SK_ZK_DATA_INCONSISTENCY = -3,
+  SK_ZK_BAD_ARGUMENTS = -8,
+  SK_ZK_NO_AUTH = -102,
+  SK_XID_EVENT = -1,
+  SK_XID_PING = -2,
+};
+
+typedef struct {
+  sk_session *session;
+  const sk_bundle *bundle;
+  sk_keys *keys;
+  sk_arena *arena;
+  sk_buffer *scratch;
+  struct iarchive in;
+  struct oarchive out;
+} sk_message;
+
+/* Replaces the value of a field, which belongs to `request` or to its reply. */
+typedef sk_error sk_translator(sk_message *message, sk_pending *request, sk_content content,
+                               void *field);
+
+/* Reads a record, translates its fields, and only then writes it. */
+SK_RESULT sk_message_record(sk_message *message, const sk_shape *shape, sk_translator *translate,
+                            sk_pending *request);
+
+/* The same for the session's first request or reply, which has nothing to translate. */
+SK_RESULT sk_message_connect(sk_message *message, const sk_shape *shape);
+
+/* An emptied buffer to build a field's new value in. */
+sk_buffer *sk_message_scratch(sk_message *message);
+/* Replaces `*string` with what the scratch buffer holds. Null stays null. */
+SK_RESULT sk_message_replace(sk_message *message, char **string);
+
+/* Tells the host of an error that does not end the session. */
+SK_RESULT sk_message_notice(sk_message *message, sk_error error);

@@ -1,0 +1,82 @@
+#include "operations.h"
+
+// clang-format off
+#define RECORDS(X)                                                                                 \
+  X(AddWatchRequest) X(AuthPacket) X(CheckVersionRequest) X(CheckWatchesRequest) X(ConnectRequest) \
+  X(ConnectResponse) X(Create2Response) X(CreateRequest) X(CreateResponse) X(CreateTTLRequest)     \
+  X(DeleteRequest) X(ErrorResponse) X(ExistsRequest) X(ExistsResponse) X(GetACLRequest)            \
+  X(GetACLResponse) X(GetAllChildrenNumberRequest) X(GetAllChildrenNumberResponse)                 \
+  X(GetChildren2Request) X(GetChildren2Response) X(GetChildrenRequest) X(GetChildrenResponse)      \
+  X(GetDataRequest) X(GetDataResponse) X(GetEphemeralsRequest) X(GetEphemeralsResponse)            \
+  X(GetSASLRequest) X(ReconfigRequest) X(RemoveWatchesRequest) X(SetACLRequest) X(SetACLResponse)  \
+  X(SetDataRequest) X(SetDataResponse) X(SetSASLResponse) X(SetWatches) X(SetWatches2)             \
+  X(SyncRequest) X(SyncResponse) X(WatcherEvent) X(WhoAmIResponse)
+
+#define CODEC(R)                                                                          \
+  static int read_##R(struct iarchive *in, void *v) { return deserialize_##R(in, "", v); } \
+  static int write_##R(struct oarchive *out, void *v) { return serialize_##R(out, "", v); }
+RECORDS(CODEC)
+
+/* A record, then pairs of a content and the field that holds it. */
+#define FIELD(R, content, field) {SK_##content, offsetof(struct R, field)}
+#define SHAPE(R, ...) {read_##R, write_##R, sizeof(struct R), {__VA_ARGS__}}
+#define NO_BODY {0}
+#define S0(R) SHAPE(R, {SK_NOTHING, 0})
+#define S1(R, a, b) SHAPE(R, FIELD(R, a, b))
+#define S2(R, a, b, c, d) SHAPE(R, FIELD(R, a, b), FIELD(R, c, d))
+
+#define CREATE(R) \
+  SHAPE(R, FIELD(R, CREATE_MODE, flags), FIELD(R, PATH, path), FIELD(R, DATA, data), FIELD(R, ACLS, acl))
+#define CREATED S2(Create2Response, SAME_PATH, path, STAT, stat)
+#define WATCHES(R) FIELD(R, WATCHES, dataWatches), FIELD(R, WATCHES, existWatches), FIELD(R, WATCHES, childWatches)
+
+enum { ALONE = SK_ALONE, EITHER = SK_ALONE | SK_IN_MULTI, CREATES = EITHER | SK_CREATES };
+
+static const sk_operation OPERATIONS[] = {
+  {  4, EITHER,  S1(GetDataRequest, PATH, path),              S2(GetDataResponse, DATA, data, STAT, stat)},
+  {  5, EITHER,  S2(SetDataRequest, PATH, path, DATA, data),  S1(SetDataResponse, STAT, stat)},
+  {  1, CREATES, CREATE(CreateRequest),                       S1(CreateResponse, SAME_PATH, path)},
+  { 15, CREATES, CREATE(CreateRequest),                       CREATED},
+  { 19, CREATES, CREATE(CreateRequest) /* container */,       CREATED},
+  { 21, CREATES, CREATE(CreateTTLRequest),                    CREATED},
+  {  2, EITHER,  S1(DeleteRequest, PATH, path),               NO_BODY},
+  {  3, ALONE,   S1(ExistsRequest, PATH, path),               S1(ExistsResponse, STAT, stat)},
+  {  8, EITHER,  S1(GetChildrenRequest, PATH, path),          S1(GetChildrenResponse, CHILDREN, children)},
+  { 12, ALONE,   S1(GetChildren2Request, PATH, path),         S2(GetChildren2Response, CHILDREN, children, STAT, stat)},
+  {  6, ALONE,   S1(GetACLRequest, PATH, path),               S2(GetACLResponse, ACLS, acl, STAT, stat)},
+  {  7, ALONE,   S2(SetACLRequest, PATH, path, ACLS, acl),    S1(SetACLResponse, STAT, stat)},
+  {  9, ALONE,   S1(SyncRequest, PATH, path),                 S1(SyncResponse, SAME_PATH, path)},
+  { 13, SK_IN_MULTI, S1(CheckVersionRequest, PATH, path),     NO_BODY},
+  { 16, ALONE,   S1(ReconfigRequest, CONFIG, curConfigId),    S2(GetDataResponse, DATA, data, STAT, stat)},
+  { 17, ALONE,   S1(CheckWatchesRequest, PATH, path),         NO_BODY},
+  { 18, ALONE,   S1(RemoveWatchesRequest, PATH, path),        NO_BODY},
+  {106, ALONE,   S1(AddWatchRequest, PATH, path),             S0(ErrorResponse)},
+  {101, ALONE,   SHAPE(SetWatches, WATCHES(SetWatches)),      NO_BODY},
+  {105, ALONE,   SHAPE(SetWatches2, WATCHES(SetWatches2),
+                       FIELD(SetWatches2, WATCHES, persistentWatches),
+                       FIELD(SetWatches2, WATCHES, persistentRecursiveWatches)), NO_BODY},
+  {103, ALONE,   S1(GetEphemeralsRequest, PREFIX, prefixPath), S1(GetEphemeralsResponse, EPHEMERALS, ephemerals)},
+  {104, ALONE,   S1(GetAllChildrenNumberRequest, PATH, path), S0(GetAllChildrenNumberResponse)},
+  {100, ALONE,   S1(AuthPacket, CREDENTIALS, type),           NO_BODY},
+  {102, ALONE,   S0(GetSASLRequest),                          S0(SetSASLResponse)},
+  {107, ALONE,   NO_BODY /* whoAmI */,                        S1(WhoAmIResponse, IDENTITIES, clientInfo)},
+  { 11, ALONE,   NO_BODY /* ping */,                          NO_BODY},
+  {-11, ALONE,   NO_BODY /* closeSession */,                  NO_BODY},
+  /* The bodies of these two are lists of the operations above. */
+  { 14, ALONE,   NO_BODY /* multi */,                         NO_BODY},
+  { 22, ALONE,   NO_BODY /* multiRead */,                     NO_BODY},
+};
+
+const sk_operation sk_connect = {0, 0, S0(ConnectRequest), S0(ConnectResponse)};
+const sk_shape sk_event = S1(WatcherEvent, EVENT_PATH, path);
+const sk_shape sk_multi_error = S0(ErrorResponse);
+// clang-format on
+
+const sk_operation *sk_operation_find(int32_t opcode, unsigned trait) {
+  for (size_t i = 0; i < SK_COUNT(OPERATIONS); i++) {
+    if (OPERATIONS[i].opcode == opcode && OPERATIONS[i].traits & trait) {
+      return &OPERATIONS[i];
+    }
+  }
+  return NULL;
+}

@@ -1,0 +1,63 @@
+/* The one table of ZooKeeper's operations: their records, and which fields need translating. */
+#pragma once
+
+#include "zookeeper.jute.h"
+
+enum {
+  SK_OP_ERROR = -1, /* as a request, one that ZooKeeper answers with UNIMPLEMENTED */
+  SK_OP_CREATE = 1,
+  SK_OP_PING = 11,
+  SK_OP_MULTI = 14,
+  SK_OP_CREATE2 = 15,
+  SK_OP_MULTI_READ = 22,
+  SK_OP_SASL = 102,
+};
+
+/* What a field holds. A field that the table does not list is a number or a flag, or is clear by
+ * design: session passwords, SASL tokens and the server lists of reconfig. */
+typedef enum {
+  SK_NOTHING,
+  /* in requests and replies */
+  SK_DATA,
+  SK_ACLS,
+  /* in requests */
+  SK_CREATE_MODE, /* listed before the path, whose last name it can make pending */
+  SK_PATH,        /* the node that the operation is about */
+  SK_CONFIG,      /* no field: the operation is about /zookeeper/config */
+  SK_PREFIX,
+  SK_WATCHES,
+  SK_CREDENTIALS, /* a whole AuthPacket */
+  /* in replies */
+  SK_SAME_PATH, /* the request's path, with its number if it was sequential */
+  SK_EVENT_PATH,
+  SK_STAT,
+  SK_CHILDREN,
+  SK_EPHEMERALS,
+  SK_IDENTITIES,
+} sk_content;
+
+typedef struct {
+  int (*read)(struct iarchive *in, void *record); /* NULL for a message without a body */
+  int (*write)(struct oarchive *out, void *record);
+  size_t size;
+  struct {
+    sk_content content;
+    size_t offset;
+  } fields[6]; /* up to the first SK_NOTHING */
+} sk_shape;
+
+enum { SK_ALONE = 1, SK_IN_MULTI = 2, SK_CREATES = 4 };
+
+typedef struct {
+  int32_t opcode;
+  unsigned traits;
+  sk_shape request;
+  sk_shape reply;
+} sk_operation;
+
+/* The operation with `opcode` and `trait`, or NULL. */
+const sk_operation *sk_operation_find(int32_t opcode, unsigned trait);
+
+extern const sk_operation sk_connect;
+extern const sk_shape sk_event;
+extern const sk_shape sk_multi_error;

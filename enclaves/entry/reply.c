@@ -1,0 +1,134 @@
+#include "reply.h"
+
+#include "identity.h"
+#include "listing.h"
+#include "payload.h"
+#include "sequence.h"
+
+static SK_RESULT decrypt_data(sk_message *message, const sk_node *node, struct buffer *data) {
+  sk_bytes value = sk_jute_buffer_bytes(data);
+  SK_TRY(sk_payload_decrypt(message->keys, node, &value, sk_message_scratch(message)));
+  return sk_jute_buffer_new(message->arena, value, data);
+}
+
+static SK_RESULT decrypt_same_path(sk_message *message, const sk_pending *request, char **path) {
+  SK_TRY(sk_listing_path(message, path));
+  sk_bytes rest = sk_string_bytes(*path);
+  SK_ENSURE(sk_skip(&rest, sk_buffer_from(&request->path, 0)), SK_E_INTEGRITY);
+  SK_ENSURE(request->node.pending ? sk_sequence_is_number(rest) : rest.size == 0, SK_E_INTEGRITY);
+  return SK_OK;
+}
+
+static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_content content,
+                                 void *field) {
+  if (content == SK_EVENT_PATH) {
+    return sk_listing_path(message, field);
+  }
+  SK_ENSURE(request, SK_E_MISUSE);
+  switch (content) {
+    case SK_SAME_PATH:
+      return decrypt_same_path(message, request, field);
+    case SK_DATA:
+      return decrypt_data(message, &request->node, field);
+    case SK_STAT:
+      return sk_payload_plain_length(&request->node, &((struct Stat *)field)->dataLength);
+    case SK_ACLS:
+      return sk_identity_acls(message, field, SK_RESTORE);
+    case SK_CHILDREN:
+      return sk_listing_children(message, request, field);
+    case SK_EPHEMERALS:
+      return sk_listing_ephemerals(message, request, field);
+    case SK_IDENTITIES:
+      return sk_identity_users(message, field);
+    default:
+      return SK_E_MISUSE;
+  }
+}
+
+/* A part of a multi is answered by an error or by its own type. Any create may come back as either
+ * of the two kinds of create reply. */
+static const sk_shape *part_shape(const sk_operation *asked, int32_t answered) {
+  if (answered == SK_OP_ERROR) {
+    return &sk_multi_error;
+  }
+  if (asked->traits & SK_CREATES && (answered == SK_OP_CREATE || answered == SK_OP_CREATE2)) {
+    return &sk_operation_find(answered, SK_CREATES)->reply;
+  }
+  return answered == asked->opcode ? &asked->reply : NULL;
+}
+
+static SK_RESULT translate_multi(sk_message *message, const sk_pending *request) {
+  for (sk_pending *part = request->parts;; part = part->next) {
+    struct MultiHeader header;
+    SK_TRY(deserialize_MultiHeader(&message->in, "", &header));
+    SK_ENSURE(header.done == (part == NULL), SK_E_MALFORMED);
+    SK_TRY(serialize_MultiHeader(&message->out, "", &header));
+    if (!part) {
+      return SK_OK;
+    }
+    const sk_shape *shape = part_shape(part->operation, header.type);
+    SK_ENSURE(shape, SK_E_MALFORMED);
+    SK_TRY(sk_message_record(message, shape, translate_field, part));
+  }
+}
+
+static SK_RESULT translate_body(sk_message *message, sk_pending *request, int32_t code) {
+  const sk_operation *operation = request->operation;
+  /* Of the replies that report an error, only SASL's has a body that clients read. */
+  if (code != 0 && !(operation && operation->opcode == SK_OP_SASL && message->in.rest.size > 0)) {
+    return SK_OK;
+  }
+  SK_ENSURE(operation, SK_E_MALFORMED);
+  SK_TRY(operation->opcode == SK_OP_MULTI || operation->opcode == SK_OP_MULTI_READ
+             ? translate_multi(message, request)
+             : sk_message_record(message, &operation->reply, translate_field, request));
+  return message->in.rest.size == 0 ? SK_OK : SK_E_MALFORMED;
+}
+
+static SK_RESULT answer(sk_message *message, struct ReplyHeader header, sk_pending *request) {
+  size_t start = message->out.out->size;
+  if (request->refusal != 0) {
+    header = (struct ReplyHeader){request->client_xid, header.zxid, request->refusal};
+    return serialize_ReplyHeader(&message->out, "", &header);
+  }
+  SK_TRY(serialize_ReplyHeader(&message->out, "", &header));
+  sk_error error = translate_body(message, request, header.err);
+  if (error != SK_E_INTEGRITY) {
+    return error;
+  }
+  header.err = SK_ZK_DATA_INCONSISTENCY;
+  sk_buffer_truncate(message->out.out, start);
+  SK_TRY(sk_message_notice(message, error));
+  return serialize_ReplyHeader(&message->out, "", &header);
+}
+
+/* An event has no room for an error, so one that fails its check ends the session. */
+static SK_RESULT notify(sk_message *message, struct ReplyHeader header) {
+  size_t start = message->out.out->size;
+  SK_TRY(serialize_ReplyHeader(&message->out, "", &header));
+  sk_error error = sk_message_record(message, &sk_event, translate_field, NULL);
+  if (error == SK_E_DENIED) {
+    sk_buffer_truncate(message->out.out, start);
+    return SK_OK;
+  }
+  SK_TRY(error);
+  return message->in.rest.size == 0 ? SK_OK : SK_E_MALFORMED;
+}
+
+sk_error sk_reply_translate(sk_message *message) {
+  sk_session *session = message->session;
+  if (session->phase == SK_PHASE_CONNECTING) {
+    session->phase = SK_PHASE_CONNECTED;
+    return sk_message_connect(message, &sk_connect.reply);
+  }
+  struct ReplyHeader header;
+  SK_TRY(deserialize_ReplyHeader(&message->in, "", &header));
+  if (header.xid == SK_XID_EVENT) {
+    return notify(message, header);
+  }
+  sk_pending *request = sk_queue_take(&session->pending, header.xid);
+  SK_ENSURE(request, SK_E_UNSOLICITED);
+  sk_error error = answer(message, header, request);
+  sk_pending_free(&session->pending, &request);
+  return error;
+}

@@ -1,0 +1,132 @@
+#include "request.h"
+
+#include "identity.h"
+#include "payload.h"
+
+enum { PERSISTENT_SEQUENTIAL = 2, EPHEMERAL_SEQUENTIAL = 3, SEQUENTIAL_WITH_TTL = 6 };
+
+static SK_RESULT encrypt_path(sk_message *message, char **path, bool sequential, sk_node *node) {
+  sk_bytes plain = sk_string_bytes(*path);
+  SK_TRY(sk_path_encrypt(message->keys, plain, sequential, sk_message_scratch(message), node));
+  SK_ENSURE(node->place != SK_PLACE_RESERVED, SK_E_DENIED);
+  return sk_message_replace(message, path);
+}
+
+static SK_RESULT encrypt_data(sk_message *message, const sk_node *node, struct buffer *data) {
+  sk_bytes value = sk_jute_buffer_bytes(data);
+  SK_TRY(sk_payload_encrypt(message->keys, node, &value, sk_message_scratch(message)));
+  return sk_jute_buffer_new(message->arena, value, data);
+}
+
+/* A client restores all its watches at once, so it loses only those that are denied. */
+static SK_RESULT encrypt_watches(sk_message *message, struct String_vector *paths) {
+  int32_t count = paths->count;
+  for (int32_t i = 0, kept = 0; i < count; i++) {
+    sk_node node;
+    sk_error error = encrypt_path(message, &paths->data[i], false, &node);
+    if (error == SK_E_DENIED) {
+      paths->count--;
+    } else {
+      SK_TRY(error);
+      paths->data[kept++] = paths->data[i];
+    }
+  }
+  return SK_OK;
+}
+
+static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_content content,
+                                 void *field) {
+  switch (content) {
+    case SK_CREATE_MODE: {
+      int32_t mode = *(int32_t *)field;
+      request->node.pending = mode == PERSISTENT_SEQUENTIAL || mode == EPHEMERAL_SEQUENTIAL ||
+                              mode == SEQUENTIAL_WITH_TTL;
+      return SK_OK;
+    }
+    case SK_PATH:
+      SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
+      return encrypt_path(message, field, request->node.pending, &request->node);
+    case SK_CONFIG:
+      request->node.place = SK_PLACE_CONFIG;
+      return SK_OK;
+    case SK_PREFIX: /* a prefix can end inside a name, so fetch all and filter the reply */
+      SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
+      return sk_string_new(message->arena, SK_LITERAL("/"), field);
+    case SK_DATA:
+      return encrypt_data(message, &request->node, field);
+    case SK_ACLS:
+      return sk_identity_acls(message, field, SK_CONCEAL);
+    case SK_WATCHES:
+      return encrypt_watches(message, field);
+    case SK_CREDENTIALS:
+      return sk_identity_credentials(message, field);
+    default:
+      return SK_E_MISUSE;
+  }
+}
+
+static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
+  for (sk_pending **part = &request->parts;; part = &(*part)->next) {
+    struct MultiHeader header;
+    SK_TRY(deserialize_MultiHeader(&message->in, "", &header));
+    header = (struct MultiHeader){header.done ? SK_OP_ERROR : header.type, header.done, -1};
+    SK_TRY(serialize_MultiHeader(&message->out, "", &header));
+    if (header.done) {
+      return SK_OK;
+    }
+    SK_TRY(sk_pending_new(&message->session->pending, part));
+    const sk_operation *operation = sk_operation_find(header.type, SK_IN_MULTI);
+    SK_ENSURE(operation, SK_E_MALFORMED);
+    (*part)->operation = operation;
+    SK_TRY(sk_message_record(message, &operation->request, translate_field, *part));
+  }
+}
+
+/* Starts the outgoing message afresh at `start`, and notes which xid will answer it. */
+static SK_RESULT write_header(sk_message *message, size_t start, struct RequestHeader header,
+                              sk_pending *request) {
+  request->xid = header.type == SK_OP_PING ? SK_XID_PING : header.xid;
+  sk_buffer_truncate(message->out.out, start);
+  return serialize_RequestHeader(&message->out, "", &header);
+}
+
+static SK_RESULT translate_operation(sk_message *message, struct RequestHeader header,
+                                     sk_pending *request) {
+  size_t start = message->out.out->size;
+  request->client_xid = header.xid;
+  request->operation = sk_operation_find(header.type, SK_ALONE);
+  if (!request->operation) {
+    return write_header(message, start, (struct RequestHeader){header.xid, SK_OP_ERROR}, request);
+  }
+  SK_TRY(write_header(message, start, header, request));
+  sk_error error =
+      header.type == SK_OP_MULTI || header.type == SK_OP_MULTI_READ
+          ? translate_multi(message, request)
+          : sk_message_record(message, &request->operation->request, translate_field, request);
+  switch (error) {
+    case SK_E_MALFORMED: /* without its body it is malformed still, and gets ZooKeeper's answer */
+      request->operation = NULL;
+      return write_header(message, start, header, request);
+    case SK_E_DENIED:
+    case SK_E_INVALID: /* a ping holds its place in the reply order, and keeps the session alive */
+      request->refusal = error == SK_E_DENIED ? SK_ZK_NO_AUTH : SK_ZK_BAD_ARGUMENTS;
+      SK_TRY(sk_message_notice(message, error));
+      return write_header(message, start, (struct RequestHeader){SK_XID_PING, SK_OP_PING}, request);
+    default:
+      return error;
+  }
+}
+
+sk_error sk_request_translate(sk_message *message) {
+  sk_session *session = message->session;
+  if (session->phase == SK_PHASE_NEW) {
+    session->phase = SK_PHASE_CONNECTING;
+    return sk_message_connect(message, &sk_connect.request);
+  }
+  struct RequestHeader header;
+  sk_pending *request;
+  SK_TRY(deserialize_RequestHeader(&message->in, "", &header));
+  SK_TRY(sk_pending_new(&session->pending, &request));
+  sk_queue_add(&session->pending, request);
+  return translate_operation(message, header, request);
+}

@@ -1,0 +1,37 @@
+/*
+ * One client's ZooKeeper protocol, without TLS or I/O: plaintext in and ciphertext out, and back.
+ * Any error ends the session. What was appended to `out` before the error is whole, and is sent.
+ */
+#pragma once
+
+#include <mbedtls/md.h>
+
+#include "bundle.h"
+#include "pending.h"
+
+typedef enum {
+  SK_PHASE_NEW,
+  SK_PHASE_COMMAND,    /* a four-letter word went out, and ZooKeeper's answer is plain text */
+  SK_PHASE_CONNECTING, /* the connect request went out */
+  SK_PHASE_CONNECTED,
+} sk_phase;
+
+typedef struct {
+  sk_phase phase;
+  uint32_t request_max;
+  const mbedtls_md_info_t *digest_algorithm;
+  sk_buffer host_super_digest;
+  sk_queue pending;
+  sk_buffer from_client; /* the caller appends what arrives to these two */
+  sk_buffer from_host;
+  sk_buffer notices; /* errors that the session survived, a byte each; the caller empties it */
+} sk_session;
+
+/* `settings` is jute.maxbuffer 4 | length 4 | the digest algorithm's name and a NUL | superDigest.
+ */
+SK_RESULT sk_session_init(sk_session *session, sk_bytes settings);
+void sk_session_free(sk_session *session);
+
+/* Each translates the whole messages that have arrived from its side. */
+SK_RESULT sk_session_requests(sk_session *session, sk_bundle *bundle, sk_buffer *out);
+SK_RESULT sk_session_replies(sk_session *session, sk_bundle *bundle, sk_buffer *out);

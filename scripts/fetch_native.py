@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Brings the enclaves' pinned libraries into a folder: fetch_native.py ipp|mbedtls FOLDER."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import urllib.request
+import zipfile
+from pathlib import Path
+
+MBEDTLS_VERSION = "3.6.7"
+MBEDTLS_SHA256 = "a7e8bcbec0e6f761b4af24f25677626b35f762f68eef79c08677a363212d11f6"
+MBEDTLS_RELEASE = (
+    "https://github.com/Mbed-TLS/mbedtls/releases/download/"
+    f"mbedtls-{MBEDTLS_VERSION}/mbedtls-{MBEDTLS_VERSION}.tar.bz2"
+)
+DEBIAN_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+
+
+def fetch_ipp(work: Path) -> Path:
+    pins = Path(__file__).with_name("requirements-build.txt")
+    pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--require-hashes"]
+    subprocess.run([*pip, "-r", str(pins), "-d", str(work)], check=True)
+    result = work / "ipp"
+    for wheel in work.glob("*.whl"):
+        unpacked = work / wheel.stem
+        with zipfile.ZipFile(wheel) as archive:
+            archive.extractall(unpacked)
+        shutil.copytree(next(unpacked.glob("*.data/data")), result, dirs_exist_ok=True)
+        shutil.copy(next(unpacked.glob("*.dist-info/LICENSE.txt")), result)
+    return result
+
+
+def from_debian(work: Path) -> Path | None:
+    """The source that Debian's sid has, from this system's mirror, under Debian's signature."""
+    if not shutil.which("apt-get") or not DEBIAN_KEYRING.exists():
+        return None
+    listing = ["apt-get", "update", "--print-uris"]
+    uris = subprocess.run(listing, capture_output=True, text=True, check=False).stdout
+    mirror = re.search(r"'(\S+/debian)/dists/", uris)
+    if not mirror:
+        return None
+    (work / "lists/partial").mkdir(parents=True)
+    sources = work / "sources.list"
+    sources.write_text(f"deb-src [signed-by={DEBIAN_KEYRING}] {mirror[1]} sid main\n")
+    private_state = {
+        "Dir::Etc::SourceList": sources,
+        "Dir::Etc::SourceParts": work / "none",
+        "Dir::State::Lists": work / "lists",
+        "Dir::Cache": work,
+        "Debug::NoLocking": "true",
+    }
+    apt = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in private_state.items())]
+    for command in (["update"], ["source", "--download-only", "mbedtls"]):
+        if subprocess.run([*apt, *command], cwd=work, capture_output=True, check=False).returncode:
+            return None
+    return next(work.glob("mbedtls_*.orig.tar.bz2"), None)
+
+
+def from_makers(work: Path) -> Path | None:
+    tarball = work / "release.tar.bz2"
+    try:
+        with urllib.request.urlopen(MBEDTLS_RELEASE, timeout=60) as response:
+            tarball.write_bytes(response.read())
+    except OSError:
+        return None
+    return tarball
+
+
+def is_pinned(tarball: Path) -> bool:
+    return hashlib.sha256(tarball.read_bytes()).hexdigest() == MBEDTLS_SHA256
+
+
+def is_newer_patch(tarball: Path) -> bool:
+    found = re.fullmatch(r"mbedtls_3\.6\.(\d+)\.orig\.tar\.bz2", tarball.name)
+    return found is not None and int(found[1]) > int(MBEDTLS_VERSION.split(".")[2])
+
+
+def find_mbedtls(work: Path) -> Path:
+    if local := os.environ.get("MBEDTLS_TARBALL"):
+        if not Path(local).is_file() or not is_pinned(Path(local)):
+            sys.exit(f"MBEDTLS_TARBALL={local} is not a file with the SHA-256 {MBEDTLS_SHA256}")
+        return Path(local)
+    debian = from_debian(work)
+    if debian and is_pinned(debian):
+        return debian
+    release = from_makers(work)
+    if release and is_pinned(release):
+        return release
+    if debian and is_newer_patch(debian) and not os.environ.get("RELEASE"):
+        print(f"NOTE: using Debian's signed {debian.name}, not the pinned {MBEDTLS_VERSION}.")
+        print("The enclaves' measurements will differ from a release's.")
+        return debian
+    sys.exit(f"Cannot get Mbed TLS. Download {MBEDTLS_RELEASE} and set MBEDTLS_TARBALL to it.")
+
+
+def fetch_mbedtls(work: Path) -> Path:
+    shutil.unpack_archive(find_mbedtls(work), work / "unpacked")
+    return next((work / "unpacked").iterdir())
+
+
+def main() -> None:
+    fetch = {"ipp": fetch_ipp, "mbedtls": fetch_mbedtls}[sys.argv[1]]
+    target = Path(sys.argv[2]).absolute()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as work:
+        fetched = fetch(Path(work))
+        shutil.rmtree(target, ignore_errors=True)
+        fetched.rename(target)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+# Linters on all code, and type checks on source.
+
+.PHONY: lint lint-c lint-java lint-scripts format
+LINTERS := build/linters
+linter = PYTHONPATH=$(LINTERS) $(LINTERS)/bin/$(1)
+files = $(shell git ls-files --cached --others --exclude-standard $(1))
+C_FILES = $(call files,'*.c' '*.h')
+PYTHON_FILES = $(call files,'*.py')
+
+$(LINTERS)/.fetched: scripts/requirements-lint.txt | tools
+	$(call pip_install)
+
+lint: lint-c lint-java lint-scripts
+
+# clang-tidy reads the files of the platform that SGX_MODE names.
+lint-c: $(LINTERS)/.fetched $(GENERATED)
+	$(call linter,clang-format) --dry-run --Werror $(C_FILES)
+	$(call linter,clang-tidy) --quiet $(COMMON_SOURCES) $(PLATFORM_SOURCES) $(ENTRY_SOURCES) \
+	  $(COUNTER_SOURCES) -- -std=c11 $(TRUSTED_CPPFLAGS) $(filter-out -ffile%,$(PLATFORM_CFLAGS))
+	$(call linter,clang-tidy) --quiet $(BRIDGE_SOURCES) -- -std=c11 $(BRIDGE_CPPFLAGS)
+ifeq ($(SGX_MODE),VIRTUAL)
+	$(call linter,clang-tidy) --quiet $(C_TEST_SOURCES) -- -std=c11 $(TRUSTED_CPPFLAGS)
+endif
+
+lint-java:
+	$(MVN) -q spotless:check
+	$(MVN) -q -Plint compile
+
+lint-scripts: $(LINTERS)/.fetched
+	$(call linter,shellcheck) $(call files,'*.sh' .ci/run cli/src/main/sh)
+	$(call linter,ruff) check --quiet $(PYTHON_FILES)
+	$(call linter,ruff) format --quiet --check $(PYTHON_FILES)
+	$(call linter,mypy) --strict --cache-dir=build/mypy --ignore-missing-imports $(call files,'scripts/*.py')
+
+format: $(LINTERS)/.fetched
+	$(call linter,clang-format) -i $(C_FILES)
+	$(call linter,ruff) format --quiet $(PYTHON_FILES)
+	$(MVN) -q spotless:apply
