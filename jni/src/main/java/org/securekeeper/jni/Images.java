@@ -1,0 +1,86 @@
+package org.securekeeper.jni;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Locale;
+
+/** The native files of one build. Reading them needs neither SGX nor the native library. */
+public record Images(Path folder, String platform) {
+  /** The kinds of enclave, in the order in which provisioning lists them. */
+  public enum Kind {
+    ENTRY,
+    COUNTER;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** How a SIGSTRUCT starts, and where it has MRENCLAVE (Intel SDM, volume 3D). */
+  private static final byte[] SIGSTRUCT =
+      HexFormat.of().parseHex("06000000e10000000000010000000000");
+
+  private static final int MRENCLAVE_OFFSET = 960;
+
+  public static Images in(Path folder) throws IOException {
+    Images images =
+        new Images(folder, Files.readString(require(folder.resolve("platform"))).strip());
+    require(images.library());
+    for (Kind kind : Kind.values()) {
+      require(images.file(kind));
+    }
+    return images;
+  }
+
+  private static Path require(Path file) throws IOException {
+    if (!Files.isReadable(file)) {
+      throw new IOException(
+          "The native file " + file + " is missing. Run make, or set securekeeper.nativeDir.");
+    }
+    return file;
+  }
+
+  public boolean isVirtual() {
+    return platform.equals("VIRTUAL");
+  }
+
+  public boolean isHardware() {
+    return platform.equals("HW");
+  }
+
+  Path library() {
+    return folder.resolve("libsecurekeeper.so");
+  }
+
+  Path file(Kind kind) {
+    return folder.resolve(kind + ".enclave");
+  }
+
+  /** MRENCLAVE on SGX; the SHA-256 of the file on VIRTUAL. */
+  public byte[] measurement(Kind kind) throws IOException {
+    byte[] image = Files.readAllBytes(file(kind));
+    if (isVirtual()) {
+      return sha256(image);
+    }
+    for (int at = 0; at + MRENCLAVE_OFFSET + 32 <= image.length; at++) {
+      if (Arrays.equals(image, at, at + SIGSTRUCT.length, SIGSTRUCT, 0, SIGSTRUCT.length)) {
+        return Arrays.copyOfRange(image, at + MRENCLAVE_OFFSET, at + MRENCLAVE_OFFSET + 32);
+      }
+    }
+    throw new IOException(file(kind) + " is not a signed SGX enclave.");
+  }
+
+  public static byte[] sha256(byte[] bytes) {
+    try {
+      return MessageDigest.getInstance("SHA-256").digest(bytes);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JDK has SHA-256", e);
+    }
+  }
+}
