@@ -1,0 +1,121 @@
+package org.apache.zookeeper.server;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.AttributeKey;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.zookeeper.server.ServerCnxn.DisconnectReason;
+import org.apache.zookeeper.server.command.FourLetterCommands;
+import org.securekeeper.host.EnclaveTls;
+import org.securekeeper.host.FirstBytes;
+import org.securekeeper.host.Replica;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * ZooKeeper's Netty server with an enclave where its TLS handler would be. It is in ZooKeeper's
+ * package to reuse what that keeps package-private.
+ */
+public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
+  private static final Logger LOG = LoggerFactory.getLogger(SecureKeeperCnxnFactory.class);
+  private static final AttributeKey<NettyServerCnxn> CONNECTION =
+      AttributeKey.valueOf("NettyServerCnxn");
+
+  private final Replica replica = SecureKeeperHooks.replica();
+  private final Map<InetAddress, Integer> connectionsByAddress = new ConcurrentHashMap<>();
+  private final AtomicInteger handshakes = new AtomicInteger();
+  private final int handshakeLimit = Integer.getInteger(OUTSTANDING_HANDSHAKE_LIMIT, -1);
+
+  public SecureKeeperCnxnFactory() throws IOException, ReflectiveOperationException {
+    // Only the pipeline of a new channel differs. Binding, rebinding and shutdown stay stock's.
+    Field bootstrap = NettyServerCnxnFactory.class.getDeclaredField("bootstrap");
+    bootstrap.setAccessible(true);
+    ((ServerBootstrap) bootstrap.get(this)).childHandler(new Pipeline());
+  }
+
+  @Override
+  public void startup(ZooKeeperServer server, boolean startServer)
+      throws IOException, InterruptedException {
+    // A server embedded in another program has no zoo.cfg from which to learn these earlier.
+    var folders = server.getTxnLogFactory();
+    replica.claim(folders.getSnapDir().toPath().getParent());
+    replica.claim(folders.getDataLogDir().toPath().getParent());
+    super.startup(server, startServer);
+  }
+
+  @Override
+  void removeCnxnFromIpMap(NettyServerCnxn cnxn, InetAddress address) {
+    connectionsByAddress.computeIfPresent(address, (key, count) -> count > 1 ? count - 1 : null);
+  }
+
+  @Override
+  public int getOutstandingHandshakeNum() {
+    return handshakes.get();
+  }
+
+  private final class Pipeline extends ChannelInitializer<SocketChannel> {
+    @Override
+    protected void initChannel(SocketChannel channel) {
+      if (Boolean.getBoolean(NETTY_ADVANCED_FLOW_CONTROL)) {
+        channel.pipeline().addLast(readIssuedTrackingHandler);
+      }
+      Connection connection = new Connection();
+      channel.pipeline().addLast(new FirstBytes(replica.provisioning(), connection), connection);
+    }
+  }
+
+  /** Stock's handler, but for how a connection begins. */
+  private final class Connection extends CnxnChannelHandler implements FirstBytes.Port {
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+      InetAddress address = ((InetSocketAddress) context.channel().remoteAddress()).getAddress();
+      int limit = getMaxClientCnxnsPerHost();
+      boolean crowded = limit > 0 && connectionsByAddress.getOrDefault(address, 0) >= limit;
+      if (crowded) {
+        LOG.warn("Too many connections from {} - max is {}", address, limit);
+      }
+      if (crowded || limitTotalNumberOfCnxns()) {
+        ServerMetrics.getMetrics().CONNECTION_REJECTED.add(1);
+        context.close();
+        return;
+      }
+      var cnxn = new SecureKeeperCnxn(context.channel(), zkServer, SecureKeeperCnxnFactory.this);
+      context.channel().attr(CONNECTION).set(cnxn);
+      connectionsByAddress.merge(address, 1, Integer::sum);
+      cnxns.add(cnxn);
+    }
+
+    @Override
+    public boolean answersInClear(int word) {
+      return !isSecure() && FourLetterCommands.isKnown(word);
+    }
+
+    @Override
+    public void startTls(ChannelHandlerContext context) {
+      SecureKeeperCnxn cnxn = (SecureKeeperCnxn) context.channel().attr(CONNECTION).get();
+      if (cnxn == null) {
+        context.close();
+      } else if (!cnxn.isZKServerRunning()
+          && Boolean.getBoolean(EARLY_DROP_SECURE_CONNECTION_HANDSHAKES)) {
+        ServerMetrics.getMetrics().CNXN_CLOSED_WITHOUT_ZK_SERVER_RUNNING.add(1);
+        cnxn.close(DisconnectReason.SERVER_SHUTDOWN);
+      } else if (handshakes.incrementAndGet() > handshakeLimit && handshakeLimit > 0) {
+        handshakes.decrementAndGet();
+        ServerMetrics.getMetrics().TLS_HANDSHAKE_EXCEEDED.add(1);
+        cnxn.close(DisconnectReason.FAILED_HANDSHAKE);
+      } else {
+        EnclaveTls tls = new EnclaveTls(replica, cnxn);
+        tls.handshake().whenComplete((done, failure) -> handshakes.decrementAndGet());
+        context.pipeline().addAfter(context.name(), null, tls);
+      }
+    }
+  }
+}

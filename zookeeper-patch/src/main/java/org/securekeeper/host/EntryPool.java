@@ -1,0 +1,264 @@
+package org.securekeeper.host;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.jni.Enclave;
+import org.securekeeper.jni.EnclaveException;
+import org.securekeeper.jni.Enclaves;
+import org.securekeeper.jni.Frame;
+import org.securekeeper.jni.Images.Kind;
+import org.securekeeper.jni.Refusal;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The entry enclaves, each with seats for a number of clients. Some are kept warm: made, given
+ * their keys, and empty. The pool's lock is never held across a crossing.
+ */
+public final class EntryPool {
+  /** Told, on any thread, that a connection has ended without a crossing of its own. */
+  public interface Occupant {
+    void evict(String name, String why);
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(EntryPool.class);
+
+  private final Enclaves enclaves;
+  private final Settings settings;
+  private final Executor background;
+  private final Set<Member> members = new HashSet<>();
+
+  /** Members with a free seat. Those in use come first, so that they fill up. */
+  private final Deque<Member> available = new ArrayDeque<>();
+
+  private int inUse;
+  private int beingMade;
+  private volatile byte[] sealed;
+
+  public EntryPool(Enclaves enclaves, Settings settings, Executor background, byte[] sealed) {
+    this.enclaves = enclaves;
+    this.settings = settings;
+    this.background = background;
+    this.sealed = sealed;
+    background.execute(this::warm);
+  }
+
+  public Seat take(Occupant occupant) throws IOException {
+    while (true) {
+      synchronized (this) {
+        Member member = available.peekFirst();
+        if (member != null) {
+          return seat(member, occupant);
+        }
+      }
+      if (!add(settings.maxEnclaves())) {
+        throw new IOException(
+            "all " + settings.maxEnclaves() + " enclaves are in use (securekeeper.maxEnclaves)");
+      }
+    }
+  }
+
+  private Seat seat(Member member, Occupant occupant) {
+    if (member.occupants.isEmpty()) {
+      inUse++;
+      background.execute(this::warm);
+    }
+    int handle = member.handles.nextClearBit(0);
+    member.handles.set(handle);
+    member.occupants.put(handle, occupant);
+    if (member.occupants.size() == settings.clientsPerEnclave()) {
+      available.removeFirst();
+    }
+    return new Seat(member, handle);
+  }
+
+  private void warm() {
+    try {
+      while (add(Math.min(inUse() + settings.warmEnclaves(), settings.maxEnclaves()))) {
+        LOG.debug("Made a warm enclave");
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot make an enclave: {}", e.getMessage());
+    }
+  }
+
+  /** Makes a member, unless there are {@code limit} already. */
+  private boolean add(int limit) throws IOException {
+    synchronized (this) {
+      if (members.size() + beingMade >= limit) {
+        return false;
+      }
+      beingMade++;
+    }
+    try {
+      Member member = new Member(enclaves.create(Kind.ENTRY));
+      boolean current = false;
+      while (!current) {
+        byte[] loaded = member.loadLatest();
+        synchronized (this) {
+          current = loaded == sealed && members.add(member) && available.offerLast(member);
+        }
+      }
+      return true;
+    } finally {
+      synchronized (this) {
+        beingMade--;
+      }
+    }
+  }
+
+  /** Puts a new bundle in force in every enclave. The connections that it revokes are evicted. */
+  public void load(byte[] newer) {
+    List<Member> all;
+    synchronized (this) {
+      sealed = newer;
+      all = List.copyOf(members);
+    }
+    for (Member member : all) {
+      try {
+        member.loadLatest();
+      } catch (IOException e) {
+        discard(member, String.valueOf(e.getMessage()));
+      }
+    }
+  }
+
+  private void discard(Member member, String why) {
+    List<Occupant> occupants;
+    synchronized (this) {
+      occupants = members.remove(member) ? List.copyOf(member.occupants.values()) : List.of();
+      available.remove(member);
+    }
+    occupants.forEach(occupant -> occupant.evict("ENCLAVE_LOST", why));
+    background.execute(this::warm);
+  }
+
+  private synchronized void vacate(Member member, int handle) {
+    boolean wasFull = member.occupants.size() == settings.clientsPerEnclave();
+    member.occupants.remove(handle);
+    member.handles.clear(handle);
+    inUse -= member.occupants.isEmpty() ? 1 : 0;
+    if (!members.contains(member)) {
+      return;
+    }
+    if (!member.occupants.isEmpty()) {
+      if (wasFull) {
+        available.addFirst(member);
+      }
+      return;
+    }
+    available.remove(member);
+    // Spares beyond the warm ones save making enclaves anew while clients come and go.
+    if (members.size() - inUse <= 4 * settings.warmEnclaves()) {
+      available.addLast(member);
+    } else {
+      members.remove(member);
+      background.execute(member.enclave::close);
+    }
+  }
+
+  public synchronized int inUse() {
+    return inUse;
+  }
+
+  private synchronized @Nullable Occupant occupant(Member member, int handle) {
+    return member.occupants.get(handle);
+  }
+
+  private final class Member {
+    final Enclave enclave;
+    final BitSet handles = new BitSet();
+    final Map<Integer, Occupant> occupants = new HashMap<>();
+    private byte[] loaded = new byte[0];
+
+    Member(Enclave enclave) {
+      this.enclave = enclave;
+    }
+
+    /** An enclave that cannot take the latest bundle is closed. */
+    byte[] loadLatest() throws IOException {
+      synchronized (enclave) { // so no seat changes hands between an eviction and its delivery
+        byte[] latest = sealed;
+        try {
+          if (latest != loaded) {
+            enclave.call(Frame.LOAD, latest, this::evictOnFailure);
+            loaded = latest;
+          }
+          return latest;
+        } catch (Refusal e) {
+          enclave.close();
+          throw e;
+        }
+      }
+    }
+
+    private void evictOnFailure(Frame frame) {
+      Occupant occupant = occupant(this, frame.handle());
+      if (frame.type() == Frame.FAILED && occupant != null) {
+        Refusal refusal = Refusal.of(frame);
+        occupant.evict(refusal.name(), String.valueOf(refusal.getMessage()));
+      }
+    }
+  }
+
+  /** One client's place in an enclave. */
+  public final class Seat {
+    private final Member member;
+    private final int handle;
+
+    private Seat(Member member, int handle) {
+      this.member = member;
+      this.handle = handle;
+    }
+
+    public Enclave enclave() {
+      return member.enclave;
+    }
+
+    public int handle() {
+      return handle;
+    }
+
+    /**
+     * Frees the seat; call it once. If the connection is still {@code open} in the enclave, this
+     * has the enclave wipe it, and returns its last TLS records.
+     */
+    public byte[] leave(boolean open) {
+      try {
+        return open ? closeConnection() : new byte[0];
+      } catch (EnclaveException e) {
+        discard(member, String.valueOf(e.getMessage()));
+        return new byte[0];
+      } finally {
+        vacate(member, handle);
+      }
+    }
+
+    private byte[] closeConnection() throws EnclaveException {
+      ByteBuf close = ByteBufAllocator.DEFAULT.directBuffer(Frame.HEADER_SIZE);
+      try {
+        ByteBuf output = member.enclave.exchange(Frame.begin(close, Frame.CLOSE, handle, 0), 64);
+        ByteArrayOutputStream records = new ByteArrayOutputStream();
+        Frame.readAll(output)
+            .forEach(frame -> records.writeBytes(ByteBufUtil.getBytes(frame.body())));
+        output.release();
+        return records.toByteArray();
+      } finally {
+        close.release();
+      }
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package org.securekeeper.host;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells from a connection's first four bytes what it is, and then leaves the pipeline. A connection
+ * that sends nothing costs no enclave. None becomes a plaintext session.
+ */
+public final class FirstBytes extends ByteToMessageDecoder {
+  /** What lies behind the port. */
+  public interface Port {
+    /** Whether this four-letter word may go on, unencrypted, to the next handler. */
+    boolean answersInClear(int word);
+
+    /** Adds the handler for TLS after {@code context}, or closes the channel. */
+    void startTls(ChannelHandlerContext context);
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(FirstBytes.class);
+  private static final int TLS_HANDSHAKE = 0x16;
+
+  private final Provisioning provisioning;
+  private final Port port;
+  private @Nullable Future<?> deadline;
+  private boolean refused;
+
+  public FirstBytes(Provisioning provisioning, Port port) {
+    this.provisioning = provisioning;
+    this.port = port;
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    Runnable close = context::close;
+    deadline = context.executor().schedule(close, Limits.HANDSHAKE_SECONDS, TimeUnit.SECONDS);
+  }
+
+  @Override
+  protected void handlerRemoved0(ChannelHandlerContext context) {
+    if (deadline != null) {
+      deadline.cancel(false);
+    }
+  }
+
+  @Override
+  protected void decode(ChannelHandlerContext context, ByteBuf input, List<Object> out) {
+    if (!refused && input.readableBytes() < Integer.BYTES) {
+      return;
+    }
+    refused = refused || !route(context, input);
+    if (refused) { // this handler stays, so that nothing gets past it while the channel closes
+      input.skipBytes(input.readableBytes());
+      context.close();
+    } else {
+      context.pipeline().remove(this);
+    }
+  }
+
+  private boolean route(ChannelHandlerContext context, ByteBuf input) {
+    int word = input.getInt(input.readerIndex());
+    if (word >>> 24 == TLS_HANDSHAKE) {
+      port.startTls(context);
+      return context.pipeline().get(EnclaveTls.class) != null;
+    }
+    if (word == Wire.MAGIC) {
+      input.skipBytes(Integer.BYTES);
+      context.pipeline().addAfter(context.name(), null, new ProvisioningHandler(provisioning));
+      return true;
+    }
+    if (port.answersInClear(word)) {
+      return true;
+    }
+    LOG.warn(
+        "Refused a plaintext client at {}: use TLS, with a client certificate",
+        context.channel().remoteAddress());
+    return false;
+  }
+}
