@@ -1,0 +1,80 @@
+package org.securekeeper.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.Clients;
+import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.State;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "client", description = "Issue and revoke the certificates of clients.")
+final class ClientCommand {
+  @Command(description = "Write a folder of credentials with the subject CN=NAME.")
+  void add(
+      @Mixin OwnerOptions options,
+      @Parameters(paramLabel = "NAME") String name,
+      @Option(names = "--out", required = true, paramLabel = "DIR") Path out,
+      @Option(
+              names = "--days",
+              defaultValue = "365",
+              paramLabel = "N",
+              description = "Default: 365.")
+          int days)
+      throws IOException, GeneralSecurityException {
+    if (days < 1 || days > 9999) {
+      throw new IOException("--days must be from 1 to 9999.");
+    }
+    try (OwnerFolder owner = options.open()) {
+      Clients.add(owner, owner.secrets(options::passphrase), name, Duration.ofDays(days), out);
+    }
+    System.out.println("Wrote " + out + ". The client can connect now.");
+  }
+
+  @Command(description = "List the certificates that were issued or revoked here.")
+  void list(@Mixin OwnerOptions options) throws IOException {
+    try (OwnerFolder owner = options.open()) {
+      for (State.Client client : owner.state().clients) {
+        Instant expires = Instant.ofEpochSecond(client.expires());
+        String status =
+            client.revoked() ? "revoked" : expires.isBefore(Instant.now()) ? "expired" : "valid";
+        System.out.printf(
+            "%-7s  until %s  sha256:%s  %s%n",
+            status, expires, client.keyHash(), Main.printable(client.name()));
+      }
+    }
+  }
+
+  @Command(description = "Revoke every certificate of NAME, or the one in a file.")
+  void revoke(
+      @Mixin OwnerOptions options,
+      @Parameters(paramLabel = "NAME", arity = "0..1") @Nullable String name,
+      @Option(names = "--cert", paramLabel = "PEM") @Nullable Path certificate)
+      throws IOException, GeneralSecurityException {
+    try (OwnerFolder owner = options.open()) {
+      if (name != null && certificate == null) {
+        Clients.revoke(owner.state(), name);
+      } else if (name == null && certificate != null) {
+        Clients.revoke(
+            owner.state(),
+            Pem.certificates(certificate).stream()
+                .filter(one -> one.getBasicConstraints() < 0)
+                .findFirst()
+                .orElseThrow(
+                    () -> new IOException(certificate + " holds only certificates of CAs.")));
+      } else {
+        throw new IOException("Give either NAME or --cert.");
+      }
+      owner.save();
+    }
+    System.out.println(
+        "Revoked. It takes effect, with a new payload key, at the next 'provision'.");
+  }
+}

@@ -1,0 +1,99 @@
+package org.securekeeper.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.jni.Images;
+import org.securekeeper.owner.Clients;
+import org.securekeeper.owner.Delivery;
+import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.Provisioner;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.State;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "dev",
+    description = "Set up an ensemble on loopback, and run it in the foreground.")
+final class DevCommand implements Callable<Integer> {
+  static final String FOLDER = "securekeeper-dev";
+
+  @Option(
+      names = "--dir",
+      paramLabel = "D",
+      defaultValue = FOLDER,
+      description = "Default: ${DEFAULT-VALUE}.")
+  Path folder;
+
+  @Option(names = "--replicas", paramLabel = "N", description = "Default: as before in D, or 3.")
+  @Nullable Integer replicas;
+
+  @Option(
+      names = "--port",
+      paramLabel = "P",
+      description = "Of the first replica. Default: as before in D, or 2181.")
+  @Nullable Integer port;
+
+  @Override
+  public Integer call() throws IOException, GeneralSecurityException, InterruptedException {
+    Images images = MeasureCommand.thisBuild();
+    DevLayout layout = DevLayout.plan(folder, replicas, port);
+    if (!OwnerFolder.exists(layout.owner())) {
+      OwnerFolder.create(
+          layout.owner(),
+          new OwnerFolder.Options(null, !images.isHardware(), Set.of(), List.of(), null));
+    }
+    try (DevReplicas running = new DevReplicas(layout)) {
+      try (OwnerFolder owner = OwnerFolder.open(layout.owner())) {
+        Secrets secrets = owner.secrets(new OwnerOptions()::passphrase);
+        prepare(layout, owner, secrets);
+        running.start();
+        running.awaitListening();
+        var provisioner = new Provisioner(Delivery.of(owner, secrets), new Outcomes());
+        if (!provisioner.provision(layout.addresses(), true, Duration.ofSeconds(10))) {
+          throw new IOException("Not every replica got its keys.");
+        }
+      }
+      running.awaitServing();
+      announce(layout, images);
+      return running.watch();
+    }
+  }
+
+  private static void prepare(DevLayout layout, OwnerFolder owner, Secrets secrets)
+      throws IOException, GeneralSecurityException {
+    State state = owner.state();
+    state.measurements.addAll(MeasureCommand.ofThisBuild());
+    state.replicas.keySet().retainAll(layout.addresses());
+    layout.addresses().forEach(address -> state.replicas.putIfAbsent(address, new State.Replica()));
+    owner.save();
+    if (!Files.exists(layout.client())) {
+      Clients.add(owner, secrets, "dev", Duration.ofDays(3650), layout.client());
+    }
+    layout.write(HexFormat.of().formatHex(state.deployment()));
+  }
+
+  private static void announce(DevLayout layout, Images images) {
+    String servers = String.join(",", layout.addresses());
+    String client = "'" + layout.client().toString().replace("'", "'\\''") + "'";
+    System.out.printf("ready: %s on platform %s%n", servers, images.platform());
+    System.out.printf(
+        "  shell   %s shell --client %s --server %s%n", DevReplicas.launcher(), client, servers);
+    System.out.printf(
+        "  Java    the settings in %s%n", layout.client().resolve("client.properties"));
+    System.out.printf("  others  ca.pem, cert.pem and key.pem in %s%n", layout.client());
+    if (!images.isHardware()) {
+      System.out.printf(
+          "%s does not protect against this machine's root user.%n", images.platform());
+    }
+    System.out.println("Ctrl-C stops the replicas.");
+  }
+}

@@ -1,0 +1,69 @@
+package org.securekeeper.cli;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.security.GeneralSecurityException;
+import org.apache.zookeeper.Version;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The securekeeper command. It exits with 0, with 1 for a failure, or with 2 for wrong usage. */
+@Command(
+    name = "securekeeper",
+    description = "Apache ZooKeeper for hosts you do not trust.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.class,
+    scope = ScopeType.INHERIT,
+    subcommands = {
+      DevCommand.class,
+      ServerCommand.class,
+      ShellCommand.class,
+      InitCommand.class,
+      ProvisionCommand.class,
+      ClientCommand.class,
+      RotateCommand.class,
+      TrustCommand.class,
+      SettingsCommand.class,
+      MeasureCommand.class,
+    })
+public final class Main implements CommandLine.IVersionProvider {
+  public static void main(String[] arguments) {
+    CommandLine command = new CommandLine(new Main()).setExpandAtFiles(false);
+    command.getSubcommands().get("shell").setStopAtPositional(true);
+    command.setExecutionExceptionHandler(
+        (failure, line, parsed) -> {
+          if (!(failure instanceof IOException
+              || failure instanceof GeneralSecurityException
+              || failure instanceof IllegalArgumentException)) {
+            throw failure;
+          }
+          System.err.println("securekeeper: " + printable(describe(failure)));
+          return 1;
+        });
+    System.exit(command.execute(arguments));
+  }
+
+  private static String describe(Exception failure) {
+    if (failure instanceof NoSuchFileException) {
+      return "There is no file " + failure.getMessage() + ".";
+    }
+    return failure instanceof AccessDeniedException
+        ? "No permission to use " + failure.getMessage() + "."
+        : String.valueOf(failure.getMessage());
+  }
+
+  /** Text from a user or a host, made harmless to a terminal. */
+  static String printable(String text) {
+    return text.replaceAll("\\p{Cc}", "?");
+  }
+
+  @Override
+  public String[] getVersion() {
+    return new String[] {
+      "SecureKeeper " + Main.class.getPackage().getImplementationVersion(),
+      "Apache ZooKeeper " + Version.getVersion().split("-", 2)[0]
+    };
+  }
+}

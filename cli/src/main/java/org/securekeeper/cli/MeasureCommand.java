@@ -1,0 +1,41 @@
+package org.securekeeper.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.Settings;
+import org.securekeeper.jni.Images;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "measure", description = "Print the platform and the measurements of a build.")
+final class MeasureCommand implements Callable<Integer> {
+  @Parameters(arity = "0..1", paramLabel = "NATIVE_DIR", description = "By default, this build's.")
+  @Nullable Path folder;
+
+  @Override
+  public Integer call() throws IOException {
+    Images images = folder == null ? thisBuild() : Images.in(folder);
+    System.out.println("platform " + images.platform());
+    for (Images.Kind kind : Images.Kind.values()) {
+      System.out.printf("%-8s %s%n", kind, HexFormat.of().formatHex(images.measurement(kind)));
+    }
+    return 0;
+  }
+
+  static Images thisBuild() throws IOException {
+    return Images.in(Settings.defaultNativeDir());
+  }
+
+  static Set<String> ofThisBuild() throws IOException {
+    Set<String> measurements = new LinkedHashSet<>();
+    for (Images.Kind kind : Images.Kind.values()) {
+      measurements.add(HexFormat.of().formatHex(thisBuild().measurement(kind)));
+    }
+    return measurements;
+  }
+}
