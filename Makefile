@@ -4,7 +4,7 @@
 # make test    runs the C unit tests and the JUnit suites
 # make compat  runs the test suites of real clients, and Kafka
 # make lint    runs the linters and type checks; make format mends what it can
-# make tcb     counts the trusted code
+# make tcb     counts the trusted code; make reproducible checks its measurements
 
 export SGX_MODE ?= VIRTUAL
 ifeq ($(filter $(SGX_MODE),VIRTUAL SIM HW),)
@@ -17,7 +17,7 @@ endif
 MAKEFLAGS += --no-builtin-rules --jobs=$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all native tools run demo test compat tcb clean FORCE
+.PHONY: all native tools run demo test tcb reproducible clean
 
 OUT := build/$(SGX_MODE)
 UPSTREAM := build/deps/zookeeper
@@ -65,6 +65,9 @@ test: all c-test build/python/.fetched
 
 tcb: $(OUT)/entry.so $(OUT)/counter.so
 	@python3 scripts/tcb.py $(OUT)
+
+reproducible: all
+	@MAKEFLAGS= scripts/reproducible.sh
 
 clean:
 	rm -rf build dist */target

@@ -1,4 +1,4 @@
-<!-- sgx_sign's settings for both enclaves. All of them are part of the measurement. -->
+<!-- sgx_sign's settings for both enclaves. Threads, stack and heap are part of the measurement. -->
 <EnclaveConfiguration>
   <ProdID>0</ProdID>
   <ISVSVN>1</ISVSVN>
@@ -15,6 +15,7 @@
   <HeapInitSize>@HEAP_INIT@</HeapInitSize>
   <HeapMaxSize>@HEAP_MAX@</HeapMaxSize>
   <DisableDebug>1</DisableDebug>
-  <MiscSelect>0</MiscSelect>
-  <MiscMask>0xFFFFFFFF</MiscMask>
+  <!-- The heap can grow only with EXINFO, which this asks for where the CPU has it. -->
+  <MiscSelect>1</MiscSelect>
+  <MiscMask>0xFFFFFFFE</MiscMask>
 </EnclaveConfiguration>

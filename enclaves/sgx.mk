@@ -47,7 +47,7 @@ build/throwaway-signing-key.pem:
 	$(call step,KEY,$@) umask 077 && openssl genrsa -3 -out $@ 3072 2>/dev/null
 
 sgx_sign = $(SGX_TOOLS)/sgx_sign $(1) -enclave $< -config $(OUT)/enclave.xml -out $@ >$@.log 2>&1 \
-  || { cat $@.log; exit 1; }
+  && ! grep -q 'prevent enclave from using dynamic' $@.log || { cat $@.log; exit 1; }
 
 # Two-step signing, for a key that is kept elsewhere: see docs/sgx.md.
 .PHONY: signing-material

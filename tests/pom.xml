@@ -36,4 +36,22 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Each class has servers of its own, and spends much of its time waiting for them. -->
+          <forkCount>2</forkCount>
+          <reuseForks>false</reuseForks>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djute.maxbuffer=67108864 -Dfile.encoding=UTF-8</argLine>
+          <environmentVariables>
+            <!-- For the tests that hold simulated enclaves in their own JVM. -->
+            <LD_PRELOAD>${java.home}/lib/libjsig.so</LD_PRELOAD>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -83,8 +83,8 @@ static form form_of(sk_place parent, sk_bytes name, position at) {
   if (at.sequential) {
     return FORM_PENDING;
   }
-  if (name.size == 0) {
-    return FORM_EMPTY;
+  if (name.size == 0 && parent == SK_PLACE_ROOT && !at.last) {
+    return FORM_EMPTY; /* ZooKeeper takes the root for the parent of "//name" */
   }
   if (name.size <= 2 && sk_starts_with(SK_LITERAL(".."), name)) {
     return FORM_INVALID;
@@ -163,6 +163,11 @@ static SK_RESULT walk(step_function *step, sk_keys *keys, sk_bytes path, bool se
 
 sk_node sk_path_root(const sk_keys *keys) {
   return (sk_node){.siv = keys->root, .place = SK_PLACE_ROOT};
+}
+
+bool sk_path_is_built_in(const sk_node *node) {
+  return node->place == SK_PLACE_ROOT || node->place == SK_PLACE_ZOOKEEPER ||
+         node->place == SK_PLACE_CONFIG || node->place == SK_PLACE_QUOTA;
 }
 
 sk_error sk_path_encrypt(sk_keys *keys, sk_bytes path, bool sequential, sk_buffer *out,

@@ -27,6 +27,9 @@ typedef struct {
 
 sk_node sk_path_root(const sk_keys *keys);
 
+/* Whether ZooKeeper makes the node itself, without data. */
+bool sk_path_is_built_in(const sk_node *node);
+
 /* Each appends to `out`, and says in `node` what the path leads to. `sequential` makes the last
  * name a pending one. Decrypting accepts only what encrypting produces, and otherwise fails with
  * SK_E_INTEGRITY. */

@@ -34,12 +34,6 @@ static bool is_clear(const sk_node *node) {
   return node->place == SK_PLACE_CONFIG || node->place == SK_PLACE_QUOTA_VALUE;
 }
 
-/* ZooKeeper makes these nodes itself, without data. */
-static bool starts_blank(const sk_node *node) {
-  return node->place == SK_PLACE_ROOT || node->place == SK_PLACE_ZOOKEEPER ||
-         node->place == SK_PLACE_QUOTA;
-}
-
 static bool skip_number(sk_bytes *text) {
   size_t digits = 0;
   sk_bytes number;
@@ -121,7 +115,7 @@ sk_error sk_payload_encrypt(const sk_keys *keys, const sk_node *node, sk_bytes *
 
 sk_error sk_payload_decrypt(const sk_keys *keys, const sk_node *node, sk_bytes *value,
                             sk_buffer *out) {
-  if (is_clear(node) || (starts_blank(node) && value->size == 0)) {
+  if (is_clear(node) || (sk_path_is_built_in(node) && value->size == 0)) {
     return fits_clear(node, *value) ? SK_OK : SK_E_INTEGRITY;
   }
   header head;
@@ -155,7 +149,7 @@ sk_error sk_payload_renumber(sk_keys *keys, const sk_node *from, const sk_node *
 }
 
 sk_error sk_payload_plain_length(const sk_node *node, int32_t *length) {
-  if (is_clear(node) || (starts_blank(node) && *length == 0)) {
+  if (is_clear(node) || (sk_path_is_built_in(node) && *length == 0)) {
     return SK_OK;
   }
   SK_ENSURE(*length >= SK_PAYLOAD_OVERHEAD, SK_E_INTEGRITY);

@@ -8,8 +8,12 @@ static int64_t seconds_since_1970(const mbedtls_x509_time *time) {
   return ((days * 24 + time->hour) * 60 + time->min) * 60 + time->sec;
 }
 
+int64_t sk_certificate_expiry(const mbedtls_x509_crt *certificate) {
+  return seconds_since_1970(&certificate->valid_to);
+}
+
 uint32_t sk_certificate_check_dates(const mbedtls_x509_crt *certificate, uint64_t now) {
-  if (now > INT64_MAX || seconds_since_1970(&certificate->valid_to) < (int64_t)now) {
+  if (now > INT64_MAX || sk_certificate_expiry(certificate) < (int64_t)now) {
     return MBEDTLS_X509_BADCERT_EXPIRED;
   }
   return seconds_since_1970(&certificate->valid_from) > (int64_t)now ? MBEDTLS_X509_BADCERT_FUTURE

@@ -9,6 +9,9 @@
  * without a clock, as an enclave must build it, it would accept any date. */
 uint32_t sk_certificate_check_dates(const mbedtls_x509_crt *certificate, uint64_t now);
 
+/* Its last valid second. */
+int64_t sk_certificate_expiry(const mbedtls_x509_crt *certificate);
+
 /* The owner revokes public keys, since anyone can alter the bytes of an ECDSA signature and so the
  * hash of a whole certificate. */
 SK_RESULT sk_certificate_check_revoked(const mbedtls_x509_crt *certificate,

@@ -31,10 +31,11 @@ static void close_connection(connection **slot) {
   }
 }
 
-static SK_RESULT close_revoked(sk_enclave *enclave, const sk_bundle *bundle) {
+static SK_RESULT close_unwelcome(sk_enclave *enclave, const sk_bundle *bundle) {
   for (uint32_t handle = 0; handle < CONNECTIONS_MAX; handle++) {
     connection **slot = &enclave->state->connections[handle];
-    sk_error error = *slot ? sk_tls_check_revoked(&(*slot)->tls, bundle) : SK_OK;
+    sk_error error =
+        *slot && (*slot)->tls.established ? sk_tls_check_client(&(*slot)->tls, bundle) : SK_OK;
     if (error != SK_OK) {
       close_connection(slot);
       SK_TRY(sk_frame_put_error(&enclave->out, SK_FRAME_FAILED, handle, error));
@@ -50,7 +51,7 @@ sk_error sk_role_adopt(sk_enclave *enclave, const sk_bundle *bundle) {
     SK_ENSURE(enclave->state, SK_E_MEMORY);
   }
   SK_TRY(sk_server_new(bundle, &server));
-  SK_TRY(close_revoked(enclave, bundle));
+  SK_TRY(close_unwelcome(enclave, bundle));
   sk_server_release(&enclave->state->server);
   enclave->state->server = sk_server_retain(server);
   return SK_OK;

@@ -91,7 +91,7 @@ static SK_RESULT decrypt_ephemeral(sk_message *message, const sk_pending *reques
                                    sk_node *node, bool *wanted) {
   sk_bytes prefix = sk_buffer_from(&request->path, 0);
   SK_TRY(decrypt_path(message, path, node));
-  SK_ENSURE(!node->invalid, SK_E_INTEGRITY);
+  SK_ENSURE(!node->invalid && !sk_path_is_built_in(node), SK_E_INTEGRITY);
   *wanted =
       is_visible(node) && (sk_starts_with(sk_string_bytes(*path), prefix) || matches_all(prefix));
   return SK_OK;

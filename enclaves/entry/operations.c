@@ -30,15 +30,15 @@ RECORDS(CODEC)
 #define CREATED S2(Create2Response, SAME_PATH, path, STAT, stat)
 #define WATCHES(R) FIELD(R, WATCHES, dataWatches), FIELD(R, WATCHES, existWatches), FIELD(R, WATCHES, childWatches)
 
-enum { ALONE = SK_ALONE, EITHER = SK_ALONE | SK_IN_MULTI, CREATES = EITHER | SK_CREATES };
+enum { ALONE = SK_ALONE, EITHER = SK_ALONE | SK_IN_MULTI };
 
 static const sk_operation OPERATIONS[] = {
   {  4, EITHER,  S1(GetDataRequest, PATH, path),              S2(GetDataResponse, DATA, data, STAT, stat)},
   {  5, EITHER,  S2(SetDataRequest, PATH, path, DATA, data),  S1(SetDataResponse, STAT, stat)},
-  {  1, CREATES, CREATE(CreateRequest),                       S1(CreateResponse, SAME_PATH, path)},
-  { 15, CREATES, CREATE(CreateRequest),                       CREATED},
-  { 19, CREATES, CREATE(CreateRequest) /* container */,       CREATED},
-  { 21, CREATES, CREATE(CreateTTLRequest),                    CREATED},
+  {  1, EITHER,  CREATE(CreateRequest),                       S1(CreateResponse, SAME_PATH, path)},
+  { 15, EITHER,  CREATE(CreateRequest),                       CREATED},
+  { 19, EITHER,  CREATE(CreateRequest) /* container */,       CREATED},
+  { 21, EITHER,  CREATE(CreateTTLRequest),                    CREATED},
   {  2, EITHER,  S1(DeleteRequest, PATH, path),               NO_BODY},
   {  3, ALONE,   S1(ExistsRequest, PATH, path),               S1(ExistsResponse, STAT, stat)},
   {  8, EITHER,  S1(GetChildrenRequest, PATH, path),          S1(GetChildrenResponse, CHILDREN, children)},

@@ -9,6 +9,7 @@ enum {
   SK_OP_PING = 11,
   SK_OP_MULTI = 14,
   SK_OP_CREATE2 = 15,
+  SK_OP_CREATE_TTL = 21,
   SK_OP_MULTI_READ = 22,
   SK_OP_SASL = 102,
 };
@@ -46,7 +47,7 @@ typedef struct {
   } fields[6]; /* up to the first SK_NOTHING */
 } sk_shape;
 
-enum { SK_ALONE = 1, SK_IN_MULTI = 2, SK_CREATES = 4 };
+enum { SK_ALONE = 1, SK_IN_MULTI = 2 };
 
 typedef struct {
   int32_t opcode;

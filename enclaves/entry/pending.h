@@ -11,6 +11,7 @@ typedef struct sk_pending {
   int32_t client_xid;
   int32_t refusal;               /* if not 0, the ZooKeeper error that the enclave answers with */
   const sk_operation *operation; /* NULL if only an error can answer it */
+  const sk_operation *answer;    /* of a part of a multi: the type that its reply must have */
   sk_node node;
   sk_buffer path; /* or prefix, in plaintext */
 } sk_pending;

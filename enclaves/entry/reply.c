@@ -45,18 +45,6 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
   }
 }
 
-/* A part of a multi is answered by an error or by its own type. Any create may come back as either
- * of the two kinds of create reply. */
-static const sk_shape *part_shape(const sk_operation *asked, int32_t answered) {
-  if (answered == SK_OP_ERROR) {
-    return &sk_multi_error;
-  }
-  if (asked->traits & SK_CREATES && (answered == SK_OP_CREATE || answered == SK_OP_CREATE2)) {
-    return &sk_operation_find(answered, SK_CREATES)->reply;
-  }
-  return answered == asked->opcode ? &asked->reply : NULL;
-}
-
 static SK_RESULT translate_multi(sk_message *message, const sk_pending *request) {
   for (sk_pending *part = request->parts;; part = part->next) {
     struct MultiHeader header;
@@ -66,8 +54,9 @@ static SK_RESULT translate_multi(sk_message *message, const sk_pending *request)
     if (!part) {
       return SK_OK;
     }
-    const sk_shape *shape = part_shape(part->operation, header.type);
-    SK_ENSURE(shape, SK_E_MALFORMED);
+    /* A client that met a type it did not expect could take the host's Stat for names. */
+    SK_ENSURE(header.type == SK_OP_ERROR || header.type == part->answer->opcode, SK_E_MALFORMED);
+    const sk_shape *shape = header.type == SK_OP_ERROR ? &sk_multi_error : &part->answer->reply;
     SK_TRY(sk_message_record(message, shape, translate_field, part));
   }
 }

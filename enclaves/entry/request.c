@@ -3,7 +3,21 @@
 #include "identity.h"
 #include "payload.h"
 
-enum { PERSISTENT_SEQUENTIAL = 2, EPHEMERAL_SEQUENTIAL = 3, SEQUENTIAL_WITH_TTL = 6 };
+enum {
+  PERSISTENT_SEQUENTIAL = 2,
+  EPHEMERAL_SEQUENTIAL = 3,
+  CONTAINER = 4,
+  SEQUENTIAL_WITH_TTL = 6
+};
+
+/* Inside a multi, ZooKeeper goes by a create's mode as well as by its opcode. */
+static void note_create_mode(sk_pending *request, int32_t mode) {
+  int32_t opcode = request->operation->opcode;
+  bool plain = mode < CONTAINER && (opcode == SK_OP_CREATE || opcode == SK_OP_CREATE_TTL);
+  request->answer = sk_operation_find(plain ? SK_OP_CREATE : SK_OP_CREATE2, SK_IN_MULTI);
+  request->node.pending =
+      mode == PERSISTENT_SEQUENTIAL || mode == EPHEMERAL_SEQUENTIAL || mode == SEQUENTIAL_WITH_TTL;
+}
 
 static SK_RESULT encrypt_path(sk_message *message, char **path, bool sequential, sk_node *node) {
   sk_bytes plain = sk_string_bytes(*path);
@@ -37,12 +51,9 @@ static SK_RESULT encrypt_watches(sk_message *message, struct String_vector *path
 static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_content content,
                                  void *field) {
   switch (content) {
-    case SK_CREATE_MODE: {
-      int32_t mode = *(int32_t *)field;
-      request->node.pending = mode == PERSISTENT_SEQUENTIAL || mode == EPHEMERAL_SEQUENTIAL ||
-                              mode == SEQUENTIAL_WITH_TTL;
+    case SK_CREATE_MODE:
+      note_create_mode(request, *(int32_t *)field);
       return SK_OK;
-    }
     case SK_PATH:
       SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
       return encrypt_path(message, field, request->node.pending, &request->node);
@@ -77,7 +88,7 @@ static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
     SK_TRY(sk_pending_new(&message->session->pending, part));
     const sk_operation *operation = sk_operation_find(header.type, SK_IN_MULTI);
     SK_ENSURE(operation, SK_E_MALFORMED);
-    (*part)->operation = operation;
+    (*part)->operation = (*part)->answer = operation;
     SK_TRY(sk_message_record(message, &operation->request, translate_field, *part));
   }
 }

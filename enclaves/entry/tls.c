@@ -25,9 +25,11 @@ static int receive_records(void *context, unsigned char *data, size_t size) {
 /* Called for each certificate of the client's chain. The host's clock cannot go behind the owner's.
  */
 static int verify(void *context, mbedtls_x509_crt *certificate, int depth, uint32_t *flags) {
-  const sk_tls *tls = context;
+  sk_tls *tls = context;
   const sk_bundle *bundle = tls->enclave->bundle;
   uint64_t now = tls->host_time > bundle->time ? tls->host_time : bundle->time;
+  int64_t expiry = sk_certificate_expiry(certificate);
+  tls->expiry = expiry < tls->expiry ? expiry : tls->expiry;
   *flags |= sk_certificate_check_dates(certificate, now);
   if (depth == 0 && sk_certificate_check_revoked(certificate, bundle) != SK_OK) {
     *flags |= MBEDTLS_X509_BADCERT_REVOKED;
@@ -67,6 +69,7 @@ sk_error sk_tls_open(sk_tls *tls, sk_enclave *enclave, sk_server *server, uint32
   tls->enclave = enclave;
   tls->handle = handle;
   tls->host_time = host_time;
+  tls->expiry = INT64_MAX;
   SK_ENSURE(mbedtls_ssl_setup(&tls->ssl, &server->config) == 0, SK_E_MEMORY);
   mbedtls_ssl_set_bio(&tls->ssl, tls, send_records, receive_records, NULL);
   mbedtls_ssl_set_verify(&tls->ssl, verify, tls);
@@ -81,18 +84,18 @@ void sk_tls_close(sk_tls *tls) {
   sk_server_release(&tls->server);
 }
 
-sk_error sk_tls_check_revoked(const sk_tls *tls, const sk_bundle *bundle) {
-  return tls->established
-             ? sk_certificate_check_revoked(mbedtls_ssl_get_peer_cert(&tls->ssl), bundle)
-             : SK_OK;
+sk_error sk_tls_check_client(const sk_tls *tls, const sk_bundle *bundle) {
+  const mbedtls_x509_crt *client = mbedtls_ssl_get_peer_cert(&tls->ssl);
+  SK_ENSURE(client, SK_E_CERTIFICATE_MISSING);
+  SK_ENSURE(tls->expiry >= (int64_t)bundle->time, SK_E_CERTIFICATE_EXPIRED);
+  return sk_certificate_check_revoked(client, bundle);
 }
 
 static SK_RESULT establish(sk_tls *tls) {
   SK_LOCAL_BUFFER(chain);
   const mbedtls_x509_crt *client = mbedtls_ssl_get_peer_cert(&tls->ssl);
-  SK_ENSURE(client, SK_E_CERTIFICATE_MISSING);
   /* The host can hold a handshake open across a new bundle. */
-  SK_TRY(sk_certificate_check_revoked(client, tls->enclave->bundle));
+  SK_TRY(sk_tls_check_client(tls, tls->enclave->bundle));
   for (; client; client = client->next) {
     SK_TRY(sk_buffer_append(&chain, (sk_bytes){client->raw.p, client->raw.len}));
   }

@@ -10,6 +10,7 @@ typedef struct {
   sk_enclave *enclave;
   uint32_t handle;
   uint64_t host_time;
+  int64_t expiry; /* the earliest in the client's chain */
   bool established;
   sk_bytes unread; /* of the records being received */
 } sk_tls;
@@ -24,5 +25,6 @@ void sk_tls_close(sk_tls *tls);
 SK_RESULT sk_tls_receive(sk_tls *tls, sk_bytes records, sk_buffer *plain);
 SK_RESULT sk_tls_send(sk_tls *tls, sk_bytes plain);
 
-/* Fails if the client has proved a certificate that `bundle` revokes. */
-SK_RESULT sk_tls_check_revoked(const sk_tls *tls, const sk_bundle *bundle);
+/* Fails if `bundle` revokes the client's certificate, or was made after it expired. Otherwise a
+ * host could let a client in under an old bundle, and then load today's keys beneath it. */
+SK_RESULT sk_tls_check_client(const sk_tls *tls, const sk_bundle *bundle);

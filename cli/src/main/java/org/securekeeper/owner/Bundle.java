@@ -84,9 +84,13 @@ public final class Bundle {
     return manifest;
   }
 
+  byte[] secrets() {
+    return hidden.toBytes();
+  }
+
   /** Signs the manifest and encrypts the secrets to the recipient. Call it once. */
   public byte[] deliver() throws GeneralSecurityException {
-    byte[] signed = manifest.add(Fields.SECRETS_HASH, Images.sha256(hidden.toBytes())).toBytes();
+    byte[] signed = manifest.add(Fields.SECRETS_HASH, Images.sha256(secrets())).toBytes();
     Signature signer = Signature.getInstance("SHA256withECDSAinP1363Format");
     signer.initSign(Pem.privateKey(secrets.signingKey()));
     signer.update(signed);
@@ -100,7 +104,7 @@ public final class Bundle {
     byte[] shared =
         Crypto.concat(agreement.generateSecret(), senderPoint, Images.sha256(recipient.encode()));
     byte[] key = Crypto.derive(shared, new byte[0], PURPOSE, 32);
-    byte[] encrypted = Crypto.cipherOnce(Cipher.ENCRYPT_MODE, key, PURPOSE, hidden.toBytes());
+    byte[] encrypted = Crypto.cipherOnce(Cipher.ENCRYPT_MODE, key, PURPOSE, secrets());
     return Wire.join(List.of(signed, signatures, senderPoint, encrypted));
   }
 }

@@ -8,6 +8,7 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.function.Predicate;
+import org.bouncycastle.cert.jcajce.JcaX509CertificateHolder;
 import org.securekeeper.host.SafeFiles;
 import org.securekeeper.jni.Images;
 import org.securekeeper.owner.State.Client;
@@ -47,7 +48,8 @@ public final class Clients {
     revoke(state, client -> client.name().equals(name));
   }
 
-  public static void revoke(State state, X509Certificate certificate) {
+  public static void revoke(State state, X509Certificate certificate)
+      throws IOException, GeneralSecurityException {
     Client named = entry(certificate.getSubjectX500Principal().getName(), certificate);
     Predicate<Client> sameKey = client -> client.keyHash().equals(named.keyHash());
     if (state.clients.stream().noneMatch(sameKey)) {
@@ -67,9 +69,11 @@ public final class Clients {
     }
   }
 
-  private static Client entry(String name, X509Certificate certificate) {
-    String keyHash =
-        HexFormat.of().formatHex(Images.sha256(certificate.getPublicKey().getEncoded()));
+  /** The enclave hashes the key as the certificate spells it, which the JDK would normalize. */
+  private static Client entry(String name, X509Certificate certificate)
+      throws IOException, GeneralSecurityException {
+    byte[] key = new JcaX509CertificateHolder(certificate).getSubjectPublicKeyInfo().getEncoded();
+    String keyHash = HexFormat.of().formatHex(Images.sha256(key));
     return new Client(name, keyHash, certificate.getNotAfter().toInstant().getEpochSecond(), false);
   }
 }

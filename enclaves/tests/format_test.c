@@ -1,0 +1,204 @@
+/* The stored format: its golden values, and what the host cannot do with them. */
+#include "check.h"
+#include "payload.h"
+#include "seal.h"
+
+#define KEYS (&test_bundle()->keys)
+
+static sk_node node_of(const char *path, bool sequential) {
+  sk_node node;
+  CHECK_OK(sk_path_encrypt(KEYS, text(path), sequential, test_buffer(), &node));
+  return node;
+}
+
+static void check_path(const char *plain, bool sequential, const char *stored) {
+  sk_buffer *there = test_buffer();
+  sk_buffer *back = test_buffer();
+  sk_node node;
+  CHECK_OK(sk_path_encrypt(KEYS, text(plain), sequential, there, &node));
+  CHECK(holds(there, text(stored)));
+  CHECK_OK(sk_path_decrypt(KEYS, text(stored), sequential, back, &node));
+  CHECK(holds(back, text(plain)));
+}
+
+static bool is_refused(const char *stored, bool sequential) {
+  sk_node node;
+  return sk_path_decrypt(KEYS, text(stored), sequential, test_buffer(), &node) == SK_E_INTEGRITY;
+}
+
+static sk_error open_as(const char *path, sk_bytes value) {
+  sk_node node = node_of(path, false);
+  return sk_payload_decrypt(KEYS, &node, &value, test_buffer());
+}
+
+static void check_payload(const char *path, sk_bytes plain, const char *stored) {
+  sk_node node = node_of(path, false);
+  sk_bytes value = plain;
+  CHECK_OK(sk_payload_encrypt(KEYS, &node, &value, test_buffer()));
+  CHECK(sk_equal(value, hex(stored)) && value.size == plain.size + 48);
+  CHECK_OK(sk_payload_decrypt(KEYS, &node, &value, test_buffer()));
+  CHECK(sk_equal(value, plain) && !value.data == !plain.data);
+}
+
+TEST(paths_have_their_golden_form) {
+  check_path("/", false, "/");
+  check_path("/app/sixteen bytes \xc3\xa9", false, "/" GOLDEN_APP "/" GOLDEN_CHILD);
+  check_path("/app/job-", true, "/" GOLDEN_APP "/~" GOLDEN_PENDING);
+  check_path("/app/job-0000000042", false, "/" GOLDEN_APP "/" GOLDEN_NUMBERED);
+  check_path("/zookeeper/config", false, "/zookeeper/config");
+  check_path("/zookeeper/app", false, "/zookeeper/" GOLDEN_UNDER_ZOOKEEPER);
+  check_path("/zookeeper/quota/app/zookeeper_limits", false,
+             "/zookeeper/quota/" GOLDEN_APP "/zookeeper_limits");
+}
+
+TEST(payloads_have_their_golden_form) {
+  check_payload("/app", text("secret"), GOLDEN_DATA);
+  check_payload("/app", text(""), GOLDEN_EMPTY_DATA);
+  check_payload("/app", (sk_bytes){0}, GOLDEN_NULL_DATA);
+  check_payload("/zookeeper/quota/app", text("secret"), GOLDEN_MIRROR_DATA);
+}
+
+TEST(a_numbered_payload_has_its_golden_form_and_reads_as_a_plain_create) {
+  sk_node from = node_of("/app/job-", true);
+  sk_node to = node_of("/app/job-0000000042", false);
+  sk_bytes value = text("secret");
+  CHECK_OK(sk_payload_encrypt(KEYS, &from, &value, test_buffer()));
+  CHECK(sk_equal(value, hex(GOLDEN_PENDING_DATA)));
+  CHECK_OK(sk_payload_renumber(KEYS, &from, &to, 42, &value, test_buffer()));
+  CHECK(sk_equal(value, hex(GOLDEN_NUMBERED_DATA)));
+  CHECK_OK(open_as("/app/job-0000000042", value));
+}
+
+TEST(a_sealed_bundle_has_its_golden_form) {
+  sk_buffer *sealed = test_buffer();
+  CHECK(test_bundle()->serial == 5 && test_bundle()->time == 1700000000 && KEYS->writing->id == 7);
+  CHECK_OK(sk_seal(test_bundle()->fields, sealed));
+  CHECK(holds(sealed, hex(GOLDEN_SEALED_BUNDLE)));
+  for (size_t i = 0; i < sealed->size; i++) {
+    sealed->data[i] ^= 1;
+    CHECK(sk_unseal(sk_buffer_from(sealed, 0), test_buffer()) == SK_E_SEALED_FOREIGN);
+    sealed->data[i] ^= 1;
+  }
+}
+
+static sk_error bundle_with(const char *field) {
+  SK_CLEANUP(sk_bundle_free) sk_bundle *bundle = NULL;
+  sk_buffer *fields = test_buffer();
+  CHECK_OK(sk_buffer_append(fields, test_bundle()->fields));
+  CHECK_OK(sk_buffer_append(fields, hex(field)));
+  return sk_bundle_new(sk_buffer_from(fields, 0), &bundle);
+}
+
+TEST(an_unknown_field_is_skipped_unless_it_must_be_understood) {
+  CHECK_OK(bundle_with("0000ffff00000001aa"));
+  CHECK(bundle_with("8000ffff00000001aa") == SK_E_BUNDLE_FORMAT);
+  CHECK(bundle_with("0000ffff00000002aa") == SK_E_MALFORMED);
+}
+
+TEST(any_bytes_round_trip_as_a_path) {
+  const char *pieces[] = {"/",
+                          "/",
+                          "/",
+                          "a",
+                          ".",
+                          "zookeeper",
+                          "quota",
+                          "config",
+                          "zookeeper_stats",
+                          "~",
+                          "\1",
+                          "\xc3\xa9",
+                          "\xff",
+                          "\xf0\x9f\x98\x80",
+                          "0123456789abcde"};
+  for (int round = 0; round < 5000; round++) {
+    sk_buffer *plain = test_buffer();
+    sk_buffer *stored = test_buffer();
+    sk_buffer *back = test_buffer();
+    sk_node there;
+    sk_node again;
+    for (uint32_t count = test_random(9); count > 0; count--) {
+      uint32_t pick = test_random(SK_COUNT(pieces) + 1);
+      CHECK_OK(sk_buffer_append(plain, pick < SK_COUNT(pieces) ? text(pieces[pick]) : hex("00")));
+    }
+    bool sequential = test_random(4) == 0;
+    CHECK_OK(sk_path_encrypt(KEYS, sk_buffer_from(plain, 0), sequential, stored, &there));
+    CHECK_OK(sk_path_decrypt(KEYS, sk_buffer_from(stored, 0), sequential, back, &again));
+    CHECK(holds(back, sk_buffer_from(plain, 0)) && there.place == again.place);
+    CHECK(sk_equal(SK_ARRAY(there.siv.bytes), SK_ARRAY(again.siv.bytes)));
+    CHECK(!contains(sk_buffer_from(stored, 0), text("0123456789")));
+  }
+}
+
+TEST(a_name_does_not_open_under_another_parent_or_in_another_form) {
+  CHECK(is_refused("/" GOLDEN_CHILD, false));
+  CHECK(is_refused("/" GOLDEN_APP "/" GOLDEN_APP, false));
+  CHECK(is_refused("/" GOLDEN_APP "//" GOLDEN_CHILD, false));
+  CHECK(is_refused("/zookeeper/" GOLDEN_APP, false));
+  CHECK(is_refused("/" GOLDEN_APP "/~" GOLDEN_PENDING, false));
+  CHECK(is_refused("/" GOLDEN_APP "/" GOLDEN_PENDING, false));
+  CHECK(is_refused("/" GOLDEN_APP "/" GOLDEN_NUMBERED, true));
+  CHECK(is_refused("/" GOLDEN_USER, false));
+  CHECK(is_refused(GOLDEN_APP, false));
+  CHECK(is_refused("/app", false));
+  CHECK(is_refused("/" GOLDEN_APP "/", false));
+  CHECK(is_refused("//", false));
+  CHECK(is_refused("/" GOLDEN_APP "/zookeeper_limits", false));
+}
+
+TEST(every_change_to_a_name_is_noticed) {
+  char stored[] = "/" GOLDEN_APP;
+  for (size_t i = 1; i < sizeof stored - 1; i++) {
+    char original = stored[i];
+    for (int other = 1; other < 256; other++) {
+      stored[i] = (char)other;
+      CHECK(is_refused(stored, false) == (stored[i] != original));
+    }
+    stored[i] = original;
+  }
+}
+
+TEST(every_change_to_a_payload_is_noticed) {
+  sk_buffer *stored = test_buffer();
+  CHECK_OK(sk_buffer_append(stored, hex(GOLDEN_DATA)));
+  for (size_t bit = 0; bit < 8 * stored->size; bit++) {
+    stored->data[bit / 8] ^= 1 << bit % 8;
+    bool unknown_key = bit / 8 >= 4 && bit / 8 < 8 && sk_load_u32(stored->data + 4) != 6;
+    CHECK(open_as("/app", sk_buffer_from(stored, 0)) ==
+          (unknown_key ? SK_E_UNKNOWN_KEY : SK_E_INTEGRITY));
+    stored->data[bit / 8] ^= 1 << bit % 8;
+    CHECK(open_as("/app", (sk_bytes){stored->data, bit / 8}) == SK_E_INTEGRITY);
+  }
+}
+
+TEST(a_payload_opens_only_at_its_own_node) {
+  CHECK(open_as("/other", hex(GOLDEN_DATA)) == SK_E_INTEGRITY);
+  CHECK(open_as("/zookeeper/quota/app", hex(GOLDEN_DATA)) == SK_E_INTEGRITY);
+  CHECK(open_as("/app", hex(GOLDEN_MIRROR_DATA)) == SK_E_INTEGRITY);
+  CHECK(open_as("/app/job-", hex(GOLDEN_PENDING_DATA)) == SK_E_INTEGRITY);
+  CHECK(open_as("/app/job-0000000043", hex(GOLDEN_NUMBERED_DATA)) == SK_E_INTEGRITY);
+  CHECK(open_as("/app", (sk_bytes){0}) == SK_E_INTEGRITY);
+  CHECK_OK(open_as("/", text("")));
+}
+
+TEST(only_a_pending_payload_of_the_same_prefix_is_numbered) {
+  sk_node from = node_of("/app/other-", true);
+  sk_node to = node_of("/app/other-0000000001", false);
+  sk_node stored = node_of("/app", false);
+  sk_bytes value = hex(GOLDEN_PENDING_DATA);
+  CHECK(sk_payload_renumber(KEYS, &from, &to, 1, &value, test_buffer()) == SK_E_INTEGRITY);
+  value = hex(GOLDEN_DATA);
+  CHECK(sk_payload_renumber(KEYS, &stored, &to, 1, &value, test_buffer()) == SK_E_INTEGRITY);
+}
+
+TEST(a_quota_value_is_clear_only_if_it_fits_the_grammar) {
+  const char *path = "/zookeeper/quota/app/zookeeper_limits";
+  const char *others[] = {"secret", "count=1,secret=2", "count=", "count=1bytes=2", "count=1,"};
+  sk_node node = node_of(path, false);
+  CHECK_OK(open_as(path, text("count=5,bytes=-1=;byteHardLimit=7;countHardLimit=9")));
+  for (size_t i = 0; i < SK_COUNT(others); i++) {
+    sk_bytes value = text(others[i]);
+    CHECK(sk_payload_encrypt(KEYS, &node, &value, test_buffer()) == SK_E_INVALID);
+    CHECK(open_as(path, value) == SK_E_INTEGRITY);
+  }
+}

@@ -1,0 +1,255 @@
+/* A session between a client and a host that lies. */
+#include "session.h"
+
+#include <stdarg.h>
+
+#include "check.h"
+
+enum {
+  CREATE = 1,
+  GET_DATA = 4,
+  GET_CHILDREN = 8,
+  PING = 11,
+  MULTI = 14,
+  RECONFIG = 16,
+  AUTH = 100
+};
+
+/* A message with its length. i: int, l: a long of 0, b: boolean, s: string, x: buffer in hex,
+ * t: a Stat with that dataLength. */
+static sk_bytes message(const char *layout, ...) {
+  sk_buffer *out = test_buffer();
+  va_list values;
+  va_start(values, layout);
+  CHECK_OK(sk_buffer_append_u32(out, 0));
+  for (; *layout; layout++) {
+    if (*layout == 's' || *layout == 'x') {
+      sk_bytes bytes = (*layout == 's' ? text : hex)(va_arg(values, const char *));
+      CHECK_OK(sk_buffer_append_u32(out, (uint32_t)bytes.size));
+      CHECK_OK(sk_buffer_append(out, bytes));
+    } else if (*layout == 'b') {
+      CHECK_OK(sk_buffer_append(out, hex(va_arg(values, int) ? "01" : "00")));
+    } else {
+      for (int word = 0; word < (*layout == 't' ? 17 : *layout == 'l' ? 2 : 1); word++) {
+        bool given = *layout == 'i' || word == 13;
+        CHECK_OK(sk_buffer_append_u32(out, given ? (uint32_t)va_arg(values, int) : 0));
+      }
+    }
+  }
+  va_end(values);
+  sk_store_u32(out->data, (uint32_t)out->size - 4);
+  return sk_buffer_from(out, 0);
+}
+
+static sk_error from_client(sk_session *session, sk_bytes bytes, sk_buffer *out) {
+  CHECK_OK(sk_buffer_append(&session->from_client, bytes));
+  return sk_session_requests(session, test_bundle(), out);
+}
+
+static sk_error from_host(sk_session *session, sk_bytes bytes, sk_buffer *out) {
+  CHECK_OK(sk_buffer_append(&session->from_host, bytes));
+  return sk_session_replies(session, test_bundle(), out);
+}
+
+static bool forwards(sk_session *session, sk_bytes request, sk_bytes expected) {
+  sk_buffer *out = test_buffer();
+  return from_client(session, request, out) == SK_OK && holds(out, expected);
+}
+
+static bool answers(sk_session *session, sk_bytes reply, sk_bytes expected) {
+  sk_buffer *out = test_buffer();
+  return from_host(session, reply, out) == SK_OK && holds(out, expected);
+}
+
+static bool closes(sk_session *session, sk_bytes reply, sk_error why) {
+  sk_buffer *out = test_buffer();
+  return from_host(session, reply, out) == why && out->size == 0;
+}
+
+static sk_session connected(void) {
+  sk_session session = {0};
+  CHECK_OK(sk_session_init(&session, hex("0000040000000005"
+                                         "5348413100"))); /* 1024, "SHA1" */
+  CHECK(forwards(&session, message("ililsb", 0, 30000, "", 0), message("ililsb", 0, 30000, "", 0)));
+  CHECK(answers(&session, message("iils", 0, 30000, ""), message("iils", 0, 30000, "")));
+  return session;
+}
+
+#define SESSION SK_CLEANUP(sk_session_free) sk_session session = connected()
+#define ASK(...) CHECK_OK(from_client(&session, message(__VA_ARGS__), test_buffer()))
+#define INCONSISTENT(xid) message("ili", xid, -3)
+
+TEST(a_read_is_encrypted_and_its_reply_decrypted) {
+  SESSION;
+  CHECK(forwards(&session, message("iisbs", 1, GET_DATA, "/app", 1, "trailing secret"),
+                 message("iisb", 1, GET_DATA, "/" GOLDEN_APP, 1)));
+  CHECK(answers(&session, message("ilixt", 1, 0, GOLDEN_DATA, 54),
+                message("ilist", 1, 0, "secret", 6)));
+}
+
+TEST(no_body_of_an_unknown_or_malformed_request_goes_out) {
+  SESSION;
+  CHECK(forwards(&session, message("iis", 1, 777, "secret"), message("ii", 1, -1)));
+  CHECK(forwards(&session, message("iis", 2, GET_DATA, "/secret"), message("ii", 2, GET_DATA)));
+  CHECK(forwards(&session, message("iiibis", 3, MULTI, 777, 0, -1, "secret"),
+                 message("ii", 3, MULTI)));
+  CHECK(forwards(&session, message("iissi", 4, CREATE, "/secret", "", INT32_MAX),
+                 message("ii", 4, CREATE)));
+  CHECK(closes(&session, message("ilixt", 2, 0, GOLDEN_DATA, 54), SK_E_MALFORMED));
+}
+
+TEST(a_digest_password_becomes_its_golden_stand_in) {
+  SESSION;
+  CHECK(forwards(&session, message("iiiss", -4, AUTH, 0, "digest", "alice:pw"),
+                 message("iiiss", -4, AUTH, 0, "digest", GOLDEN_USER ":" GOLDEN_USER_HASH)));
+}
+
+TEST(credentials_go_out_in_clear_only_under_a_scheme_that_the_owner_lists) {
+  SESSION;
+  CHECK(forwards(&session, message("iiiss", -4, AUTH, 0, "ip", "x"),
+                 message("iiiss", -4, AUTH, 0, "ip", "x")));
+  CHECK(forwards(&session, message("iiiss", -4, AUTH, 0, "Digest", "alice:pw"),
+                 message("iiisi", -4, AUTH, 0, "", -1)));
+}
+
+TEST(the_hosts_super_digest_counts_only_if_the_owner_allows_it) {
+  SESSION;
+  CHECK_OK(
+      sk_buffer_append(&session.host_super_digest, text("alice:V55/p2T0OpjQ+low3NVAH4aLvm0=")));
+  CHECK(forwards(&session, message("iiiss", -4, AUTH, 0, "digest", "alice:pw"),
+                 message("iiiss", -4, AUTH, 0, "digest", GOLDEN_USER ":" GOLDEN_USER_HASH)));
+  CHECK(session.notices.size == 1 && session.notices.data[0] == SK_E_HOST_SUPER_DIGEST);
+}
+
+TEST(a_refused_request_is_answered_in_its_place) {
+  SESSION;
+  ASK("ii", -2, PING);
+  CHECK(forwards(&session, message("iisb", 5, GET_DATA, "/zookeeper/securekeeper/x", 0),
+                 message("ii", -2, PING)));
+  CHECK(answers(&session, message("ili", -2, 0), message("ili", -2, 0)));
+  CHECK(answers(&session, message("ili", -2, 0), message("ili", 5, -102)));
+}
+
+TEST(the_reserved_node_is_hidden) {
+  SESSION;
+  ASK("iisb", 1, GET_CHILDREN, "/zookeeper", 0);
+  CHECK(answers(&session, message("iliiss", 1, 0, 2, "securekeeper", "quota"),
+                message("iliis", 1, 0, 1, "quota")));
+  CHECK(answers(&session, message("iliiis", -1, 0, 1, 3, "/zookeeper/securekeeper"), text("")));
+}
+
+TEST(a_reply_is_read_for_the_node_that_was_asked_for) {
+  SESSION;
+  ASK("iisb", 1, GET_DATA, "/other", 0);
+  CHECK(answers(&session, message("ilixt", 1, 0, GOLDEN_DATA, 54), INCONSISTENT(1)));
+  CHECK(session.notices.size == 1 && session.notices.data[0] == SK_E_INTEGRITY);
+}
+
+TEST(a_listing_with_a_child_twice_or_a_stranger_is_refused) {
+  const char *second[] = {GOLDEN_CHILD, GOLDEN_APP, "~" GOLDEN_PENDING, "", "invented"};
+  SESSION;
+  for (size_t i = 0; i < SK_COUNT(second); i++) {
+    ASK("iisb", 1, GET_CHILDREN, "/app", 0);
+    CHECK(answers(&session, message("iliiss", 1, 0, 2, GOLDEN_CHILD, second[i]), INCONSISTENT(1)));
+  }
+}
+
+TEST(a_created_name_must_be_the_prefix_and_a_number) {
+  SESSION;
+  ASK("iissii", 1, CREATE, "/app/job-", "", 0, 2);
+  ASK("iissii", 2, CREATE, "/app/job", "", 0, 2);
+  ASK("iissii", 3, CREATE, "/app/job-", "", 0, 0);
+  CHECK(answers(&session, message("ilis", 1, 0, "/" GOLDEN_APP "/" GOLDEN_NUMBERED),
+                message("ilis", 1, 0, "/app/job-0000000042")));
+  CHECK(answers(&session, message("ilis", 2, 0, "/" GOLDEN_APP "/" GOLDEN_NUMBERED),
+                INCONSISTENT(2)));
+  CHECK(answers(&session, message("ilis", 3, 0, "/" GOLDEN_APP "/" GOLDEN_NUMBERED),
+                INCONSISTENT(3)));
+}
+
+TEST(a_second_reply_ends_the_session) {
+  SESSION;
+  ASK("iisb", 1, GET_DATA, "/app", 0);
+  CHECK(answers(&session, message("ili", 1, -101), message("ili", 1, -101)));
+  CHECK(closes(&session, message("ilixt", 1, 0, GOLDEN_DATA, 54), SK_E_UNSOLICITED));
+}
+
+TEST(a_reply_with_trailing_bytes_ends_the_session) {
+  SESSION;
+  ASK("iisb", 1, GET_DATA, "/app", 0);
+  CHECK(closes(&session, message("ilixti", 1, 0, GOLDEN_DATA, 54, 0), SK_E_MALFORMED));
+}
+
+TEST(a_part_of_a_multi_answered_as_another_type_ends_the_session) {
+  SESSION;
+  ASK("iiibisiibi", 1, MULTI, 2, 0, -1, "/app", -1, -1, 1, -1);
+  CHECK(closes(&session, message("iliibixtibi", 1, 0, GET_DATA, 0, 0, GOLDEN_DATA, 54, -1, 1, -1),
+               SK_E_MALFORMED));
+}
+
+TEST(a_plain_create_in_a_multi_cannot_be_answered_with_a_stat) {
+  SESSION;
+  ASK("iiibissiiibi", 1, MULTI, CREATE, 0, -1, "/app", "", 0, 0, -1, 1, -1);
+  CHECK(closes(&session, message("iliibistibi", 1, 0, 15, 0, 0, "/" GOLDEN_APP, 48, -1, 1, -1),
+               SK_E_MALFORMED));
+}
+
+TEST(a_built_in_node_is_no_ephemeral) {
+  SESSION;
+  ASK("iis", 1, 103, "/");
+  CHECK(answers(&session, message("iliis", 1, 0, 1, "/zookeeper/config"), INCONSISTENT(1)));
+}
+
+TEST(an_invented_event_ends_the_session) {
+  SESSION;
+  CHECK(closes(&session, message("iliiis", -1, 0, 1, 3, "/invented"), SK_E_INTEGRITY));
+}
+
+TEST(messages_may_arrive_a_byte_at_a_time) {
+  SESSION;
+  sk_buffer *out = test_buffer();
+  sk_bytes request = message("iisb", 1, GET_DATA, "/app", 0);
+  for (sk_bytes byte; sk_take(&request, 1, &byte) == SK_OK;) {
+    CHECK(out->size == 0);
+    CHECK_OK(from_client(&session, byte, out));
+  }
+  CHECK(holds(out, message("iisb", 1, GET_DATA, "/" GOLDEN_APP, 0)));
+  CHECK(from_client(&session, hex("00000401"), out) == SK_E_REQUEST_TOO_LONG);
+}
+
+static sk_bytes mutated(sk_bytes original) {
+  sk_buffer *copy = test_buffer();
+  CHECK_OK(sk_buffer_append(copy, original));
+  for (uint32_t changes = test_random(3); changes > 0; changes--) {
+    copy->data[4 + test_random((uint32_t)copy->size - 4)] =
+        (uint8_t)(test_random(2) ? test_random(24) : 255);
+  }
+  return sk_buffer_from(copy, 0);
+}
+
+TEST(damaged_messages_never_leak_a_payload_or_break_memory) {
+  const sk_bytes requests[] = {
+      message("iissiissi", 1, CREATE, "/app", "the canary", 1, 31, "digest", "a:b", 2),
+      message("iiibissiibi", 1, MULTI, 5, 0, -1, "/app", "the canary", -1, -1, 1, -1),
+      message("iisb", 1, GET_CHILDREN, "/app", 0),
+      message("iisb", 1, GET_DATA, "/app", 0),
+  };
+  const sk_bytes replies[] = {
+      message("ilis", 1, 0, "/" GOLDEN_APP "/" GOLDEN_NUMBERED),
+      message("iliibitibi", 1, 0, 5, 0, 0, 58, -1, 1, -1),
+      message("iliiss", 1, 0, 2, GOLDEN_CHILD, GOLDEN_NUMBERED),
+      message("ilixt", 1, 0, GOLDEN_DATA, 54),
+  };
+  int answered = 0;
+  for (int round = 0; round < 20000; round++) {
+    SESSION;
+    uint32_t pick = test_random(SK_COUNT(requests));
+    sk_buffer *out = test_buffer();
+    sk_bytes request = mutated(requests[pick]);
+    bool clear_by_design = sk_load_u32(request.data + 8) == RECONFIG;
+    CHECK_OK(from_client(&session, request, out));
+    CHECK(clear_by_design || !contains(sk_buffer_from(out, 0), text("canary")));
+    answered += from_host(&session, mutated(replies[pick]), test_buffer()) == SK_OK;
+  }
+  CHECK(answered > 2000 && answered < 18000);
+}

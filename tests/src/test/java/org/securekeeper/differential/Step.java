@@ -1,0 +1,24 @@
+package org.securekeeper.differential;
+
+import java.util.List;
+
+/**
+ * One request of one session.
+ *
+ * @param paths of the request or of each of its parts, where they have one
+ * @param body as it is sent, which may be damaged
+ */
+record Step(int session, int opcode, List<String> paths, byte[] body, String description) {
+  /** Not ZooKeeper's: the session is taken up on a new connection. */
+  static final int RECONNECT = -1000;
+
+  @Override
+  public String toString() {
+    String escaped =
+        description
+            .chars()
+            .mapToObj(c -> c < ' ' || c > '~' ? "\\u%04x".formatted(c) : Character.toString(c))
+            .reduce("", String::concat);
+    return "session " + session + ", opcode " + opcode + ": " + escaped;
+  }
+}

@@ -1,0 +1,190 @@
+package org.securekeeper.kit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.securekeeper.kit.Product.await;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.zookeeper.client.FourLetterWordMain;
+
+/** A real ensemble, run by `securekeeper dev`. Replicas count from 1. */
+public final class Ensemble implements Server {
+  private final Path folder;
+  private final int replicas;
+  private final int port = Ports.block();
+  private final String flags;
+  private final List<Process> restarted = new ArrayList<>();
+  private Process dev;
+
+  /** An owner's folder that is already in {@code folder} is used. */
+  public Ensemble(Path folder, int replicas, Options options) throws Exception {
+    this.folder = folder;
+    this.replicas = replicas;
+    this.flags = String.join(" ", Product.LIGHT_JVM) + " " + String.join(" ", options.flags());
+    for (int k = 1; k <= replicas; k++) {
+      Files.write(
+          Files.createDirectories(host(k)).resolve("zoo.cfg"),
+          Stream.concat(Options.BASE.stream(), options.lines().stream()).toList());
+    }
+    runDev();
+  }
+
+  public void runDev() throws Exception {
+    Files.deleteIfExists(folder.resolve("dev.log"));
+    dev =
+        start(
+            folder.resolve("dev.log"),
+            "dev",
+            "--dir",
+            folder,
+            "--replicas",
+            replicas,
+            "--port",
+            port);
+    await().until(() -> devOutput().contains("\nCtrl-C") || !dev.isAlive());
+    assertThat(devOutput()).containsPattern("(?m)^ready");
+  }
+
+  private Process start(Path log, Object... arguments) throws Exception {
+    ProcessBuilder builder = Product.command(arguments);
+    builder.environment().put("SECUREKEEPER_JVM_FLAGS", flags);
+    return Product.start(builder, log);
+  }
+
+  public Process dev() {
+    return dev;
+  }
+
+  public String devOutput() {
+    return Product.read(folder.resolve("dev.log"));
+  }
+
+  public Path owner() {
+    return folder.resolve("owner");
+  }
+
+  /** Runs one of the owner's commands on this ensemble's folder. */
+  public Product.Result asOwner(Object... arguments) throws Exception {
+    return Product.securekeeper(
+        Stream.concat(Stream.of(arguments), Stream.of("--owner", owner())).toArray());
+  }
+
+  public Credentials addClient(String name) throws Exception {
+    asOwner("client", "add", name, "--out", folder.resolve("client-" + name)).ok();
+    return new Credentials(folder.resolve("client-" + name));
+  }
+
+  public String log(int k) {
+    return Product.read(host(k).resolve("server.log"));
+  }
+
+  public void awaitLog(int k, String text) {
+    await().untilAsserted(() -> assertThat(log(k)).contains(text));
+  }
+
+  public String word(int k, String word) throws Exception {
+    return FourLetterWordMain.send4LetterWord("127.0.0.1", port(k), word);
+  }
+
+  public long metric(int k, String name) throws Exception {
+    Matcher line = Pattern.compile("(?m)^zk_" + name + "\t(\\d+)").matcher(word(k, "mntr"));
+    assertThat(line.find()).as(name).isTrue();
+    return Long.parseLong(line.group(1));
+  }
+
+  public int leader() throws Exception {
+    for (int k = 1; k <= replicas; k++) {
+      if (isAlive(k) && word(k, "srvr").contains("Mode: leader")) {
+        return k;
+      }
+    }
+    throw new AssertionError("there is no leader");
+  }
+
+  public boolean isAlive(int k) {
+    return Files.exists(host(k).resolve("pid")) && ProcessHandle.of(pid(k)).isPresent();
+  }
+
+  public void kill(int k) {
+    ProcessHandle.of(pid(k)).ifPresent(Product::stop);
+    await().until(() -> !restarted.isEmpty() || !Files.exists(host(k).resolve("pid")));
+  }
+
+  /** By `securekeeper server`, so without the owner. */
+  public void launch(int k) throws Exception {
+    Process process = start(host(k).resolve("server.log"), "server", host(k).resolve("zoo.cfg"));
+    restarted.add(process);
+    Files.writeString(host(k).resolve("pid"), process.pid() + "\n");
+  }
+
+  public void awaitServing(int k) {
+    await().untilAsserted(() -> assertThat(word(k, "srvr")).contains("Mode: "));
+  }
+
+  /** Stops `dev` as an operator would, and every replica that was launched since. */
+  public void stop() {
+    dev.destroy();
+    dev.onExit().join();
+    restarted.forEach(process -> Product.stop(process.toHandle()));
+  }
+
+  public void restart() throws Exception {
+    stop();
+    for (int k = 1; k <= replicas; k++) {
+      launch(k);
+    }
+    IntStream.rangeClosed(1, replicas).forEach(this::awaitServing);
+  }
+
+  public int port(int k) {
+    return port + k - 1;
+  }
+
+  public String address(int k) {
+    return "127.0.0.1:" + port(k);
+  }
+
+  @Override
+  public int port() {
+    return port;
+  }
+
+  @Override
+  public String connectString() {
+    return IntStream.rangeClosed(1, replicas)
+        .mapToObj(this::address)
+        .collect(Collectors.joining(","));
+  }
+
+  @Override
+  public Credentials credentials() {
+    return new Credentials(folder.resolve("client"));
+  }
+
+  @Override
+  public int replicas() {
+    return replicas;
+  }
+
+  @Override
+  public Path host(int k) {
+    return folder.resolve("server-" + k);
+  }
+
+  @Override
+  public long pid(int k) {
+    return Long.parseLong(Product.read(host(k).resolve("pid")).strip());
+  }
+
+  @Override
+  public void close() {
+    stop();
+  }
+}

@@ -1,0 +1,75 @@
+package org.securekeeper.kit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooKeeper;
+
+/** Clients that each create sequential nodes and read the one that any of them made last. */
+public final class Load implements AutoCloseable {
+  private static final int WRITES_MAX = 200_000;
+
+  /** The data of each path whose create was acknowledged. */
+  public final Map<String, String> acknowledged = new ConcurrentHashMap<>();
+
+  /** Each error's name, and each wrong result. */
+  public final Queue<String> faults = new ConcurrentLinkedQueue<>();
+
+  private final List<Thread> threads = new ArrayList<>();
+  private volatile String latest;
+  private volatile boolean stopped;
+
+  public Load(String prefix, List<? extends ZooKeeper> clients) {
+    for (ZooKeeper client : clients) {
+      Thread thread = new Thread(() -> work(prefix, client));
+      threads.add(thread);
+      thread.start();
+    }
+  }
+
+  private void work(String prefix, ZooKeeper client) {
+    for (int i = 0; i < WRITES_MAX && !stopped; i++) {
+      try {
+        String data = client.getSessionId() + "-" + i;
+        String path =
+            client.create(
+                prefix, data.getBytes(UTF_8), OPEN_ACL_UNSAFE, CreateMode.PERSISTENT_SEQUENTIAL);
+        if (acknowledged.put(path, data) != null) {
+          faults.add("repeated " + path);
+        }
+        String other = latest == null ? path : latest;
+        latest = path;
+        client.sync(other);
+        if (!new String(client.getData(other, false, null), UTF_8)
+            .equals(acknowledged.get(other))) {
+          faults.add("wrong data in " + other);
+        }
+      } catch (KeeperException e) {
+        faults.add(e.code().name());
+      } catch (InterruptedException e) {
+        return;
+      }
+    }
+  }
+
+  public void awaitMore(int writes) {
+    int target = acknowledged.size() + writes;
+    Product.await().until(() -> acknowledged.size() >= target);
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    stopped = true;
+    for (Thread thread : threads) {
+      thread.join();
+    }
+  }
+}

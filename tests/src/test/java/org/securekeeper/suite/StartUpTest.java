@@ -1,0 +1,139 @@
+package org.securekeeper.suite;
+
+import static org.apache.zookeeper.CreateMode.PERSISTENT_SEQUENTIAL;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.securekeeper.kit.Product.securekeeper;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.zookeeper.ZooKeeper;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.host.DataFolder;
+import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.Options;
+import org.securekeeper.kit.Ports;
+import org.securekeeper.kit.Product;
+import org.securekeeper.kit.Stock;
+
+/** A start that cannot succeed stops with one message, and changes nothing. */
+class StartUpTest {
+  private static final String DEPLOYMENT = "securekeeper.deployment=" + "ab".repeat(32);
+
+  @TempDir Path folder;
+  private final int port = Ports.block();
+
+  private Map<Path, String> tree() throws IOException {
+    Map<Path, String> tree = new TreeMap<>();
+    try (Stream<Path> paths = Files.walk(folder)) {
+      paths.forEach(path -> tree.put(path, Files.isDirectory(path) ? "" : Product.read(path)));
+    }
+    return tree;
+  }
+
+  private String refusal(Object... arguments) throws Exception {
+    Map<Path, String> before = tree();
+    String output = securekeeper(arguments).failed();
+    assertThat(tree()).isEqualTo(before);
+    assertThat(output.lines()).hasSize(1);
+    return output;
+  }
+
+  private String serverRefusal(String... lines) throws Exception {
+    Path zooCfg = folder.resolve("zoo.cfg");
+    String base =
+        "dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%d\n"
+            .formatted(folder.resolve("data"), port);
+    return refusal("server", Files.writeString(zooCfg, base + String.join("\n", lines)));
+  }
+
+  @Test
+  void aTakenPort() throws Exception {
+    try (ServerSocket client = Ports.bind(port);
+        ServerSocket quorum = Ports.bind(port + 32)) {
+      assertThat(serverRefusal(DEPLOYMENT)).contains("Cannot listen on port " + port);
+      assertThat(refusal("dev", "--dir", folder.resolve("d"), "--port", port + 1))
+          .contains("Cannot listen on port " + (port + 32));
+    }
+  }
+
+  @Test
+  void missingKeys() throws Exception {
+    assertThat(serverRefusal())
+        .contains("No usable keys in", "does not exist", "securekeeper.deployment");
+  }
+
+  @Test
+  void aMissingNativeLibrary() throws Exception {
+    Path natives = Files.createDirectory(folder.resolve("native"));
+    Files.writeString(natives.resolve("platform"), "VIRTUAL");
+    assertThat(serverRefusal(DEPLOYMENT, "securekeeper.nativeDir=" + natives))
+        .contains("libsecurekeeper.so is missing");
+  }
+
+  @Test
+  void theDataOfPlainZooKeeper() throws Exception {
+    Stock stock = new Stock(folder, Options.of());
+    stock.connect().close();
+    stock.close();
+    assertThat(serverRefusal(DEPLOYMENT, "dataDir=" + stock.host(1).resolve("data")))
+        .contains("plain ZooKeeper");
+    assertThat(refusal("dev", "--dir", folder, "--port", port)).contains("plain ZooKeeper");
+  }
+
+  @Test
+  void theDataOfAnotherDeploymentOrALaterFormat() throws Exception {
+    DataFolder.claim(folder.resolve("data"), "cd".repeat(32));
+    assertThat(serverRefusal(DEPLOYMENT)).contains("holds the data of deployment cdcd");
+    Files.writeString(
+        folder.resolve("data/securekeeper.format"), "format=2\ndeployment=" + "ab".repeat(32));
+    assertThat(serverRefusal(DEPLOYMENT)).contains("needs a newer release");
+  }
+
+  @Test
+  void aWrongSetting() throws Exception {
+    assertThat(serverRefusal("securekeeper.clientPerEnclave=2"))
+        .contains("Did you mean securekeeper.clientsPerEnclave?");
+    assertThat(serverRefusal("securekeeper.clientsPerEnclave=0")).contains("from 1 to 1024");
+    assertThat(serverRefusal("DigestAuthenticationProvider.digestAlg=MD5"))
+        .contains("no digestAlg MD5");
+    assertThat(refusal("server", Files.writeString(folder.resolve("zoo.cfg"), "\uFEFFtickTime=1")))
+        .contains("byte order mark");
+    assertThat(refusal("server", folder.resolve("none.cfg"))).contains("no configuration file");
+  }
+
+  @Test
+  void theServerJarStartsThroughZooKeepersOwnMainClassesAndIgnoresAnotherFactory()
+      throws Exception {
+    try (Ensemble ensemble =
+        new Ensemble(
+            folder,
+            1,
+            Options.of("serverCnxnFactory=org.apache.zookeeper.server.NIOServerCnxnFactory"))) {
+      ensemble.stop();
+      for (String main : List.of("ZooKeeperServerMain", "quorum.QuorumPeerMain")) {
+        ProcessBuilder java =
+            Product.zooKeeper(
+                Product.DIST.resolve("lib/securekeeper-server-3.9.6.jar"),
+                List.of(),
+                "org.apache.zookeeper.server." + main,
+                ensemble.host(1).resolve("zoo.cfg"));
+        java.environment().put("LD_PRELOAD", System.getenv("LD_PRELOAD"));
+        Process server = Product.start(java, ensemble.host(1).resolve("server.log"));
+        ensemble.awaitServing(1);
+        try (ZooKeeper zk = ensemble.connect()) {
+          assertThat(zk.create("/" + main, null, OPEN_ACL_UNSAFE, PERSISTENT_SEQUENTIAL))
+              .startsWith("/" + main + "000");
+        }
+        Product.stop(server.toHandle());
+      }
+    }
+  }
+}
