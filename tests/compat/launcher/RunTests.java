@@ -1,0 +1,42 @@
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+
+/** {@code RunTests SERVER RESULTS CLASS [METHOD...]} runs a JUnit class, or some of its methods. */
+public final class RunTests {
+  private RunTests() {}
+
+  public static void main(String[] args) throws IOException, ReflectiveOperationException {
+    boolean secureKeeper = args[0].equals("securekeeper");
+    if (secureKeeper) {
+      Class.forName("org.securekeeper.host.Limits").getMethod("raise").invoke(null);
+    }
+    List<String> methods = List.of(args).subList(3, args.length);
+    PostDiscoveryFilter chosen = test -> FilterResult.includedIf(isChosen(test, methods));
+    var request =
+        LauncherDiscoveryRequestBuilder.request()
+            .selectors(DiscoverySelectors.selectClass(args[2]))
+            .filters(chosen)
+            .build();
+    try (var results = new PrintStream(args[1], StandardCharsets.UTF_8)) {
+      LauncherFactory.create()
+          .execute(request, new Recorder(results, secureKeeper ? new Crossings() : () -> 0));
+      results.println("end");
+    }
+    Runtime.getRuntime().halt(0); // tests leave threads behind
+  }
+
+  private static boolean isChosen(TestDescriptor test, List<String> methods) {
+    return methods.isEmpty()
+        || test.getSource().orElse(null) instanceof MethodSource source
+            && methods.contains(source.getMethodName());
+  }
+}

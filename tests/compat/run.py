@@ -1,0 +1,110 @@
+"""Runs the test suites of real clients against SecureKeeper. `make compat` fetches them first."""
+
+import argparse
+import itertools
+import os
+import shutil
+import signal
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import exclusions
+import loopback
+import report
+import results
+import servers
+import suites
+from jobs import Jobs
+from verdicts import Kind, Run, Verdict, judge
+
+
+def arguments() -> argparse.Namespace:
+    def folder(text: str) -> Path:
+        return Path(text).resolve()
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("only", nargs="*", help="run the units whose suite:name contains one of these")
+    add("--dist", type=folder, default="dist", help="the product")
+    add("--fetched", type=folder, default="build/compat", help="what build.mk fetched")
+    add("--out", type=folder, default="build/compat", help="logs go to its folder run/")
+    add("--quick", action="store_true", help="only the units that units.txt marks")
+    # Most of these tests sleep most of the time.
+    add("--jobs", type=int, default=min(16, 3 * len(os.sched_getaffinity(0))))
+    add(
+        "--shared-network",
+        action="store_true",
+        help="use no network namespace: units run one at a time, and listen on every address",
+    )
+    return parser.parse_args()
+
+
+class Runner:
+    def __init__(self, options: argparse.Namespace, work: Path, jobs: Jobs) -> None:
+        self.work = work
+        self.jobs = jobs
+        self.excluded = exclusions.read()
+        self.commands = suites.Commands(options.dist, options.fetched, work / "launcher")
+        self.commands.compile_launcher()
+        self.here = servers.securekeeper(options.dist, options.fetched, work / "keys", jobs)
+        self.stock = servers.stock(options.dist, options.fetched, work / "stock-keys")
+
+    def run(self, unit: suites.Unit) -> list[Verdict]:
+        started = time.monotonic()
+        verdicts = judge(unit, self._on(self.here, unit), self._on(self.stock, unit), self.excluded)
+        state = "FAILED" if any(v.kind is Kind.FAILED for v in verdicts) else "ok"
+        took = f"{len(verdicts)} tests, {time.monotonic() - started:.0f} s"
+        print(f"  {state:<7} {unit.suite}:{unit.name} ({took})\n", end="", flush=True)
+        return verdicts
+
+    def _on(self, server: servers.Server, unit: suites.Unit) -> Run:
+        attempts = itertools.count(1)
+
+        def run(tests: list[str]) -> dict[str, results.Result] | None:
+            folder = self.work / unit.suite / unit.name / f"{server.name}-{next(attempts)}"
+            self.jobs.run(self.commands.job(unit, server, tests), folder)
+            return results.read(folder / "results")
+
+        return run
+
+
+def main() -> int:
+    options = arguments()
+    units = [
+        unit
+        for unit in suites.units()
+        if (unit.quick or not options.quick)
+        and any(part in f"{unit.suite}:{unit.name}" for part in options.only or [""])
+    ]
+    if not units:
+        sys.exit("compat: no unit in units.txt matches.")
+    if not options.shared_network and not loopback.is_available():
+        sys.exit(
+            "compat: `unshare --map-root-user --net` does not work here, and the suites listen on"
+            " every address. To run them all the same: make compat SHARED_NETWORK=1"
+        )
+    work = options.out / "run"
+    shutil.rmtree(work, ignore_errors=True)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    started = time.monotonic()
+    jobs = Jobs(isolated=not options.shared_network)
+    pool = ThreadPoolExecutor(1 if options.shared_network else options.jobs)
+    try:
+        runner = Runner(options, work, jobs)
+        verdicts = list(itertools.chain.from_iterable(pool.map(runner.run, units)))
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        jobs.stop()
+        pool.shutdown(cancel_futures=True)
+    report.write_all(verdicts, work / "verdicts.tsv")
+    print(f"\nTook {time.monotonic() - started:.0f} s. Logs and verdicts.tsv are in {work}.")
+    return 0 if report.summarise(verdicts, runner.excluded) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
