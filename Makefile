@@ -3,6 +3,7 @@
 # make demo    shows a secret as the client sees it and as the host holds it
 # make test    runs the C unit tests and the JUnit suites
 # make compat  runs the test suites of real clients, and Kafka
+# make bench   compares the speed with stock ZooKeeper's; QUICK=1 takes a few minutes
 # make lint    runs the linters and type checks; make format mends what it can
 # make tcb     counts the trusted code; make reproducible checks its measurements
 
@@ -20,6 +21,8 @@ MAKEFLAGS += --no-builtin-rules --jobs=$(shell nproc)
 .PHONY: all native tools run demo test tcb reproducible clean
 
 OUT := build/$(SGX_MODE)
+NATIVE_DIR := dist/lib/native
+NATIVE := $(OUT)/libsecurekeeper.so $(OUT)/entry.enclave $(OUT)/counter.enclave
 UPSTREAM := build/deps/zookeeper
 MVN := mvn --batch-mode --no-transfer-progress
 step = @mkdir -p $(@D) && printf '  %-7s %s\n' $(1) $(2) &&
@@ -34,14 +37,14 @@ tools:
 $(UPSTREAM)/.fetched: pom.xml | tools
 	$(call step,FETCH,zookeeper) $(MVN) -q --non-recursive dependency:copy@upstream && touch $@
 
-include enclaves/build.mk jni/build.mk enclaves/tests/build.mk scripts/lint.mk tests/compat/build.mk
+include enclaves/build.mk jni/build.mk enclaves/tests/build.mk scripts/lint.mk tests/compat/build.mk \
+  bench/build.mk
 
 # Replaced, never overwritten: running replicas have these files mapped.
-NATIVE := $(OUT)/libsecurekeeper.so $(OUT)/entry.enclave $(OUT)/counter.enclave
 native: $(NATIVE)
-	@mkdir -p dist/lib/native
-	@install -C -m 644 $^ dist/lib/native/
-	@echo $(SGX_MODE) >dist/lib/native/platform
+	@mkdir -p $(NATIVE_DIR)
+	@install -C -m 644 $^ $(NATIVE_DIR)/
+	@echo $(SGX_MODE) >$(NATIVE_DIR)/platform
 
 JAVA_SOURCES := pom.xml $(shell find jni client-tls zookeeper-patch cli -name target -prune -o \
   -type f \( -name pom.xml -o -name '*.patch' -o -path '*/src/main/*' ! -path '*/c/*' \) -print)
@@ -61,7 +64,7 @@ demo: all build/python/.fetched
 	@$(WITH_PYTHON) python3 scripts/demo.py
 
 test: all c-test build/python/.fetched
-	$(WITH_PYTHON) $(MVN) $(if $(ONLY),-Dtest='$(ONLY)' -Dsurefire.failIfNoSpecifiedTests=false) test
+	$(WITH_PYTHON) $(MVN) --projects '!bench' $(if $(ONLY),-Dtest='$(ONLY)' -Dsurefire.failIfNoSpecifiedTests=false) test
 
 tcb: $(OUT)/entry.so $(OUT)/counter.so
 	@python3 scripts/tcb.py $(OUT)

@@ -14,6 +14,7 @@
     <module>client-tls</module>
     <module>cli</module>
     <module>tests</module>
+    <module>bench</module>
   </modules>
 
   <properties>

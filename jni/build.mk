@@ -5,8 +5,11 @@ BRIDGE_SOURCES := jni/src/main/c/bridge.c $(HOST_SOURCES)
 BRIDGE_CPPFLAGS = -D_GNU_SOURCE -Ienclaves/common -isystem $(EDGE) -isystem $(IPP)/include \
   -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux $(HOST_CFLAGS)
 
+# Further flags, and the output.
+link_bridge = $(CC) -std=c11 -O2 -g -fPIC -shared -fvisibility=hidden -fstack-protector-strong \
+  $(WARNINGS) -Wno-unused-parameter $(1) $(BRIDGE_CPPFLAGS) $(BRIDGE_SOURCES) \
+  $(EDGE)/securekeeper_u.c -o $(2) -Wl,--no-undefined,-z,relro,-z,now $(HOST_LIBS) -ldl
+
 $(OUT)/libsecurekeeper.so: $(BRIDGE_SOURCES) $(EDGE)/securekeeper_u.c $(wildcard jni/src/main/c/*.h) \
     jni/build.mk $(BUILD_FILES) $(IPP)/.fetched
-	$(call step,LINK,$@) $(CC) -std=c11 -O2 -g -fPIC -shared -fvisibility=hidden \
-	  -fstack-protector-strong $(WARNINGS) -Wno-unused-parameter $(BRIDGE_CPPFLAGS) \
-	  $(filter %.c,$^) -o $@ -Wl,--no-undefined,-z,relro,-z,now $(HOST_LIBS) -ldl
+	$(call step,LINK,$@) $(call link_bridge,,$@)

@@ -62,6 +62,7 @@ static const sk_operation OPERATIONS[] = {
   {107, ALONE,   NO_BODY /* whoAmI */,                        S1(WhoAmIResponse, IDENTITIES, clientInfo)},
   { 11, ALONE,   NO_BODY /* ping */,                          NO_BODY},
   {-11, ALONE,   NO_BODY /* closeSession */,                  NO_BODY},
+  { 20, ALONE,   NO_BODY /* deleteContainer: ZooKeeper hangs up on it */, NO_BODY},
   /* The bodies of these two are lists of the operations above. */
   { 14, ALONE,   NO_BODY /* multi */,                         NO_BODY},
   { 22, ALONE,   NO_BODY /* multiRead */,                     NO_BODY},

@@ -31,7 +31,7 @@ class DifferentialTest {
   private static final int EPISODES = 250;
   private static final int STEPS = 400;
   private static final Pattern ERROR =
-      Pattern.compile("\\] \\[ReplyHeader\\[-?\\d+, -?\\d+, (-?\\d+)\\]");
+      Pattern.compile("(?s).*\\] \\[ReplyHeader\\[-?\\d+, -?\\d+, (-?\\d+)\\]");
   private static final Options OPTIONS =
       Options.of("extendedTypesEnabled=true", "enforceQuota=true", "snapCount=20000")
           .flags("-Dznode.container.checkIntervalMs=86400000");
@@ -59,7 +59,7 @@ class DifferentialTest {
         }
         for (int i = 0; i < STEPS; i++) {
           var error = ERROR.matcher(result.theirs().get(i));
-          int code = error.find() ? Integer.parseInt(error.group(1)) : 1;
+          int code = error.lookingAt() ? Integer.parseInt(error.group(1)) : 1;
           (code == 0 ? succeeded : errors).add(code == 0 ? steps.get(i).opcode() : code);
           events += result.theirs().get(i).split("WatcherEvent").length - 1;
         }

@@ -115,6 +115,7 @@ final class Generator {
                 OpCode.closeSession,
                 OpCode.check,
                 777,
+                OpCode.deleteContainer,
                 OpCode.reconfig,
                 OpCode.sasl)
             : OPCODES[random.nextInt(OPCODES.length)];
@@ -181,7 +182,7 @@ final class Generator {
                   list(this::path),
                   list(this::path));
           case 106 -> new AddWatchRequest(path(), oneIn(20) ? 2 : random.nextInt(2));
-          case 777 -> new GetACLRequest("/" + CANARY);
+          case 20, 777 -> new GetACLRequest("/" + CANARY);
           default -> null;
         };
     return record == null ? List.of() : List.of(record);

@@ -57,11 +57,11 @@ final class Player implements AutoCloseable {
 
   private String play(Step step) throws IOException {
     RawClient client = clients[step.session()];
-    String seen =
-        exchange(
-            step.opcode() == Step.RECONNECT
-                ? new Step(step.session(), OpCode.ping, List.of(), new byte[0], "")
-                : step);
+    // These are answered on arrival, and would overtake events that are on their way.
+    boolean overtakes =
+        List.of(OpCode.auth, OpCode.sasl, OpCode.deleteContainer).contains(step.opcode());
+    String seen = overtakes ? exchange(ping(step)) : "";
+    seen += exchange(step.opcode() == Step.RECONNECT ? ping(step) : step);
     boolean ends =
         step.opcode() == OpCode.closeSession
             || step.opcode() == OpCode.check
@@ -75,6 +75,10 @@ final class Player implements AutoCloseable {
       connect(step.session(), step.opcode() == OpCode.closeSession ? null : client.session());
     }
     return seen;
+  }
+
+  private static Step ping(Step step) {
+    return new Step(step.session(), OpCode.ping, List.of(), new byte[0], "");
   }
 
   /** The events that one change causes come in the order of a hash set, so they are sorted. */

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
+import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
 
 /** The server runs in this JVM, so that the test can take an enclave from under its clients. */
@@ -24,6 +25,8 @@ class LostEnclaveTest {
   void aLostEnclaveCostsOnlyItsOwnConnections() throws Exception {
     Ensemble ours = new Ensemble(folder, 1, Options.of("securekeeper.clientsPerEnclave=3"));
     ours.stop();
+    System.setProperty(
+        "zookeeper.securekeeper.nativeDir", Product.DIST.resolve("lib/native").toString());
     Replica replica = SecureKeeperHooks.start(ours.host(1).resolve("zoo.cfg"));
     replica.attachToZooKeeper();
     var data = ours.host(1).resolve("data").toFile();

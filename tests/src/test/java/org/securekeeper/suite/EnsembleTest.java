@@ -38,6 +38,7 @@ import org.apache.zookeeper.data.Stat;
 import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.RequestHeader;
 import org.apache.zookeeper.proto.SetDataRequest;
+import org.apache.zookeeper.server.auth.DigestAuthenticationProvider;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -157,7 +158,8 @@ class EnsembleTest {
               PERSISTENT_SEQUENTIAL);
       zk.getData("/canary-name", true, null);
       zk.delete(deleted, -1);
-      String hash = zk.getACL("/canary-name", null).get(0).getId().getId().split(":")[1];
+      String hash =
+          DigestAuthenticationProvider.generateDigest("user:canary-password").split(":")[1];
       return HostScan.find(
           server,
           "canary-name",
@@ -177,7 +179,8 @@ class EnsembleTest {
             "canary-payload in log.1",
             "canary-deleted-name in log.1",
             "canary-deleted-payload in log.1")
-        .contains("canary-name in heap.hprof", "canary-payload in heap.hprof");
+        .contains("canary-name in heap.hprof", "canary-payload in heap.hprof")
+        .anyMatch(find -> find.endsWith("= in log.1"));
     assertThat(storeAndScan(ours)).isEmpty();
   }
 

@@ -1,0 +1,277 @@
+package org.securekeeper.bench;
+
+import static org.securekeeper.bench.Variant.DELAYED;
+import static org.securekeeper.bench.Variant.JDK;
+import static org.securekeeper.bench.Variant.OPENSSL;
+import static org.securekeeper.bench.Variant.PLAIN;
+import static org.securekeeper.bench.Variant.SECUREKEEPER;
+import static org.securekeeper.bench.Variant.SHARED;
+import static org.securekeeper.bench.Variant.SIM;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZKUtil;
+import org.apache.zookeeper.ZooKeeper;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.Address;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import site.ycsb.WorkloadException;
+
+@Command(
+    name = "make bench BENCH=",
+    mixinStandardHelpOptions = true,
+    description = "Compare SecureKeeper with stock ZooKeeper.")
+public final class Bench implements Callable<Integer> {
+  enum Part {
+    CELLS,
+    MIXES,
+    LATENCY,
+    CONNECTIONS,
+    SCALE,
+    QUORUM,
+    YCSB,
+    FAILOVER
+  }
+
+  @Option(names = "--quick", description = "The twelve cells on one replica, briefly.")
+  boolean quick;
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "PART",
+      description = "Of ${COMPLETION-CANDIDATES}.")
+  List<Part> parts = new ArrayList<>();
+
+  @Option(
+      names = "--servers",
+      split = ",",
+      paramLabel = "SERVER",
+      description = "Of ${COMPLETION-CANDIDATES}.")
+  List<Variant> variants = new ArrayList<>();
+
+  @Option(names = "--seconds", description = "Of one measurement.")
+  @Nullable Double seconds;
+
+  @Option(names = "--rounds")
+  @Nullable Integer rounds;
+
+  @Option(names = "--out", defaultValue = "build/bench/results", paramLabel = "DIR")
+  Path out;
+
+  @Option(
+      names = "--connect",
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "Drive this ensemble, under " + Run.ROOT + ", and start none.")
+  List<String> elsewhere = new ArrayList<>();
+
+  @Option(
+      names = "--client",
+      paramLabel = "DIR",
+      description = "The client's folder for --connect.")
+  @Nullable Path client;
+
+  private final Results results = new Results();
+
+  public static void main(String[] arguments) {
+    System.exit(
+        new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
+  }
+
+  @Override
+  public Integer call()
+      throws IOException,
+          GeneralSecurityException,
+          InterruptedException,
+          KeeperException,
+          WorkloadException {
+    if (elsewhere.isEmpty() != (client == null)) {
+      System.err.println("--connect and --client go together.");
+      return 2;
+    }
+    if (parts.isEmpty()) {
+      parts.addAll(quick ? List.of(Part.CELLS) : List.of(Part.values()));
+    }
+    String conditions = client == null ? measureHere() : measureElsewhere(client);
+    System.out.println(new Report(results, conditions).write(out));
+    System.out.println("Tables, JSON and charts are in " + out + ".");
+    return 0;
+  }
+
+  private Run run(Generator generator) {
+    return new Run(
+        generator,
+        results,
+        seconds != null ? seconds : quick ? 0.4 : 1,
+        rounds != null ? rounds : quick ? 3 : 5,
+        quick ? 1 : 2,
+        quick,
+        System.nanoTime());
+  }
+
+  private String measureElsewhere(Path folder)
+      throws IOException, InterruptedException, KeeperException, WorkloadException {
+    List<InetSocketAddress> addresses = new ArrayList<>();
+    for (String text : elsewhere) {
+      Address address = Address.parse(text);
+      addresses.add(new InetSocketAddress(address.host(), address.port()));
+    }
+    try (Generator generator = new Generator(folder);
+        Target target = new Target(addresses, folder);
+        ZooKeeper janitor = JavaClient.connect(target, target.connectString())) {
+      if (janitor.exists(Run.ROOT, false) != null) {
+        throw new IOException(Run.ROOT + " exists. Delete it, if no other run is using it.");
+      }
+      Run run = run(generator);
+      try {
+        Operations operations = new Operations(run);
+        operations.prepare(target);
+        if (parts.contains(Part.CELLS)) {
+          operations.cells(List.of(target));
+        }
+        if (parts.contains(Part.MIXES)) {
+          operations.mixes(List.of(target));
+        }
+        if (parts.contains(Part.YCSB)) {
+          new Ycsb(run).measure(List.of(target));
+        }
+      } finally {
+        ZKUtil.deleteRecursive(janitor, Run.ROOT, 1000);
+      }
+      return "Against " + target.connectString() + ". " + method(run);
+    }
+  }
+
+  private String measureHere()
+      throws IOException,
+          GeneralSecurityException,
+          InterruptedException,
+          KeeperException,
+          WorkloadException {
+    try (Lab lab = new Lab();
+        Generator generator = new Generator(lab.client())) {
+      Run run = run(generator);
+      oneReplica(lab, run);
+      scale(lab, run);
+      threeReplicas(lab, run);
+      String cpu =
+          Files.readString(Path.of("/proc/cpuinfo"))
+              .replaceAll("(?s).*?model name\\s*: ([^\n]*).*", "$1");
+      return "%s, %d cores for servers and clients together; JDK %s with %s; data %s. %s"
+          .formatted(
+              cpu,
+              Runtime.getRuntime().availableProcessors(),
+              Runtime.version(),
+              String.join(" ", Lab.JVM_FLAGS),
+              lab.isInMemory() ? "in memory" : "on disk, not synced",
+              method(run));
+    }
+  }
+
+  private static String method(Run run) {
+    return "Medians of %d interleaved rounds of %s s; ± is half their range."
+        .formatted(run.rounds(), run.seconds());
+  }
+
+  private void oneReplica(Lab lab, Run run)
+      throws IOException, InterruptedException, KeeperException {
+    try (Fleet fleet =
+        fleet(
+            lab,
+            run,
+            1,
+            List.of(Part.CELLS, Part.MIXES, Part.LATENCY),
+            PLAIN,
+            JDK,
+            OPENSSL,
+            SECUREKEEPER,
+            DELAYED,
+            SIM)) {
+      Operations operations = new Operations(run);
+      if (parts.contains(Part.CELLS)) {
+        operations.cells(fleet.targets());
+      }
+      if (parts.contains(Part.LATENCY)) {
+        operations.latency(fleet.of(JDK, OPENSSL, SECUREKEEPER));
+      }
+      if (parts.contains(Part.MIXES)) {
+        operations.mixes(fleet.of(PLAIN, JDK, OPENSSL, SECUREKEEPER));
+      }
+    }
+  }
+
+  private void scale(Lab lab, Run run) throws IOException, InterruptedException, KeeperException {
+    try (Fleet fleet =
+        fleet(lab, run, 1, List.of(Part.CONNECTIONS), JDK, OPENSSL, SECUREKEEPER, SHARED)) {
+      new Scale(run).connections(fleet.targets());
+    }
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SCALE), OPENSSL, SECUREKEEPER)) {
+      new Scale(run).children(fleet.targets());
+      new Scale(run).nodes(fleet.targets());
+    }
+  }
+
+  private void threeReplicas(Lab lab, Run run)
+      throws IOException, InterruptedException, KeeperException, WorkloadException {
+    try (Fleet fleet =
+        fleet(
+            lab,
+            run,
+            3,
+            List.of(Part.QUORUM, Part.YCSB, Part.FAILOVER),
+            PLAIN,
+            JDK,
+            OPENSSL,
+            SECUREKEEPER)) {
+      if (parts.contains(Part.QUORUM)) {
+        new Operations(run).cells(fleet.targets());
+      }
+      if (parts.contains(Part.YCSB)) {
+        new Ycsb(run).measure(fleet.of(JDK, OPENSSL, SECUREKEEPER));
+      }
+      for (Target target :
+          parts.contains(Part.FAILOVER) ? fleet.of(OPENSSL, SECUREKEEPER) : List.<Target>of()) {
+        new Failover(run).measure(target);
+      }
+    }
+  }
+
+  /** Empty unless one of the parts that need it was asked for. */
+  private Fleet fleet(Lab lab, Run run, int replicas, List<Part> neededBy, Variant... wanted)
+      throws IOException, InterruptedException {
+    Fleet fleet = new Fleet(new ArrayList<>());
+    for (Variant variant : neededBy.stream().anyMatch(parts::contains) ? wanted : new Variant[0]) {
+      if (Lab.has(variant) && (variants.isEmpty() || variants.contains(variant))) {
+        run.progress("starting " + variant.label);
+        Target target = new Target(lab, variant, replicas);
+        fleet.targets().add(target);
+        target.awaitServing(run.generator());
+        new Operations(run).prepare(target);
+      }
+    }
+    return fleet;
+  }
+
+  private record Fleet(List<Target> targets) implements AutoCloseable {
+    List<Target> of(Variant... variants) {
+      return targets.stream().filter(target -> List.of(variants).contains(target.variant)).toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+      for (Target target : targets) {
+        target.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package org.securekeeper.bench;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.epoll.EpollEventLoopGroup;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslProvider;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntUnaryOperator;
+import org.HdrHistogram.Histogram;
+import org.securekeeper.bench.Session.Workload;
+
+/** The load generator: one thread, and TLS 1.3 on BoringSSL. Any error reply fails the run. */
+final class Generator implements AutoCloseable {
+
+  private static final int PATIENCE_SECONDS = 300;
+
+  private final EventLoopGroup loop = new EpollEventLoopGroup(1);
+  private final SslContext tls;
+
+  Generator(Path client) throws IOException {
+    tls =
+        SslContextBuilder.forClient()
+            .sslProvider(SslProvider.OPENSSL)
+            .protocols("TLSv1.3")
+            .keyManager(client.resolve("cert.pem").toFile(), client.resolve("key.pem").toFile())
+            .trustManager(client.resolve("ca.pem").toFile())
+            .build();
+  }
+
+  private Channel open(Target target) {
+    Channel channel =
+        new Bootstrap()
+            .group(loop)
+            .channel(EpollSocketChannel.class)
+            .option(ChannelOption.TCP_NODELAY, true)
+            .handler(new ChannelInboundHandlerAdapter())
+            .register()
+            .syncUninterruptibly()
+            .channel();
+    if (target.variant != Variant.PLAIN) {
+      SslHandler handler = tls.newHandler(channel.alloc()); // without a peer's name: no resumption
+      handler.setHandshakeTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS);
+      channel.pipeline().addLast(handler);
+    }
+    return channel;
+  }
+
+  /** The answer to a four-letter word; empty if there is none. */
+  String word(Target target, int replica, String word) {
+    StringBuffer answer = new StringBuffer();
+    ChannelHandler reader =
+        new ChannelInboundHandlerAdapter() {
+          @Override
+          public void channelActive(ChannelHandlerContext context) {
+            context.writeAndFlush(Unpooled.copiedBuffer(word, US_ASCII));
+          }
+
+          @Override
+          public void channelRead(ChannelHandlerContext context, Object message) {
+            answer.append(((ByteBuf) message).toString(US_ASCII));
+            ((ByteBuf) message).release();
+          }
+
+          @Override
+          public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            context.close();
+          }
+        };
+    Channel channel = open(target);
+    channel.pipeline().addLast(reader).connect(target.addresses.get(replica));
+    channel.closeFuture().awaitUninterruptibly(10, TimeUnit.SECONDS);
+    channel.close();
+    return answer.toString();
+  }
+
+  /** Sessions with one ensemble, spread over its replicas. */
+  final class Clients implements AutoCloseable {
+    private final Target target;
+    private final List<Session> sessions = new ArrayList<>();
+
+    /** The replies to each client in the last run. */
+    int[] counts = new int[0];
+
+    /** All connect at once. */
+    Clients(Target target, int count) {
+      this.target = target;
+      for (int i = 0; i < count; i++) {
+        Channel channel = open(target);
+        Session session = new Session(channel, i);
+        sessions.add(session);
+        channel
+            .pipeline()
+            .addLast(session)
+            .connect(target.addresses.get(i % target.addresses.size()))
+            .addListener(
+                done -> {
+                  if (!done.isSuccess()) {
+                    session.connected.completeExceptionally(done.cause());
+                  }
+                });
+      }
+      sessions.forEach(session -> await(session.connected));
+    }
+
+    Map<String, Double> during(double seconds, int inFlight, Workload workload)
+        throws InterruptedException {
+      return run(client -> Integer.MAX_VALUE, seconds, inFlight, 0, workload);
+    }
+
+    Map<String, Double> times(IntUnaryOperator count, int inFlight, Workload workload)
+        throws InterruptedException {
+      return run(count, PATIENCE_SECONDS, inFlight, 0, workload);
+    }
+
+    Map<String, Double> atRate(double seconds, double perSecond, Workload workload)
+        throws InterruptedException {
+      return run(
+          client -> Integer.MAX_VALUE,
+          seconds,
+          1000,
+          (long) (1e9 * sessions.size() / perSecond),
+          workload);
+    }
+
+    private Map<String, Double> run(
+        IntUnaryOperator count, double seconds, int inFlight, long interval, Workload workload)
+        throws InterruptedException {
+      Histogram latencies = new Histogram(3);
+      List<CompletableFuture<Integer>> runs = new ArrayList<>();
+      Meter meter = new Meter(target);
+      long start = System.nanoTime();
+      for (int i = 0; i < sessions.size(); i++) {
+        var plan =
+            new Session.Plan(
+                workload,
+                count.applyAsInt(i),
+                start + (long) (seconds * 1e9),
+                inFlight,
+                interval,
+                latencies);
+        runs.add(sessions.get(i).run(plan, interval * i / sessions.size()));
+      }
+      counts = runs.stream().mapToInt(Generator::await).toArray();
+      return meter.figures(latencies);
+    }
+
+    @Override
+    public void close() {
+      sessions.stream().map(Session::close).toList().forEach(Generator::await);
+    }
+  }
+
+  Clients connect(Target target, int count) {
+    return new Clients(target, count);
+  }
+
+  private static <T> T await(CompletableFuture<T> future) {
+    return future.orTimeout(2L * PATIENCE_SECONDS, TimeUnit.SECONDS).join();
+  }
+
+  @Override
+  public void close() {
+    loop.shutdownGracefully(0, 1, TimeUnit.SECONDS);
+  }
+}

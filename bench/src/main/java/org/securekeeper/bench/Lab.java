@@ -1,0 +1,183 @@
+package org.securekeeper.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.securekeeper.host.SafeFiles;
+import org.securekeeper.jni.Images;
+import org.securekeeper.owner.Crypto;
+import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.Pem;
+
+/** A scratch folder with the keys and certificates of one run, and how each server is started. */
+final class Lab implements AutoCloseable {
+  static final List<String> JVM_FLAGS = List.of("-Xms1500m", "-Xmx1500m", "-XX:+UseParallelGC");
+
+  private static final Path MEMORY = Path.of("/dev/shm");
+  private static final Path MODELS = Path.of("build/bench/native").toAbsolutePath();
+  private static final Path DIST = Path.of("dist").toAbsolutePath();
+
+  final Path folder;
+  private final String deployment;
+
+  Lab() throws IOException, GeneralSecurityException, InterruptedException {
+    boolean roomy =
+        Files.isDirectory(MEMORY) && Files.getFileStore(MEMORY).getUsableSpace() > 6L << 30;
+    folder =
+        roomy ? Files.createTempDirectory(MEMORY, "bench") : Files.createTempDirectory("bench");
+    asOwner("init", "--no-passphrase", "--insecure-platform");
+    asOwner("client", "add", "bench", "--out", client().toString());
+    try (OwnerFolder owner = OwnerFolder.open(folder.resolve("owner"))) {
+      deployment = HexFormat.of().formatHex(owner.state().deployment());
+      Files.write(
+          folder.resolve("client-ca.pem"),
+          Pem.encode("CERTIFICATE", owner.state().clientCas.get(0)));
+      for (Images.Kind kind : has(Variant.SIM) ? Images.Kind.values() : new Images.Kind[0]) {
+        owner
+            .state()
+            .measurements
+            .add(HexFormat.of().formatHex(Images.in(nativeDir(Variant.SIM)).measurement(kind)));
+      }
+      owner.save();
+    }
+    makeStockCertificate();
+  }
+
+  /** P-256 like the enclave's, and in PEM, which stock loads fastest for each connection. */
+  private void makeStockCertificate()
+      throws IOException, GeneralSecurityException, InterruptedException {
+    Path store = folder.resolve("stock.p12");
+    String password = HexFormat.of().formatHex(Crypto.random(8));
+    run(
+        List.of(
+            tool("keytool"),
+            "-genkeypair",
+            "-alias",
+            "stock",
+            "-keyalg",
+            "EC",
+            "-groupname",
+            "secp256r1",
+            "-dname",
+            "CN=localhost",
+            "-ext",
+            "san=dns:localhost,ip:127.0.0.1",
+            "-keystore",
+            store.toString(),
+            "-storepass",
+            password));
+    KeyStore keys = KeyStore.getInstance(store.toFile(), password.toCharArray());
+    String certificate =
+        new String(Pem.encode("CERTIFICATE", keys.getCertificate("stock").getEncoded()), UTF_8);
+    byte[] key =
+        Pem.encode("PRIVATE KEY", keys.getKey("stock", password.toCharArray()).getEncoded());
+    Files.writeString(folder.resolve("stock.pem"), new String(key, UTF_8) + certificate);
+    Files.writeString(
+        client().resolve("ca.pem"), certificate + Files.readString(client().resolve("ca.pem")));
+  }
+
+  Path client() {
+    return folder.resolve("client");
+  }
+
+  boolean isInMemory() {
+    return folder.startsWith(MEMORY);
+  }
+
+  static boolean has(Variant variant) {
+    return variant.isStock() || Files.exists(nativeDir(variant).resolve("platform"));
+  }
+
+  private static Path nativeDir(Variant variant) {
+    return switch (variant) {
+      case DELAYED -> MODELS.resolve("delayed");
+      case SIM -> MODELS.resolve("sim");
+      default -> DIST.resolve("lib/native");
+    };
+  }
+
+  /** The lines of zoo.cfg in which the variants differ. Clients use {@code port}. */
+  List<String> settings(Variant variant, int port) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of("serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory"));
+    if (variant == Variant.PLAIN) {
+      lines.addAll(List.of("clientPortAddress=127.0.0.1", "clientPort=" + port));
+      return lines;
+    }
+    lines.addAll(List.of("secureClientPortAddress=127.0.0.1", "secureClientPort=" + port));
+    if (variant.isStock()) {
+      lines.add("ssl.sslProvider=" + variant.name());
+      lines.add("ssl.keyStore.location=" + folder.resolve("stock.pem"));
+      lines.add("ssl.trustStore.location=" + folder.resolve("client-ca.pem"));
+    } else {
+      lines.add("securekeeper.deployment=" + deployment);
+      lines.add("securekeeper.nativeDir=" + nativeDir(variant));
+      lines.add("securekeeper.clientsPerEnclave=" + (variant == Variant.SHARED ? 250 : 1));
+    }
+    return lines;
+  }
+
+  /** Every variant starts through ZooKeeper's main class, with the same flags and libraries. */
+  static ProcessBuilder server(Variant variant, Path zooCfg) throws IOException {
+    String classPath;
+    try (Stream<Path> files = Files.list(DIST.resolve("lib"))) {
+      classPath =
+          files
+              .map(Path::toString)
+              .filter(file -> file.endsWith(".jar"))
+              .map(
+                  jar ->
+                      variant.isStock() && jar.contains("securekeeper-server")
+                          ? "build/deps/zookeeper/zookeeper.jar"
+                          : jar)
+              .collect(Collectors.joining(":"));
+    }
+    ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(List.of(tool("java"))));
+    builder.command().addAll(JVM_FLAGS);
+    builder
+        .command()
+        .addAll(
+            List.of(
+                "-cp",
+                classPath,
+                "org.apache.zookeeper.server.quorum.QuorumPeerMain",
+                zooCfg.toString()));
+    builder.environment().put("LD_PRELOAD", System.getProperty("java.home") + "/lib/libjsig.so");
+    return builder.redirectErrorStream(true);
+  }
+
+  void asOwner(String... arguments) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of(DIST.resolve("bin/securekeeper").toString()));
+    command.addAll(List.of(arguments));
+    command.addAll(List.of("--owner", folder.resolve("owner").toString()));
+    run(command);
+  }
+
+  static String tool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
+  static String run(List<String> command) throws IOException, InterruptedException {
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.waitFor() != 0) {
+      throw new IOException(command.get(0) + " failed: " + output);
+    }
+    return output;
+  }
+
+  @Override
+  public void close() throws IOException {
+    SafeFiles.deleteTree(folder);
+  }
+}

@@ -1,0 +1,71 @@
+package org.securekeeper.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.securekeeper.bench.Results.Key;
+
+/** Writes a run's results as tables, as JSON and as charts. */
+record Report(Results results, String conditions) {
+  /** Returns the tables. */
+  String write(Path folder) throws IOException {
+    Files.createDirectories(folder);
+    StringBuilder text = new StringBuilder(conditions + "\n\n" + Goals.table(results));
+    for (String section : results.keys().stream().map(Key::section).distinct().toList()) {
+      List<Key> keys =
+          results.keys().stream().filter(key -> key.section().equals(section)).toList();
+      List<String> metrics = keys.stream().map(Key::metric).distinct().toList();
+      List<Variant> variants = keys.stream().map(Key::variant).distinct().sorted().toList();
+      String file = section.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-") + ".svg";
+      Files.writeString(
+          folder.resolve(file), new Chart(results, section, metrics.get(0), variants).svg());
+      text.append("\n## ").append(section).append("\n");
+      metrics.forEach(metric -> text.append(table(section, metric, variants)));
+    }
+    Files.writeString(folder.resolve("report.md"), text);
+    var figures =
+        results.keys().stream()
+            .map(
+                key ->
+                    Map.of("of", key, "median", results.median(key), "rounds", results.rounds(key)))
+            .toList();
+    new ObjectMapper()
+        .writeValue(
+            folder.resolve("results.json").toFile(),
+            Map.of("conditions", conditions, "figures", figures));
+    return text.toString();
+  }
+
+  private String table(String section, String metric, List<Variant> variants) {
+    StringBuilder table = new StringBuilder("\n| " + metric + " | ");
+    table.append(
+        variants.stream()
+            .map(variant -> variant.label)
+            .collect(Collectors.joining(" | ", "", " |\n")));
+    table.append("| --- |").append(" ---: |".repeat(variants.size())).append("\n");
+    for (String row : results.rows(section)) {
+      table.append("| ").append(row).append(" |");
+      variants.forEach(
+          variant ->
+              table.append(" ").append(cell(new Key(section, metric, row, variant))).append(" |"));
+      table.append("\n");
+    }
+    return table.toString();
+  }
+
+  private String cell(Key key) {
+    double median = results.median(key);
+    if (Double.isNaN(median)) {
+      return "";
+    }
+    String number = String.format(Locale.ROOT, median < 100 ? "%.1f" : "%,.0f", median);
+    return results.rounds(key).size() == 1
+        ? number
+        : number + " ±" + Math.round(100 * results.spread(key)) + "%";
+  }
+}

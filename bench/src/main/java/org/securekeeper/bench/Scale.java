@@ -1,0 +1,127 @@
+package org.securekeeper.bench;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.zookeeper.KeeperException;
+import org.securekeeper.bench.Generator.Clients;
+
+/** Many connections, many nodes and many children. */
+record Scale(Run run) {
+  static final String CONNECTING = "1,000 clients at once";
+  static final String HANDSHAKES = "sessions/s";
+  static final String MEMORY = "Memory";
+  static final String BYTES = "bytes";
+  static final String CONNECTION = "an idle connection";
+  static final String NODES = "GET by nodes";
+  static final String CHILDREN = "LS by children";
+  static final String CHILD_CPU = "server CPU ns/child";
+
+  private static final int CLIENTS = 1000;
+  private static final int FAN_OUT = 1000;
+
+  /** Call it on servers that have had few connections, so that no freed memory is used again. */
+  void connections(List<Target> targets) throws IOException, InterruptedException, KeeperException {
+    for (Target target : targets) {
+      for (int i = 0; i < 10; i++) { // the compiler's memory is not the connections'
+        run.generator().connect(target, 20).close();
+      }
+      target.settle();
+      long before = target.liveHeap() + target.nativeMemory();
+      try (Clients idle = run.generator().connect(target, CLIENTS)) {
+        idle.times(client -> 1, 1, (out, client, n) -> Requests.get(out, "/"));
+        double each = (double) (target.liveHeap() + target.nativeMemory() - before) / CLIENTS;
+        run.results().add(MEMORY, CONNECTION, target.variant, Map.of(BYTES, each));
+      }
+    }
+    run.interleave(
+        CONNECTING,
+        targets,
+        0,
+        List.of(
+            (target, notes) -> {
+              long start = System.nanoTime();
+              Clients all = run.generator().connect(target, CLIENTS);
+              notes.add("connect", Map.of(HANDSHAKES, CLIENTS * 1e9 / (System.nanoTime() - start)));
+              all.close();
+              target.settle();
+            }));
+  }
+
+  private static String node(int index) {
+    return "/tree-" + index / FAN_OUT + "/node-" + index % FAN_OUT;
+  }
+
+  void nodes(List<Target> targets) throws IOException, InterruptedException, KeeperException {
+    int most = run.quick() ? 100_000 : 1_000_000;
+    for (int count : List.of(most / 10, most)) {
+      int first = count == most ? most / 10 : 0;
+      for (Target target : targets) {
+        run.progress("making %,d nodes on %s".formatted(count, target.variant.label));
+        long before = target.liveHeap();
+        try (Clients one = run.generator().connect(target, 1)) {
+          one.times(
+              client -> (count - first) / FAN_OUT,
+              200,
+              (out, client, n) -> Requests.create(out, "/tree-" + (first / FAN_OUT + n), 0, false));
+          one.times(
+              client -> count - first,
+              800,
+              (out, client, n) -> Requests.create(out, node(first + n), 100, false));
+        }
+        if (count == most) {
+          double each = (double) (target.liveHeap() - before) / (count - first);
+          run.results().add(MEMORY, "a node of 100 B", target.variant, Map.of(BYTES, each));
+        }
+      }
+      run.interleave(
+          NODES,
+          targets,
+          1,
+          List.of(
+              (target, notes) -> {
+                try (Clients clients = run.generator().connect(target, 4)) {
+                  notes.add(
+                      "%,d nodes".formatted(count),
+                      clients.during(
+                          run.seconds(),
+                          200,
+                          (out, client, n) ->
+                              Requests.get(out, node(ThreadLocalRandom.current().nextInt(count)))));
+                }
+              }));
+    }
+  }
+
+  void children(List<Target> targets) throws IOException, InterruptedException, KeeperException {
+    for (int count : List.of(10_000, 100_000)) {
+      String parent = "/parent-" + count;
+      for (Target target : targets) {
+        try (Clients one = run.generator().connect(target, 1)) {
+          one.times(
+              client -> count + 1,
+              800,
+              (out, client, n) ->
+                  Requests.create(out, n == 0 ? parent : parent + "/child-" + n, 0, false));
+        }
+      }
+      run.interleave(
+          CHILDREN,
+          targets,
+          1,
+          List.of(
+              (target, notes) -> {
+                try (Clients one = run.generator().connect(target, 1)) {
+                  Map<String, Double> figures =
+                      one.during(run.seconds(), 1, (out, client, n) -> Requests.list(out, parent));
+                  notes.add(
+                      "%,d children".formatted(count),
+                      Map.of(
+                          CHILD_CPU, 1e3 * Objects.requireNonNull(figures.get(Meter.CPU)) / count));
+                }
+              }));
+    }
+  }
+}

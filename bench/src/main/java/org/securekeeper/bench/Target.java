@@ -1,0 +1,209 @@
+package org.securekeeper.bench;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.securekeeper.host.SafeFiles;
+
+/** An ensemble under test: one that the benchmark runs on loopback, or one elsewhere. */
+final class Target implements AutoCloseable {
+  private static final int START_SECONDS = 90;
+
+  final Variant variant;
+  final List<InetSocketAddress> addresses = new ArrayList<>();
+  final Path client;
+  private final List<Path> folders = new ArrayList<>();
+  private final List<Process> processes = new ArrayList<>();
+
+  Target(List<InetSocketAddress> elsewhere, Path client) {
+    this.variant = Variant.ELSEWHERE;
+    this.client = client;
+    addresses.addAll(elsewhere);
+  }
+
+  Target(Lab lab, Variant variant, int replicas) throws IOException, InterruptedException {
+    this.variant = variant;
+    this.client = lab.client();
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> processes.forEach(Process::destroyForcibly)));
+    List<Integer> ports = freePorts(3 * replicas);
+    for (int k = 0; k < replicas; k++) {
+      Path folder = Files.createTempDirectory(lab.folder, variant.name());
+      folders.add(folder);
+      addresses.add(new InetSocketAddress("127.0.0.1", ports.get(k)));
+      List<String> lines = lab.settings(variant, ports.get(k));
+      lines.addAll(
+          List.of(
+              "dataDir=" + folder.resolve("data"),
+              "forceSync=" + (lab.isInMemory() ? "yes" : "no"),
+              "tickTime=2000",
+              "initLimit=30",
+              "syncLimit=15",
+              "maxSessionTimeout=600000",
+              "maxClientCnxns=0",
+              "clientPortListenBacklog=4096",
+              "admin.enableServer=false"));
+      for (int peer = 0; replicas > 1 && peer < replicas; peer++) {
+        lines.add(
+            "server.%d=127.0.0.1:%d:%d"
+                .formatted(peer + 1, ports.get(replicas + peer), ports.get(2 * replicas + peer)));
+      }
+      Files.write(folder.resolve("zoo.cfg"), lines);
+      Files.writeString(
+          Files.createDirectory(folder.resolve("data")).resolve("myid"), String.valueOf(k + 1));
+      processes.add(launch(k));
+    }
+    if (!variant.isStock()) {
+      for (int k = 0; k < replicas; k++) {
+        awaitLog(k, "Waiting for keys");
+      }
+      lab.asOwner("provision", connectString());
+    }
+  }
+
+  /** Below the ephemeral range, so that no client takes one while its server restarts. */
+  private static List<Integer> freePorts(int count) {
+    List<Integer> ports = new ArrayList<>();
+    for (int port = 22100 + ThreadLocalRandom.current().nextInt(9000);
+        ports.size() < count;
+        port++) {
+      try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        ports.add(probe.getLocalPort());
+      } catch (IOException taken) {
+        continue;
+      }
+    }
+    return ports;
+  }
+
+  private Process launch(int k) throws IOException {
+    Path folder = folders.get(k);
+    return Lab.server(variant, folder.resolve("zoo.cfg"))
+        .redirectOutput(folder.resolve("log").toFile())
+        .start();
+  }
+
+  private void awaitLog(int k, String text) throws IOException, InterruptedException {
+    for (int i = 0; !Files.readString(folders.get(k).resolve("log")).contains(text); i++) {
+      if (i > 10 * START_SECONDS || processes.get(k).waitFor(100, TimeUnit.MILLISECONDS)) {
+        throw new IOException(
+            variant.label + " did not start: " + Files.readString(folders.get(k).resolve("log")));
+      }
+    }
+  }
+
+  /** Returns each replica's mode, such as "leader", once all serve. */
+  List<String> awaitServing(Generator generator) throws IOException, InterruptedException {
+    List<String> modes = new ArrayList<>();
+    for (int i = 0; modes.size() < processes.size(); i++) {
+      Matcher mode =
+          Pattern.compile("Mode: (\\w+)").matcher(generator.word(this, modes.size(), "srvr"));
+      if (mode.find()) {
+        modes.add(mode.group(1));
+      } else if (i > 5 * START_SECONDS
+          || processes.get(modes.size()).waitFor(200, TimeUnit.MILLISECONDS)) {
+        throw new IOException(
+            variant.label
+                + " does not serve: "
+                + Files.readString(folders.get(modes.size()).resolve("log")));
+      }
+    }
+    return modes;
+  }
+
+  void kill(int k) {
+    processes.get(k).destroyForcibly().onExit().join();
+  }
+
+  void restart(int k) throws IOException {
+    processes.set(k, launch(k));
+  }
+
+  String connectString() {
+    return addresses.stream()
+        .map(a -> a.getHostString() + ":" + a.getPort())
+        .collect(Collectors.joining(","));
+  }
+
+  /** Of all replicas together; zero for an ensemble elsewhere. */
+  Duration cpu() {
+    return processes.stream()
+        .map(process -> process.info().totalCpuDuration().orElse(Duration.ZERO))
+        .reduce(Duration.ZERO, Duration::plus);
+  }
+
+  /** Waits until a snapshot, a collection or the compiler no longer takes the next run's CPU. */
+  void settle() throws InterruptedException {
+    for (int i = 0; i < 300; i++) {
+      Duration before = cpu();
+      TimeUnit.MILLISECONDS.sleep(50);
+      if (cpu().minus(before).toMillis() <= 10) {
+        return;
+      }
+    }
+  }
+
+  /** Of the first replica, in bytes: the heap that survives a collection. */
+  long liveHeap() throws IOException, InterruptedException {
+    String histogram = Lab.run(List.of(Lab.tool("jcmd"), pid(), "GC.class_histogram"));
+    return Long.parseLong(histogram.strip().replaceAll("(?s).*\\s", ""));
+  }
+
+  /**
+   * Of the first replica, in bytes: private pages outside the Java heap, which lies below 4 GiB.
+   */
+  long nativeMemory() throws IOException {
+    long total = 0;
+    boolean heap = false;
+    for (String line : Files.readAllLines(Path.of("/proc", pid(), "smaps"))) {
+      if (line.matches("[0-9a-f]+-[0-9a-f]+ .*")) {
+        heap = line.indexOf('-') <= 8;
+      } else if (!heap && line.startsWith("Anonymous:")) {
+        total += 1024 * Long.parseLong(line.replaceAll("\\D", ""));
+      }
+    }
+    return total;
+  }
+
+  private String pid() {
+    return String.valueOf(processes.get(0).pid());
+  }
+
+  /** As ZooKeeper's autopurge would, so that the run fits in memory. */
+  void purge() throws IOException {
+    for (Path folder : folders) {
+      for (String kind : List.of("log.", "snapshot.")) {
+        try (Stream<Path> files = Files.list(folder.resolve("data/version-2"))) {
+          files
+              .map(Path::toFile)
+              .filter(file -> file.getName().startsWith(kind))
+              .sorted(Comparator.comparing(File::lastModified).reversed())
+              .skip(2)
+              .forEach(File::delete);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (int k = 0; k < processes.size(); k++) {
+      kill(k);
+      SafeFiles.deleteTree(folders.get(k));
+    }
+  }
+}
