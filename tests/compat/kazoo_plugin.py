@@ -23,7 +23,7 @@ handshakes: list[object] = []
 
 def pytest_configure() -> None:
     _make_clients_use_tls()
-    _note_handshakes()
+    _wrap_connections()
     _replace_certificates()
 
 
@@ -37,10 +37,13 @@ def _make_clients_use_tls() -> None:
     )
 
 
-def _note_handshakes() -> None:
+def _wrap_connections() -> None:
     connect = SequentialThreadingHandler.create_connection
 
     def create_connection(*args: Any, **options: Any) -> Any:
+        if isinstance(options.get("hostname"), int):
+            # kazoo 2.11's command() gives the port as the name, and so fails on any TLS server.
+            options["hostname"] = None
         connection = connect(*args, **options)
         if options.get("use_ssl"):
             handshakes.append(connection.version())

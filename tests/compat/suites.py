@@ -66,7 +66,6 @@ class Commands:
             "zookeeper.ssl.keyStore.location": server.client / "both.pem",
             "zookeeper.ssl.trustStore.location": server.client / "ca.pem",
             "junit.jupiter.execution.timeout.default": TEST_SECONDS,
-            "zookeeper.authProvider.x509": STOCK_X509 if unit.x509 else "NoIdentity",
             "java.io.tmpdir": "tmp",
             # As ZooKeeper's own build sets them.
             "build.test.dir": "tmp",
@@ -75,8 +74,8 @@ class Commands:
                 "super:D/InIHSb7yEEbrWz8b9l71RjZJU="
             ),
         }
-        command = ["java", "-ea", *server.flags, *(f"-D{k}={v}" for k, v in properties.items())]
-        command += ["-cp", ":".join([str(self.launcher), *server.classpath])]
+        command = ["java", "-ea", *_flags(unit, server), "-cp", self._classpath(server)]
+        command += [f"-D{name}={value}" for name, value in properties.items()]
         command += ["RunTests", server.name, "results", PACKAGES[unit.suite] + unit.name]
         methods = sorted({test.partition("[")[0] for test in tests})
         return Job(command + methods, UNIT_SECONDS, server.environment)
@@ -93,7 +92,15 @@ class Commands:
             "COMPAT_CLIENT": str(server.client),
             "CI": "true",  # the tests then take the server's version from the next line
             "ZOOKEEPER_VERSION": "3.9.6",
-            "ZOOKEEPER_CLASSPATH": ":".join(server.classpath),
-            "JDK_JAVA_OPTIONS": " ".join(f'"{flag}"' for flag in server.flags),
+            "ZOOKEEPER_CLASSPATH": self._classpath(server),
+            "JDK_JAVA_OPTIONS": " ".join(f'"{flag}"' for flag in _flags(unit, server)),
         }
         return Job(command, UNIT_SECONDS, server.environment | environment)
+
+    def _classpath(self, server: Server) -> str:
+        return ":".join([str(self.launcher), *server.classpath])
+
+
+def _flags(unit: Unit, server: Server) -> list[str]:
+    provider = STOCK_X509 if unit.x509 else "NoIdentity"
+    return [*server.flags, f"-Dzookeeper.authProvider.x509={provider}"]
