@@ -1,4 +1,5 @@
 # make         builds dist/. SGX_MODE is VIRTUAL (the default), SIM or HW.
+# make package writes build/securekeeper-VERSION.tar.gz; make install PREFIX=DIR installs dist/
 # make run     builds, then runs three replicas on loopback
 # make demo    shows a secret as the client sees it and as the host holds it
 # make test    runs the C unit tests and the JUnit suites
@@ -18,18 +19,21 @@ endif
 MAKEFLAGS += --no-builtin-rules --jobs=$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all native tools run demo test tcb reproducible clean
+.PHONY: all native tools package install run demo test tcb reproducible clean
 
 OUT := build/$(SGX_MODE)
 NATIVE_DIR := dist/lib/native
-NATIVE := $(OUT)/libsecurekeeper.so $(OUT)/entry.enclave $(OUT)/counter.enclave
+NATIVE := $(OUT)/libsecurekeeper.so $(OUT)/libsecurekeeper-cipher.so $(OUT)/entry.enclave \
+  $(OUT)/counter.enclave
 UPSTREAM := build/deps/zookeeper
 MVN := mvn --batch-mode --no-transfer-progress
 step = @mkdir -p $(@D) && printf '  %-7s %s\n' $(1) $(2) &&
 pip_install = $(call step,FETCH,$<) rm -rf $(@D) && PIP_ROOT_USER_ACTION=ignore \
   python3 -m pip install --quiet --target $(@D) -r $< && touch $@
 
+# The server jar carries the native files too, so that it also works alone.
 all: native dist/bin/securekeeper
+	@scripts/embed_native.sh
 
 tools:
 	@CC=$(CC) scripts/require.sh
@@ -48,9 +52,25 @@ native: $(NATIVE)
 
 JAVA_SOURCES := pom.xml $(shell find jni client-tls zookeeper-patch cli -name target -prune -o \
   -type f \( -name pom.xml -o -name '*.patch' -o -path '*/src/main/*' ! -path '*/c/*' \) -print)
-dist/bin/securekeeper: $(JAVA_SOURCES) scripts/assemble.sh $(UPSTREAM)/.fetched
+dist/bin/securekeeper: $(JAVA_SOURCES) $(wildcard packaging/*) scripts/assemble.sh \
+    $(UPSTREAM)/.fetched $(MBEDTLS)/.fetched $(IPP)/.fetched
 	$(call step,MAVEN,cli) $(MVN) -q -DskipTests --projects cli --also-make package
 	@scripts/assemble.sh $(UPSTREAM)
+
+VERSION := $(shell sed -n '0,/<version>/s|.*<version>\(.*\)</.*|\1|p' pom.xml)
+PREFIX ?= /usr/local
+
+package: all
+	@rm -rf dist/docs && cp -R README.md docs dist
+	tar --create --gzip --file build/securekeeper-$(VERSION).tar.gz --owner=0 --group=0 --sort=name \
+	  --transform 's|^dist|securekeeper-$(VERSION)|' dist
+
+# The old files are removed, not overwritten: a running replica has them open.
+install: all
+	rm -rf "$(DESTDIR)$(PREFIX)/lib/securekeeper"
+	mkdir -p "$(DESTDIR)$(PREFIX)/lib" "$(DESTDIR)$(PREFIX)/bin"
+	cp -R dist "$(DESTDIR)$(PREFIX)/lib/securekeeper"
+	ln -sf ../lib/securekeeper/bin/securekeeper "$(DESTDIR)$(PREFIX)/bin/securekeeper"
 
 run: all
 	dist/bin/securekeeper dev
@@ -63,7 +83,7 @@ WITH_PYTHON := PYTHONPATH=$(abspath build/python) TEST_PYTHON=python3
 demo: all build/python/.fetched
 	@$(WITH_PYTHON) python3 scripts/demo.py
 
-test: all c-test build/python/.fetched
+test: package c-test build/python/.fetched
 	$(WITH_PYTHON) $(MVN) --projects '!bench' $(if $(ONLY),-Dtest='$(ONLY)' -Dsurefire.failIfNoSpecifiedTests=false) test
 
 tcb: $(OUT)/entry.so $(OUT)/counter.so

@@ -13,3 +13,11 @@ link_bridge = $(CC) -std=c11 -O2 -g -fPIC -shared -fvisibility=hidden -fstack-pr
 $(OUT)/libsecurekeeper.so: $(BRIDGE_SOURCES) $(EDGE)/securekeeper_u.c $(wildcard jni/src/main/c/*.h) \
     jni/build.mk $(BUILD_FILES) $(IPP)/.fetched
 	$(call step,LINK,$@) $(call link_bridge,,$@)
+
+# The owner's offline tools link the very object files that the enclaves do.
+CIPHER_OBJECTS := $(patsubst %,$(OUT)/enclaves/common/%.o,base64url bundle bytes crypto frame \
+  gcm_alt name path payload)
+$(OUT)/libsecurekeeper-cipher.so: jni/src/main/c/cipher.c $(CIPHER_OBJECTS) $(OUT)/libmbedtls.a
+	$(call step,LINK,$@) $(CC) -std=c11 -O2 -g -fPIC -shared -fvisibility=hidden $(WARNINGS) \
+	  -Wno-unused-parameter $(BRIDGE_CPPFLAGS) $^ $(IPP)/lib/libippcp.a -o $@ \
+	  -Wl,--no-undefined,--gc-sections,--exclude-libs,ALL,-z,relro,-z,now,-z,noexecstack

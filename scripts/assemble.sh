@@ -48,5 +48,10 @@ jar --create --no-manifest --file "dist/lib/securekeeper-server-$version.jar" -C
 echo "$class_path" | tr : '\n' | grep -v -e "/zookeeper-$version.jar" -e /securekeeper-jni- \
   -e /securekeeper-host- | while read -r library; do cp "$library" dist/lib; done
 cp cli/target/securekeeper-cli-*.jar dist/lib
+mkdir -p dist/share dist/licences
+cp packaging/* dist/share
 cp LICENSE NOTICE dist
+cp build/deps/mbedtls/LICENSE dist/licences/mbedtls.txt
+cp build/deps/ipp/LICENSE.txt dist/licences/ipp-crypto.txt
+java -cp 'dist/lib/*' org.securekeeper.cli.Main generate-completion >dist/share/securekeeper.bash
 install -m 755 cli/src/main/sh/securekeeper dist/bin

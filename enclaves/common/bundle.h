@@ -33,7 +33,7 @@ typedef enum {
   SK_FIELD_SUPER_DIGEST = 19,
   /* added by the enclave */
   SK_FIELD_TLS_KEY = 20,
-  SK_FIELD_END,
+  SK_FIELD_END = 21, /* the first that this enclave does not know */
 } sk_field;
 
 /* Moves `fields` past the next field with `tag`. Returns false when there is none. */

@@ -75,7 +75,7 @@ void sk_store_u32(uint8_t to[4], uint32_t value) {
 }
 
 void sk_wipe(void *memory, size_t size) {
-  if (size > 0) {
+  if (memory && size > 0) {
     memset(memory, 0, size);
     __asm__ volatile("" : : "r"(memory) : "memory"); /* the compiler must keep the stores */
   }
@@ -129,7 +129,7 @@ sk_error sk_buffer_append_u32(sk_buffer *buffer, uint32_t value) {
 }
 
 void sk_buffer_truncate(sk_buffer *buffer, size_t size) {
-  if (size < buffer->size) {
+  if (buffer->data && size < buffer->size) {
     sk_wipe(buffer->data + size, buffer->size - size);
     buffer->size = size;
   }

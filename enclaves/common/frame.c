@@ -7,6 +7,8 @@ enum { HEADER_SIZE = 12 };
 #define ERROR_TEXT(name, text) [SK_E_##name] = #name ": " text,
 static const char *const ERROR_TEXTS[] = {[SK_OK] = "OK: no error", SK_ERRORS(ERROR_TEXT)};
 
+const char *sk_error_text(sk_error error) { return ERROR_TEXTS[error]; }
+
 sk_error sk_frame_take(sk_bytes *input, sk_frame *frame) {
   SK_TRY(sk_take_u32(input, &frame->type));
   SK_TRY(sk_take_u32(input, &frame->handle));
@@ -26,6 +28,6 @@ sk_error sk_frame_put(sk_buffer *out, sk_frame_type type, uint32_t handle, sk_by
 }
 
 sk_error sk_frame_put_error(sk_buffer *out, sk_frame_type type, uint32_t handle, sk_error error) {
-  const char *text = ERROR_TEXTS[error];
+  const char *text = sk_error_text(error);
   return sk_frame_put(out, type, handle, (sk_bytes){(const uint8_t *)text, strlen(text)});
 }

@@ -30,6 +30,9 @@ typedef struct {
   sk_bytes body;
 } sk_frame;
 
+/* "NAME: text" */
+const char *sk_error_text(sk_error error);
+
 SK_RESULT sk_frame_take(sk_bytes *input, sk_frame *frame);
 
 /* Each appends a whole frame or nothing. Nothing else writes to the buffer that the host gets. */

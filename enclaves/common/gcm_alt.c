@@ -3,7 +3,7 @@
 
 void mbedtls_gcm_init(mbedtls_gcm_context *ctx) { sk_wipe(ctx, sizeof *ctx); }
 
-void mbedtls_gcm_free(mbedtls_gcm_context *ctx) { sk_wipe(ctx, ctx ? sizeof *ctx : 0); }
+void mbedtls_gcm_free(mbedtls_gcm_context *ctx) { sk_wipe(ctx, sizeof *ctx); }
 
 int mbedtls_gcm_setkey(mbedtls_gcm_context *ctx, mbedtls_cipher_id_t cipher,
                        const unsigned char *key, unsigned int keybits) {

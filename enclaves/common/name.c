@@ -60,3 +60,22 @@ sk_error sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
   sk_buffer_truncate(out, start + size);
   return SK_OK;
 }
+
+sk_error sk_id_translate(sk_keys *keys, sk_bytes id, sk_direction direction, sk_buffer *out) {
+  sk_block siv = keys->root;
+  for (bool first = true, more = true; more; first = false) {
+    sk_bytes part;
+    more = sk_take_until(&id, ':', &part);
+    /* ZooKeeper shows "user:x" to a client that may not see the hash. */
+    bool masked = direction == SK_RESTORE && !first && !more && sk_equal(part, SK_LITERAL("x"));
+    if (part.size == 0 || masked) {
+      SK_TRY(sk_buffer_append(out, part));
+    } else if (direction == SK_CONCEAL) {
+      SK_TRY(sk_name_encrypt(keys, SK_DOMAIN_ID, &siv, part, out));
+    } else {
+      SK_TRY(sk_name_decrypt(keys, SK_DOMAIN_ID, &siv, part, out));
+    }
+    SK_TRY(sk_buffer_append(out, more ? SK_LITERAL(":") : SK_LITERAL("")));
+  }
+  return SK_OK;
+}

@@ -20,3 +20,8 @@ SK_RESULT sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byt
                           sk_buffer *out);
 SK_RESULT sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
                           sk_buffer *out);
+
+typedef enum { SK_CONCEAL, SK_RESTORE } sk_direction;
+
+/* Appends an ACL id, translated between its colons. Each part is bound to those before it. */
+SK_RESULT sk_id_translate(sk_keys *keys, sk_bytes id, sk_direction direction, sk_buffer *out);

@@ -3,31 +3,9 @@
 #include <mbedtls/base64.h>
 #include <mbedtls/constant_time.h>
 
-#include "name.h"
-
 static bool is_clear_scheme(const sk_message *message, sk_bytes scheme) {
   return sk_equal(scheme, SK_LITERAL("world")) ||
          sk_field_has(message->bundle->fields, SK_FIELD_CLEAR_SCHEME, scheme);
-}
-
-/* Appends `id` translated part by part. Each part is bound to those before it. */
-static SK_RESULT translate_id(sk_keys *keys, sk_bytes id, sk_direction direction, sk_buffer *out) {
-  sk_block siv = keys->root;
-  for (bool first = true, more = true; more; first = false) {
-    sk_bytes part;
-    more = sk_take_until(&id, ':', &part);
-    /* ZooKeeper shows "user:x" to a client that may not see the hash. */
-    bool masked = direction == SK_RESTORE && !first && !more && sk_equal(part, SK_LITERAL("x"));
-    if (part.size == 0 || masked) {
-      SK_TRY(sk_buffer_append(out, part));
-    } else if (direction == SK_CONCEAL) {
-      SK_TRY(sk_name_encrypt(keys, SK_DOMAIN_ID, &siv, part, out));
-    } else {
-      SK_TRY(sk_name_decrypt(keys, SK_DOMAIN_ID, &siv, part, out));
-    }
-    SK_TRY(sk_buffer_append(out, more ? SK_LITERAL(":") : SK_LITERAL("")));
-  }
-  return SK_OK;
 }
 
 static SK_RESULT replace_id(sk_message *message, const char *scheme, char **id,
@@ -35,7 +13,8 @@ static SK_RESULT replace_id(sk_message *message, const char *scheme, char **id,
   if (is_clear_scheme(message, sk_string_bytes(scheme))) {
     return SK_OK;
   }
-  SK_TRY(translate_id(message->keys, sk_string_bytes(*id), direction, sk_message_scratch(message)));
+  SK_TRY(
+      sk_id_translate(message->keys, sk_string_bytes(*id), direction, sk_message_scratch(message)));
   return sk_message_replace(message, id);
 }
 
@@ -92,7 +71,7 @@ static SK_RESULT replace_password(sk_message *message, struct buffer *auth) {
   sk_buffer *stand_in = sk_message_scratch(message);
   sk_bytes super;
   SK_TRY(digest_id(message->session->digest_algorithm, sk_jute_buffer_bytes(auth), &id));
-  SK_TRY(translate_id(message->keys, sk_buffer_from(&id, 0), SK_CONCEAL, stand_in));
+  SK_TRY(sk_id_translate(message->keys, sk_buffer_from(&id, 0), SK_CONCEAL, stand_in));
   SK_TRY(super_digest(message, &super));
   if (super.size == id.size && mbedtls_ct_memcmp(super.data, id.data, id.size) == 0) {
     SK_TRY(sk_buffer_append(stand_in, SK_LITERAL(" super")));

@@ -6,8 +6,7 @@
 #pragma once
 
 #include "message.h"
-
-typedef enum { SK_CONCEAL, SK_RESTORE } sk_direction;
+#include "name.h"
 
 SK_RESULT sk_identity_acls(sk_message *message, struct ACL_vector *acls, sk_direction direction);
 

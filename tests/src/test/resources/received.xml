@@ -8,7 +8,7 @@
       <onMatch>DENY</onMatch>
     </filter>
     <encoder>
-      <pattern>%msg%nopex%n</pattern>
+      <pattern>%msg%n%ex{8}</pattern>
     </encoder>
   </appender>
   <logger name="org.apache.zookeeper.server.NettyServerCnxn" level="TRACE" />

@@ -80,7 +80,7 @@ record DevLayout(Path folder, int replicas, int port) {
         ServerFile.requireFree(
             new InetSocketAddress(InetAddress.getByName(HOST), clientPort(k) + offset));
       }
-      if (DataFolder.deployment(data(k)).isPresent() && !OwnerFolder.exists(owner())) {
+      if (DataFolder.ownership(data(k)).isPresent() && !OwnerFolder.exists(owner())) {
         throw new IOException(
             "%s is missing, and no other keys can read %s. Restore it, or use another --dir."
                 .formatted(owner(), data(k)));

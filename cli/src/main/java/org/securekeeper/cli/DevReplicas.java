@@ -80,7 +80,7 @@ final class DevReplicas implements AutoCloseable {
 
   private boolean isListening(int k) {
     try (Link link = new Link(new Address(DevLayout.HOST, layout.clientPort(k)))) {
-      link.ask(1, Wire.STATUS);
+      link.ask(4, Wire.STATUS);
       return true;
     } catch (IOException notYet) {
       return false;

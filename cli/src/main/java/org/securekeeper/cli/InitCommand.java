@@ -34,13 +34,13 @@ final class InitCommand implements Callable<Integer> {
 
   @Option(
       names = "--client-ca",
-      paramLabel = "PEM",
+      paramLabel = "FILE",
       description = "Trust these CAs, not a new one.")
   @Nullable Path clientCa;
 
   @Option(
       names = "--client-ca-key",
-      paramLabel = "PEM",
+      paramLabel = "FILE",
       description = "The key of one of them, for 'client add'.")
   @Nullable Path clientCaKey;
 

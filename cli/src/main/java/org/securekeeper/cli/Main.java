@@ -1,10 +1,15 @@
 package org.securekeeper.cli;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.security.GeneralSecurityException;
+import java.util.List;
 import org.apache.zookeeper.Version;
+import org.slf4j.LoggerFactory;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -27,6 +32,17 @@ import picocli.CommandLine.ScopeType;
       TrustCommand.class,
       SettingsCommand.class,
       MeasureCommand.class,
+      StatusCommand.class,
+      DoctorCommand.class,
+      MigrateCommand.Import.class,
+      MigrateCommand.Export.class,
+      MigrateCommand.Rekey.class,
+      BackupCommand.class,
+      VerifyCommand.class,
+      RestoreCommand.class,
+      PathCommand.class,
+      RevealCommand.class,
+      AutoComplete.GenerateCompletion.class,
     })
 public final class Main implements CommandLine.IVersionProvider {
   public static void main(String[] arguments) {
@@ -42,7 +58,17 @@ public final class Main implements CommandLine.IVersionProvider {
           System.err.println("securekeeper: " + printable(describe(failure)));
           return 1;
         });
-    System.exit(command.execute(arguments));
+    if (arguments.length > 0 && !List.of("server", "shell").contains(arguments[0])) {
+      // ZooKeeper's code logs what it then throws, and the one line above says that already.
+      ((Logger) LoggerFactory.getLogger("org.apache.zookeeper")).setLevel(Level.OFF);
+    }
+    try {
+      System.exit(command.execute(arguments));
+    } catch (OutOfMemoryError e) {
+      System.err.println(
+          "securekeeper: Out of memory. Raise it with SECUREKEEPER_JVM_FLAGS=-Xmx8g or the like.");
+      System.exit(1);
+    }
   }
 
   private static String describe(Exception failure) {

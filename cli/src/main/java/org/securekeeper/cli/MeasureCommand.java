@@ -7,7 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.Settings;
+import org.securekeeper.host.NativeFiles;
 import org.securekeeper.jni.Images;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -28,7 +28,7 @@ final class MeasureCommand implements Callable<Integer> {
   }
 
   static Images thisBuild() throws IOException {
-    return Images.in(Settings.defaultNativeDir());
+    return Images.in(NativeFiles.besideJar());
   }
 
   static Set<String> ofThisBuild() throws IOException {

@@ -35,27 +35,55 @@ public final class Bundle {
     this.state = state;
     this.secrets = secrets;
     this.recipient = recipient;
+    addKeys(state, secrets, state.keySet, state.oldestKey, now, manifest, hidden);
+    manifest
+        .addOptional(Fields.PREVIOUS, previous)
+        .addOptional(Fields.KEY_SET, ByteBuffer.allocate(4).putInt(state.keySet).array())
+        .add(Fields.RECIPIENT, Images.sha256(recipient.encode()));
+    hidden.addOptional(Fields.SALT, Crypto.random(32));
+  }
+
+  private static void addKeys(
+      State state,
+      Secrets secrets,
+      int keySet,
+      int oldestKey,
+      Instant now,
+      Fields manifest,
+      Fields hidden) {
     byte[] deployment = state.deployment();
+    String set = keySet == 1 ? "" : " " + keySet;
     manifest
         .add(Fields.VERSION, ByteBuffer.allocate(4).putInt(1).array())
         .add(Fields.OWNERS, state.owners)
         .add(Fields.SERIAL, state.serial)
-        .addOptional(Fields.PREVIOUS, previous)
-        .add(Fields.TIME, now.getEpochSecond())
-        .add(Fields.RECIPIENT, Images.sha256(recipient.encode()));
+        .add(Fields.TIME, now.getEpochSecond());
     hidden
-        .addOptional(Fields.SALT, Crypto.random(32))
-        .add(Fields.NAME_KEY, secrets.derive(deployment, "names", 64))
-        .add(Fields.ROOT_SIV, secrets.derive(deployment, "root", 16))
-        .add(Fields.SEQUENCE_KEY, secrets.derive(deployment, "sequence", 32));
+        .add(Fields.NAME_KEY, secrets.derive(deployment, "names" + set, 64))
+        .add(Fields.ROOT_SIV, secrets.derive(deployment, "root" + set, 16))
+        .add(Fields.SEQUENCE_KEY, secrets.derive(deployment, "sequence" + set, 32));
     for (int id = 1; id <= state.newestKey; id++) {
-      int keyState = id < state.oldestKey ? RETIRED : id == state.writeKey ? WRITE : READ;
+      int keyState = id < oldestKey ? RETIRED : id == state.writeKey ? WRITE : READ;
       manifest.add(Fields.KEY_STATE, ByteBuffer.allocate(8).putInt(id).putInt(keyState).array());
       if (keyState != RETIRED) {
         byte[] key = secrets.derive(deployment, "payload " + id, 32);
         hidden.add(Fields.PAYLOAD_KEY, ByteBuffer.allocate(36).putInt(id).put(key).array());
       }
     }
+  }
+
+  /** The keys of one set, for the offline tools. An earlier set's data has retired payload keys. */
+  public static byte[] offline(State state, Secrets secrets, int keySet) {
+    Fields fields = new Fields();
+    addKeys(
+        state,
+        secrets,
+        keySet,
+        keySet == state.keySet ? state.oldestKey : 1,
+        Instant.EPOCH,
+        fields,
+        fields);
+    return fields.toBytes();
   }
 
   /** Adds what only the entry enclave needs. */

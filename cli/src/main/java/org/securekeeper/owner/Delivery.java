@@ -106,8 +106,7 @@ public record Delivery(OwnerFolder owner, Secrets secrets, EvidenceVerifier veri
   private byte[] certify(Attested entry, Set<String> names, Instant now, Duration lifetime)
       throws IOException, GeneralSecurityException {
     byte[] evidence = RaTls.encode(entry.evidence(), entry.claims().encode());
-    return new Authority(
-            Pem.certificate(owner.state().serverCa), Pem.privateKey(secrets.serverCaKey()))
+    return ServerCa.of(owner.state(), secrets)
         .certifyEnclave(P256.decode(entry.claims().tlsKey()), names, evidence, now, lifetime)
         .getEncoded();
   }

@@ -115,6 +115,12 @@ public final class OwnerFolder implements AutoCloseable {
     return Secrets.read(folder.resolve(SECRETS), passphrase);
   }
 
+  /** The file that clients trust. */
+  public Path publishServerCa() throws IOException {
+    SafeFiles.write(folder.resolve("server-ca.pem"), Pem.encode("CERTIFICATE", state.serverCa));
+    return folder.resolve("server-ca.pem");
+  }
+
   public void save() throws IOException {
     SafeFiles.write(folder.resolve(STATE), Json.MAPPER.writeValueAsBytes(state));
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -40,7 +41,7 @@ public final class Pem {
       }
     }
     if (certificates.isEmpty()) {
-      throw new IOException(file + " holds no PEM certificate.");
+      throw new IOException(file + " holds no certificate.");
     }
     return certificates;
   }
@@ -52,10 +53,18 @@ public final class Pem {
         return privateKey(key.getEncoded());
       }
     }
-    throw new IOException(file + " holds no unencrypted PEM private key.");
+    throw new IOException(file + " holds no private key, or an encrypted one.");
   }
 
-  private static List<Object> items(Path file) throws IOException {
+  /** The certificates and keys in a file of PEM, DER, PKCS12 or JKS. */
+  private static List<Object> items(Path file) throws IOException, GeneralSecurityException {
+    byte[] bytes = Files.readAllBytes(file);
+    boolean der = bytes.length > 1 && bytes[0] == 0x30 && bytes[1] < 0;
+    boolean jks = bytes.length > 1 && bytes[0] == (byte) 0xfe && bytes[1] == (byte) 0xed;
+    return der || jks ? KeyStores.items(file) : pemItems(file);
+  }
+
+  private static List<Object> pemItems(Path file) throws IOException {
     String text =
         TextFiles.read(file).lines().map(String::strip).collect(Collectors.joining("\n", "", "\n"));
     List<Object> items = new ArrayList<>();

@@ -104,7 +104,7 @@ public final class Provisioner {
       return true;
     }
     try (Link link = new Link(address)) {
-      return !Arrays.equals(Images.sha256(link.ask(1, Wire.STATUS).get(0)), replica.manifestHash);
+      return !Arrays.equals(Images.sha256(link.ask(4, Wire.STATUS).get(0)), replica.manifestHash);
     }
   }
 }

@@ -47,7 +47,7 @@ public enum Setting {
     return state.settings.getOrDefault(key, otherwise);
   }
 
-  List<String> list(State state) {
+  public List<String> list(State state) {
     return split(get(state));
   }
 

@@ -40,6 +40,12 @@ public final class State {
   public List<Client> clients = new ArrayList<>();
   public Map<String, String> settings = new TreeMap<>();
 
+  /** Which name, root and sequence keys are in use. Only rekey raises it. */
+  public int keySet = 1;
+
+  /** The key of a server CA that replaced the first, encrypted under the root secret; or empty. */
+  public byte[] laterServerCaKey = new byte[0];
+
   /** Payload keys have ids from 1. Those below this one are retired. */
   public int oldestKey = 1;
 
@@ -59,6 +65,14 @@ public final class State {
 
   public byte[] deployment() {
     return Images.sha256(owners);
+  }
+
+  /** Every storage key is new, and those before are retired. */
+  public void replaceAllKeys() {
+    keySet++;
+    stageNewKey();
+    oldestKey = newestKey;
+    writeKey = newestKey;
   }
 
   /** Starts the first phase of a rotation, which provisioning finishes. */

@@ -2,6 +2,7 @@ package org.securekeeper.jni;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
@@ -21,16 +22,20 @@ public final class Enclaves {
   public Enclaves(Images images, byte[] machineKey) throws IOException {
     this.images = images;
     this.machineKey = machineKey.clone();
-    try {
-      System.load(images.library().toAbsolutePath().toString());
-    } catch (UnsatisfiedLinkError e) {
-      throw new IOException("Cannot load the native library: " + e.getMessage(), e);
-    }
+    load(images.library());
     if (!Bridge.platform().equals(images.platform())) {
       throw new IOException(images.folder() + " mixes the files of two builds. Run make again.");
     }
     for (Kind kind : Kind.values()) {
       measurements.put(kind, images.measurement(kind));
+    }
+  }
+
+  static void load(Path library) throws IOException {
+    try {
+      System.load(library.toAbsolutePath().toString());
+    } catch (UnsatisfiedLinkError e) {
+      throw new IOException("Cannot load the native library: " + e.getMessage(), e);
     }
   }
 

@@ -15,7 +15,11 @@ public final class Refusal extends IOException {
 
   /** The error in a FAILED or NOTICE frame. */
   public static Refusal of(Frame frame) {
-    String body = frame.body().toString(US_ASCII);
+    return of(frame.body().toString(US_ASCII));
+  }
+
+  /** Native code calls this too. */
+  static Refusal of(String body) {
     int colon = body.indexOf(": ");
     return new Refusal(body.substring(0, colon), body.substring(colon + 2));
   }

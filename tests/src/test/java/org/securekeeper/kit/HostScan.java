@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.securekeeper.host.SafeFiles;
 
 /** Looks for secrets in all that a host has: its files, and dumps of its JVM's heap. */
 public final class HostScan {
@@ -25,7 +26,7 @@ public final class HostScan {
   public static Set<String> find(Server server, String... secrets) throws Exception {
     Set<String> finds = new TreeSet<>();
     for (int k = 1; k <= server.replicas(); k++) {
-      Path dump = server.host(k).resolve("heap.hprof");
+      Path dump = Files.createTempDirectory("heap").resolve("heap.hprof");
       Product.run(
               Product.process(Product.jdkTool("jcmd"), server.pid(k), "GC.heap_dump", "-all", dump))
           .ok();
@@ -34,7 +35,8 @@ public final class HostScan {
           scan(file, secrets, finds);
         }
       }
-      Files.delete(dump);
+      scan(dump, secrets, finds);
+      SafeFiles.deleteTree(dump.getParent());
     }
     return finds;
   }

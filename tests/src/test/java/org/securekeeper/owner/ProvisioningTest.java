@@ -305,7 +305,7 @@ class ProvisioningTest {
       Claims entry = Claims.parse(answer.get(0));
       Secrets secrets = owner.secrets(null);
       byte[] certificate =
-          new Authority(Pem.certificate(state.serverCa), Pem.privateKey(secrets.serverCaKey()))
+          ServerCa.of(state, secrets)
               .certifyEnclave(
                   P256.decode(entry.tlsKey()),
                   List.of("localhost"),

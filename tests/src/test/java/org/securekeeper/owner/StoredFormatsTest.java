@@ -16,6 +16,7 @@ import org.securekeeper.attest.P256;
 import org.securekeeper.attest.Role;
 import org.securekeeper.host.DataFolder;
 import org.securekeeper.host.Fields;
+import org.securekeeper.host.Ownership;
 import org.securekeeper.host.SealedKeys;
 import org.securekeeper.jni.Images;
 
@@ -37,7 +38,7 @@ class StoredFormatsTest {
         {"format": 1, "owners": "b3duZXJz", "insecurePlatform": true, "serverCa": "AQ==",
          "clientCas": ["Ag=="], "measurements": ["ab"], "settings": {"certificateDays": "7"},
          "clients": [{"name": "a", "keyHash": "cd", "expires": 3, "revoked": true}],
-         "oldestKey": 1, "writeKey": 2, "newestKey": 3, "serial": 4, "generation": 5,
+         "keySet": 1, "laterServerCaKey": "", "oldestKey": 1, "writeKey": 2, "newestKey": 3, "serial": 4, "generation": 5,
          "replicas": {"h:1": {"names": ["n"], "serial": 4, "manifestHash": "Aw==",
                               "generation": 5, "newestKey": 3, "renewAt": 6}}}
         """);
@@ -78,17 +79,17 @@ class StoredFormatsTest {
             .parseHex(
                 "534b5345414c4544000000010000001e80000002000000066f776e6572738000000300000008000000000000000500000005656e74727900000007636f756e746572951c5deb858583d135ded3d091e1abf162649e2df46cf494890f9d47e3cbc4c0");
     SealedKeys keys = SealedKeys.decode(file);
-    assertThat(keys.deployment()).isEqualTo(DEPLOYMENT);
-    assertThat(keys.serial()).isEqualTo(5);
+    assertThat(keys.facts().ownership().deployment()).isEqualTo(DEPLOYMENT);
+    assertThat(keys.facts().serial()).isEqualTo(5);
     assertThat(keys.counter()).asString(UTF_8).isEqualTo("counter");
     assertThat(keys.encode()).isEqualTo(file);
   }
 
   @Test
   void aDataFolderHasItsMark() throws Exception {
-    DataFolder.claim(folder, DEPLOYMENT);
+    DataFolder.claim(folder, new Ownership(DEPLOYMENT, 2));
     assertThat(folder.resolve("securekeeper.format"))
-        .hasContent("format=1\ndeployment=" + DEPLOYMENT);
-    assertThat(DataFolder.deployment(folder)).contains(DEPLOYMENT);
+        .hasContent("format=1\ndeployment=" + DEPLOYMENT + "\nkeys=2");
+    assertThat(DataFolder.ownership(folder)).contains(new Ownership(DEPLOYMENT, 2));
   }
 }

@@ -17,6 +17,7 @@ import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.host.DataFolder;
+import org.securekeeper.host.Ownership;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Ports;
@@ -90,10 +91,11 @@ class StartUpTest {
 
   @Test
   void theDataOfAnotherDeploymentOrALaterFormat() throws Exception {
-    DataFolder.claim(folder.resolve("data"), "cd".repeat(32));
+    DataFolder.claim(folder.resolve("data"), new Ownership("cd".repeat(32), 1));
     assertThat(serverRefusal(DEPLOYMENT)).contains("holds the data of deployment cdcd");
     Files.writeString(
-        folder.resolve("data/securekeeper.format"), "format=2\ndeployment=" + "ab".repeat(32));
+        folder.resolve("data/securekeeper.format"),
+        "format=2\ndeployment=" + "ab".repeat(32) + "\nkeys=1");
     assertThat(serverRefusal(DEPLOYMENT)).contains("needs a newer release");
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,52 +15,63 @@ import java.util.stream.Stream;
 public final class DataFolder {
   private static final String MARK = "securekeeper.format";
   private static final Pattern CONTENT =
-      Pattern.compile("format=(\\d+)\\s+deployment=([0-9a-f]{64})\\s*");
+      Pattern.compile("format=1\\s+deployment=([0-9a-f]{64})\\s+keys=(\\d{1,9})\\s*");
 
   private DataFolder() {}
 
+  public static boolean isMarked(Path folder) {
+    return Files.exists(folder.resolve(MARK));
+  }
+
   /**
-   * The deployment that the folder belongs to; none if it has no data yet.
+   * Whose the folder is; nobody's if it has no data yet.
    *
    * @throws IOException if it holds data that this release cannot serve
    */
-  public static Optional<String> deployment(Path folder) throws IOException {
-    Path mark = folder.resolve(MARK);
-    if (!Files.exists(mark)) {
-      if (hasData(folder)) {
+  public static Optional<Ownership> ownership(Path folder) throws IOException {
+    if (!isMarked(folder)) {
+      if (!files(folder, "(log|snapshot)").isEmpty()) {
         throw new IOException(
             folder
-                + " holds the data of plain ZooKeeper, which is not encrypted. Use an empty folder.");
+                + " holds the data of plain ZooKeeper. Convert it with securekeeper import, or use an empty folder.");
       }
       return Optional.empty();
     }
-    Matcher content = CONTENT.matcher(new String(Files.readAllBytes(mark), US_ASCII));
-    if (!content.matches() || !content.group(1).equals("1")) {
-      throw new IOException(mark + " is damaged, or has a format that needs a newer release.");
-    }
-    return Optional.of(content.group(2));
-  }
-
-  /** Marks a folder without data as the deployment's, and refuses any other's. */
-  public static void claim(Path folder, String deployment) throws IOException {
-    Optional<String> found = deployment(folder);
-    if (found.isEmpty()) {
-      Files.createDirectories(folder);
-      SafeFiles.write(
-          folder.resolve(MARK), ("format=1\ndeployment=" + deployment + "\n").getBytes(US_ASCII));
-    } else if (!found.get().equals(deployment)) {
+    Matcher content =
+        CONTENT.matcher(new String(Files.readAllBytes(folder.resolve(MARK)), US_ASCII));
+    if (!content.matches()) {
       throw new IOException(
-          "%s holds the data of deployment %s, not of %s."
-              .formatted(folder, found.get(), deployment));
+          folder.resolve(MARK) + " is damaged, or has a format that needs a newer release.");
+    }
+    return Optional.of(new Ownership(content.group(1), Integer.parseInt(content.group(2))));
+  }
+
+  /** Marks a folder without data as the owner's, and refuses any other's. */
+  public static void claim(Path folder, Ownership owner) throws IOException {
+    Ownership found = ownership(folder).orElse(null);
+    if (found == null) {
+      Files.createDirectories(folder);
+      String mark =
+          "format=1\ndeployment=" + owner.deployment() + "\nkeys=" + owner.keySet() + "\n";
+      SafeFiles.write(folder.resolve(MARK), mark.getBytes(US_ASCII));
+    } else if (!found.equals(owner)) {
+      throw foreign(folder, found, owner);
     }
   }
 
-  private static boolean hasData(Path folder) throws IOException {
+  public static IOException foreign(Path folder, Ownership found, Object expected) {
+    return new IOException(
+        "%s holds the data of %s, not of %s.".formatted(folder, found, expected));
+  }
+
+  /** ZooKeeper's files of the kinds that a pattern names, such as "log". */
+  public static List<Path> files(Path folder, String kinds) throws IOException {
     Path versioned = folder.resolve("version-2");
     try (Stream<Path> files =
         Files.isDirectory(versioned) ? Files.list(versioned) : Stream.empty()) {
-      return files.anyMatch(
-          file -> String.valueOf(file.getFileName()).matches("(log|snapshot)\\..*"));
+      return files
+          .filter(file -> String.valueOf(file.getFileName()).matches(kinds + "\\..*"))
+          .toList();
     }
   }
 }

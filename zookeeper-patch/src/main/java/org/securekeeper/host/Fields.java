@@ -2,6 +2,8 @@ package org.securekeeper.host;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** Writes the tagged fields of a bundle, and finds them. enclaves/common/bundle.h has the tags. */
@@ -26,6 +28,9 @@ public final class Fields {
   public static final int PAYLOAD_KEY = 18;
   public static final int SUPER_DIGEST = 19;
 
+  /** Optional, and for the host alone: which set of name keys this is. */
+  public static final int KEY_SET = 1000;
+
   private static final int MUST_UNDERSTAND = 0x80000000;
 
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -49,8 +54,9 @@ public final class Fields {
     return bytes.toByteArray();
   }
 
-  /** The first field with {@code tag}, among those before any damage. */
-  public static Optional<byte[]> find(byte[] fields, int tag) {
+  /** The values of the fields with {@code tag}, among those before any damage. */
+  public static List<byte[]> all(byte[] fields, int tag) {
+    List<byte[]> values = new ArrayList<>();
     for (ByteBuffer rest = ByteBuffer.wrap(fields); rest.remaining() >= 8; ) {
       int found = rest.getInt() & ~MUST_UNDERSTAND;
       int size = rest.getInt();
@@ -60,9 +66,13 @@ public final class Fields {
       byte[] value = new byte[size];
       rest.get(value);
       if (found == tag) {
-        return Optional.of(value);
+        values.add(value);
       }
     }
-    return Optional.empty();
+    return values;
+  }
+
+  public static Optional<byte[]> find(byte[] fields, int tag) {
+    return all(fields, tag).stream().findFirst();
   }
 }

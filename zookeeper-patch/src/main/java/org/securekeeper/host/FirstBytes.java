@@ -22,6 +22,9 @@ public final class FirstBytes extends ByteToMessageDecoder {
 
     /** Adds the handler for TLS after {@code context}, or closes the channel. */
     void startTls(ChannelHandlerContext context);
+
+    /** Such as "leader". */
+    String role();
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(FirstBytes.class);
@@ -72,7 +75,9 @@ public final class FirstBytes extends ByteToMessageDecoder {
     }
     if (word == Wire.MAGIC) {
       input.skipBytes(Integer.BYTES);
-      context.pipeline().addAfter(context.name(), null, new ProvisioningHandler(provisioning));
+      context
+          .pipeline()
+          .addAfter(context.name(), null, new ProvisioningHandler(provisioning, port));
       return true;
     }
     if (port.answersInClear(word)) {

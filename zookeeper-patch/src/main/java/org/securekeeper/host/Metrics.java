@@ -11,6 +11,14 @@ public final class Metrics {
   private final Map<String, LongAdder> errors = new ConcurrentHashMap<>();
   private final Map<String, LongAdder> failedHandshakes = new ConcurrentHashMap<>();
 
+  private final LongAdder batches = new LongAdder();
+  private final LongAdder replies = new LongAdder();
+
+  public void countBatch(int size) {
+    batches.increment();
+    replies.add(size);
+  }
+
   void count(String error) {
     counter(errors, error).increment();
   }
@@ -24,6 +32,11 @@ public final class Metrics {
   }
 
   void register(MetricsContext context) {
+    context.registerGauge("securekeeper_reply_batches", batches::sum);
+    context.registerGauge("securekeeper_batched_replies", replies::sum);
+    context.registerGauge(
+        "securekeeper_average_batch_size",
+        () -> (double) replies.sum() / Math.max(1, batches.sum()));
     context.registerGauge("securekeeper_integrity_failures", counter(errors, "INTEGRITY")::sum);
     context.registerGauge("securekeeper_denials", counter(errors, "DENIED")::sum);
     context.registerGaugeSet("securekeeper_handshake_failures", () -> Map.copyOf(failedHandshakes));

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Enclave;
 import org.securekeeper.jni.Enclaves;
@@ -31,6 +32,7 @@ public final class Provisioning {
   private final Enclaves enclaves;
   private final KeyFolder folder;
   private final String deployment;
+  private volatile @Nullable Ownership required;
   private final Executor thread;
   private final Semaphore conversations = new Semaphore(CONVERSATIONS_MAX);
   private final CompletableFuture<Void> provisioned = new CompletableFuture<>();
@@ -41,12 +43,14 @@ public final class Provisioning {
       Enclaves enclaves,
       KeyFolder folder,
       String deployment,
+      @Nullable Ownership required,
       @Nullable SealedKeys keys,
       Executor thread) {
     this.enclaves = enclaves;
     this.folder = folder;
     this.deployment = deployment;
     this.keys = keys;
+    this.required = required;
     this.thread = thread;
   }
 
@@ -67,26 +71,41 @@ public final class Provisioning {
   }
 
   /** A new conversation, unless too many are going on. */
-  public @Nullable Conversation begin() {
-    return conversations.tryAcquire() ? new Conversation() : null;
+  public @Nullable Conversation begin(Supplier<String> role) {
+    return conversations.tryAcquire() ? new Conversation(role) : null;
   }
 
   private synchronized void adopt(SealedKeys newer) throws IOException {
     SealedKeys current = keys;
-    if (current != null && newer.serial() <= current.serial()) { // overtaken since its challenge
+    if (current != null
+        && newer.facts().serial() <= current.facts().serial()) { // overtaken since its challenge
       throw new IOException("the bundle's serial is not higher than the one in force");
     }
+    Ownership offered = newer.facts().ownership();
+    if (required != null && !required.equals(offered)) {
+      throw new IOException(
+          "its data is under "
+              + required
+              + ", and the bundle is for "
+              + offered
+              + ". Give it the data folder that rekey made");
+    }
     folder.write(newer);
+    required = offered;
     keys = newer;
     follower.accept(newer);
-    LOG.info("Bundle {} is in force", newer.serial());
+    LOG.info("Bundle {} is in force", newer.facts().serial());
   }
 
   /** What one connection says and is told. */
   public final class Conversation {
     private final List<Enclave> challenged = new ArrayList<>();
 
-    private Conversation() {}
+    private final Supplier<String> role;
+
+    private Conversation(Supplier<String> role) {
+      this.role = role;
+    }
 
     /** The whole message that answers {@code request}. */
     public CompletableFuture<byte[]> answer(byte[] request) {
@@ -106,7 +125,12 @@ public final class Provisioning {
       String verb = request.isEmpty() ? "" : new String(request.get(0), UTF_8);
       if (verb.equals(Wire.STATUS)) {
         SealedKeys current = keys;
-        return new byte[][] {current == null ? new byte[0] : current.manifest()};
+        return new byte[][] {
+          current == null ? new byte[0] : current.manifest(),
+          role.get().getBytes(UTF_8),
+          enclaves.images().platform().getBytes(UTF_8),
+          enclaves.measurement(Kind.ENTRY)
+        };
       } else if (verb.equals(Wire.CHALLENGE) && request.size() == 3) {
         return challenge(request.get(1), request.get(2));
       } else if (verb.equals(Wire.INSTALL) && request.size() == 3) {

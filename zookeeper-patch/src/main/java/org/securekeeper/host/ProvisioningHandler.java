@@ -18,11 +18,13 @@ final class ProvisioningHandler extends ByteToMessageDecoder {
   private static final int SECONDS_MAX = 120;
 
   private final Provisioning provisioning;
+  private final FirstBytes.Port port;
   private Provisioning.@Nullable Conversation conversation;
   private @Nullable Future<?> deadline;
   private boolean answering;
 
-  ProvisioningHandler(Provisioning provisioning) {
+  ProvisioningHandler(Provisioning provisioning, FirstBytes.Port port) {
+    this.port = port;
     this.provisioning = provisioning;
   }
 
@@ -30,7 +32,7 @@ final class ProvisioningHandler extends ByteToMessageDecoder {
   public void handlerAdded(ChannelHandlerContext context) {
     Runnable close = context::close;
     deadline = context.executor().schedule(close, SECONDS_MAX, TimeUnit.SECONDS);
-    conversation = provisioning.begin();
+    conversation = provisioning.begin(port::role);
   }
 
   @Override

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -15,7 +14,6 @@ import java.util.concurrent.Executors;
 import org.apache.zookeeper.metrics.MetricsContext;
 import org.apache.zookeeper.server.ServerMetrics;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Images;
 import org.securekeeper.jni.Images.Kind;
@@ -54,85 +52,38 @@ public final class Replica {
    */
   public static Replica start(@Nullable ServerFile file) throws IOException {
     Limits.raise();
-    Settings settings = Settings.from(System.getProperties(), file == null ? null : file.path());
-    String digestAlgorithm = Authentication.digestAlgorithm();
-    List<Path> dataFolders = file == null ? List.of() : file.dataFolders();
-    String deployment = expectedDeployment(settings, dataFolders);
-    Images images = Images.in(settings.nativeDir());
-    if (images.isVirtual()) {
-      requireOutside(settings.keyDir(), dataFolders);
-    }
+    Preflight checks = new Preflight(file);
     if (file != null) {
       file.requireFreePorts();
     }
-    KeyFolder folder = new KeyFolder(settings.keyDir(), images);
+    Images images = checks.images();
+    KeyFolder folder = new KeyFolder(checks.settings().keyDir(), images);
     Enclaves enclaves = new Enclaves(images, folder.machineKey());
-    SealedKeys keys = readKeys(folder, enclaves, deployment, file != null && deployment != null);
-    deployment = keys == null ? Objects.requireNonNull(deployment) : keys.deployment();
+    SealedKeys keys = checks.keys(folder, enclaves, LOG::warn);
     announce(enclaves);
+    checks
+        .unusedSettings()
+        .forEach(name -> LOG.warn("{} has no effect: {}", name, Preflight.WHY_UNUSED));
 
+    Ownership required = keys == null ? checks.data() : keys.facts().ownership();
+    String deployment = required == null ? checks.settings().deployment() : required.deployment();
     Provisioning provisioning =
-        new Provisioning(enclaves, folder, deployment, keys, thread("securekeeper-provisioning"));
+        new Provisioning(
+            enclaves,
+            folder,
+            Objects.requireNonNull(deployment),
+            required,
+            keys,
+            thread("securekeeper-provisioning"));
     if (keys == null) {
       WaitingRoom.awaitKeys(provisioning, Objects.requireNonNull(file).clientAddresses());
     }
-    Replica replica = new Replica(settings, enclaves, provisioning, digestAlgorithm);
-    for (Path dataFolder : dataFolders) {
+    Replica replica =
+        new Replica(checks.settings(), enclaves, provisioning, Authentication.digestAlgorithm());
+    for (Path dataFolder : checks.dataFolders()) {
       replica.claim(dataFolder);
     }
     return replica;
-  }
-
-  /** The deployment that the settings and the data agree on, if any of them names one. */
-  private static @Nullable String expectedDeployment(Settings settings, List<Path> dataFolders)
-      throws IOException {
-    String deployment = settings.deployment();
-    for (Path folder : dataFolders) {
-      String found = DataFolder.deployment(folder).orElse(deployment);
-      if (deployment != null && !deployment.equals(found)) {
-        throw new IOException(
-            "%s holds the data of deployment %s, not of %s.".formatted(folder, found, deployment));
-      }
-      deployment = found;
-    }
-    return deployment;
-  }
-
-  private static void requireOutside(Path keyDir, List<Path> dataFolders) throws IOException {
-    for (Path folder : dataFolders) {
-      if (keyDir.toAbsolutePath().normalize().startsWith(folder.toAbsolutePath().normalize())) {
-        throw new IOException(
-            "On VIRTUAL, whoever copies %s would get the keys with the data. Set securekeeper.keyDir to a folder outside it."
-                .formatted(folder));
-      }
-    }
-  }
-
-  /** Null if there are no usable keys and the replica {@code canWait} for some. */
-  private static @Nullable SealedKeys readKeys(
-      KeyFolder folder, Enclaves enclaves, @Nullable String deployment, boolean canWait)
-      throws IOException {
-    String problem;
-    try {
-      SealedKeys keys = folder.read(enclaves).orElse(null);
-      if (keys != null && (deployment == null || deployment.equals(keys.deployment()))) {
-        return keys;
-      }
-      problem = keys == null ? "the file does not exist" : "they belong to another deployment";
-    } catch (EnclaveException e) {
-      throw new IOException("Cannot start an enclave: " + e.getMessage() + ".", e);
-    } catch (IOException e) {
-      problem = e.getMessage();
-    }
-    String message = "No usable keys in " + folder.sealedFile() + ": " + problem + ".";
-    if (!canWait) {
-      throw new IOException(
-          message
-              + " To wait for the owner's keys, add to zoo.cfg the securekeeper.deployment line"
-              + " that securekeeper init printed.");
-    }
-    LOG.warn("{}", message);
-    return null;
   }
 
   private static void announce(Enclaves enclaves) {
@@ -157,13 +108,17 @@ public final class Replica {
         "securekeeper_insecure_platform", () -> enclaves.images().isHardware() ? 0 : 1);
     context.registerGaugeSet(
         "securekeeper_platform", () -> Map.of(enclaves.images().platform(), 1));
-    context.registerGauge("securekeeper_bundle_serial", () -> keys().serial());
+    context.registerGauge("securekeeper_bundle_serial", () -> keys().facts().serial());
+    context.registerGauge(
+        "securekeeper_certificate_expiry_seconds",
+        () -> keys().facts().certificateExpiry().getEpochSecond());
     context.registerGauge("securekeeper_crossings", enclaves::crossings);
     context.registerGauge("securekeeper_enclaves_in_use", pool::inUse);
   }
 
   public void claim(@Nullable Path dataFolder) throws IOException {
-    DataFolder.claim(Objects.requireNonNullElse(dataFolder, Path.of(".")), keys().deployment());
+    DataFolder.claim(
+        Objects.requireNonNullElse(dataFolder, Path.of(".")), keys().facts().ownership());
   }
 
   /** What sk_session_init in the entry enclave takes. */
@@ -194,7 +149,7 @@ public final class Replica {
     return pool;
   }
 
-  Metrics metrics() {
+  public Metrics metrics() {
     return metrics;
   }
 }

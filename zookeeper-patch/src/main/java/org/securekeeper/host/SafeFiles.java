@@ -39,11 +39,25 @@ public final class SafeFiles {
     requireEmpty(folder);
     Files.createDirectories(parent(folder));
     Path temporary = Files.createTempDirectory(parent(folder), "." + folder.getFileName());
+    // On Ctrl-C or SIGTERM the filler is still at work, so its folder is first moved from under it.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(temporary)));
     try {
       filler.fill(temporary);
       rename(temporary, folder);
     } finally {
-      deleteTree(temporary);
+      abandon(temporary);
+    }
+  }
+
+  private static synchronized void abandon(Path temporary) {
+    try {
+      if (Files.exists(temporary)) {
+        deleteTree(
+            Files.move(
+                temporary, temporary.resolveSibling(temporary.getFileName() + ".abandoned")));
+      }
+    } catch (IOException e) {
+      System.err.println("Cannot remove " + temporary + ": " + e.getMessage());
     }
   }
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import org.securekeeper.jni.Enclave;
 import org.securekeeper.jni.Enclaves;
@@ -54,13 +53,8 @@ public record SealedKeys(byte[] manifest, byte[] entry, byte[] counter) {
     return kind == Kind.ENTRY ? entry : counter;
   }
 
-  public String deployment() {
-    byte[] owners = Fields.find(manifest, Fields.OWNERS).orElse(new byte[0]);
-    return HexFormat.of().formatHex(Images.sha256(owners));
-  }
-
-  public long serial() {
-    return Fields.find(manifest, Fields.SERIAL).map(s -> ByteBuffer.wrap(s).getLong()).orElse(0L);
+  public Manifest facts() {
+    return new Manifest(manifest);
   }
 
   /** A new enclave that has unsealed {@code sealed}. */

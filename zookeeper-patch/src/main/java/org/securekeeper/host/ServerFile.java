@@ -84,7 +84,7 @@ public record ServerFile(
   }
 
   /** ZooKeeper binds some ports late, after it has written to its folders. */
-  void requireFreePorts() throws IOException {
+  public void requireFreePorts() throws IOException {
     for (InetSocketAddress address : clientAddresses) {
       requireFree(address);
     }

@@ -1,7 +1,6 @@
 package org.securekeeper.host;
 
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Settings(
     @Nullable String deployment,
     Path keyDir,
-    Path nativeDir,
+    @Nullable Path nativeDir,
     int clientsPerEnclave,
     int warmEnclaves,
     int maxEnclaves) {
@@ -48,7 +47,7 @@ public record Settings(
     return new Settings(
         deployment == null ? null : deployment.toLowerCase(Locale.ROOT),
         keyDir(given.get("keyDir"), zooCfg),
-        nativeDir == null ? defaultNativeDir() : Path.of(nativeDir),
+        nativeDir == null ? null : Path.of(nativeDir),
         number(given, "clientsPerEnclave", 1, 1, 1024),
         number(given, "warmEnclaves", 8, 0, 8192),
         number(given, "maxEnclaves", 4096, 1, 8192));
@@ -62,16 +61,6 @@ public record Settings(
       throw new IOException("Without a zoo.cfg, set the system property " + PREFIX + "keyDir.");
     }
     return SafeFiles.parent(zooCfg).resolve("keys");
-  }
-
-  /** The folder "native" beside the jar of this class. */
-  public static Path defaultNativeDir() throws IOException {
-    try {
-      return Path.of(Settings.class.getProtectionDomain().getCodeSource().getLocation().toURI())
-          .resolveSibling("native");
-    } catch (URISyntaxException e) {
-      throw new IOException("Cannot find the native files. Set securekeeper.nativeDir.", e);
-    }
   }
 
   private static int number(Map<String, String> given, String name, int otherwise, int min, int max)

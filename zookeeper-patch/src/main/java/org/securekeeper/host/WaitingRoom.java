@@ -51,6 +51,11 @@ final class WaitingRoom extends ChannelInboundHandlerAdapter implements FirstByt
   }
 
   @Override
+  public String role() {
+    return "waiting-for-keys";
+  }
+
+  @Override
   public boolean answersInClear(int word) {
     return false;
   }

@@ -19,7 +19,10 @@ public final class Wire {
 
   public static final int MESSAGE_MAX = 8 << 20;
 
-  /** Answered with the manifest in force, or an empty value. */
+  /**
+   * Answered with the manifest in force (or nothing), the role, the platform and the entry
+   * enclave's measurement.
+   */
   public static final String STATUS = "status";
 
   /** With deployment and nonce. Answered with claims and evidence for each kind of enclave. */

@@ -12,6 +12,7 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.server.auth.AuthenticationProvider;
 import org.apache.zookeeper.server.auth.ProviderRegistry;
 import org.securekeeper.host.EnclaveTls;
+import org.securekeeper.host.Metrics;
 
 /**
  * A connection that sends its replies in batches. Stock flushes each by itself. Here, all that are
@@ -21,12 +22,15 @@ final class SecureKeeperCnxn extends NettyServerCnxn implements EnclaveTls.Clien
   /** Where a batch is cut, unless a single reply is larger. */
   private static final int BATCH_SIZE = 128 << 10;
 
+  private final Metrics metrics;
   private final Object lock = new Object();
   private final Runnable flush = this::flush;
   private List<ByteBuffer[]> ready = new ArrayList<>();
 
-  SecureKeeperCnxn(Channel channel, ZooKeeperServer server, NettyServerCnxnFactory factory) {
+  SecureKeeperCnxn(
+      Channel channel, ZooKeeperServer server, NettyServerCnxnFactory factory, Metrics metrics) {
     super(channel, server, factory);
+    this.metrics = metrics;
   }
 
   @Override
@@ -79,6 +83,7 @@ final class SecureKeeperCnxn extends NettyServerCnxn implements EnclaveTls.Clien
       }
       packetSent();
     }
+    metrics.countBatch(replies.size());
     getChannel().writeAndFlush(batch);
   }
 
@@ -98,7 +103,8 @@ final class SecureKeeperCnxn extends NettyServerCnxn implements EnclaveTls.Clien
     setClientCertificateChain(chain);
     String scheme = System.getProperty("zookeeper.ssl.authProvider", "x509");
     AuthenticationProvider provider = ProviderRegistry.getProvider(scheme);
-    return provider != null && provider.handleAuthentication(this, null) == KeeperException.Code.OK;
+    return provider != null
+        && provider.handleAuthentication(this, new byte[0]) == KeeperException.Code.OK;
   }
 
   @Override

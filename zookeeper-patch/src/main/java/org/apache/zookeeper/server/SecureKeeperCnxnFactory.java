@@ -87,10 +87,18 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
         context.close();
         return;
       }
-      var cnxn = new SecureKeeperCnxn(context.channel(), zkServer, SecureKeeperCnxnFactory.this);
+      var cnxn =
+          new SecureKeeperCnxn(
+              context.channel(), zkServer, SecureKeeperCnxnFactory.this, replica.metrics());
       context.channel().attr(CONNECTION).set(cnxn);
       connectionsByAddress.merge(address, 1, Integer::sum);
       cnxns.add(cnxn);
+    }
+
+    @Override
+    public String role() {
+      ZooKeeperServer server = zkServer;
+      return server != null && server.isRunning() ? server.getState() : "looking";
     }
 
     @Override

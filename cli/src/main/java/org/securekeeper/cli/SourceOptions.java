@@ -1,0 +1,53 @@
+package org.securekeeper.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.SafeFiles;
+import org.securekeeper.offline.Database;
+import picocli.CommandLine.Option;
+
+/** The data folder that an offline command reads, and never changes. */
+final class SourceOptions {
+  @Option(
+      names = "--from",
+      required = true,
+      paramLabel = "DATADIR",
+      description = "The folder that has version-2.")
+  Path folder;
+
+  @Option(
+      names = "--from-log",
+      paramLabel = "DIR",
+      description = "Its dataLogDir, if that is another folder.")
+  @Nullable Path logFolder;
+
+  Database load() throws IOException {
+    if (logFolder != null && !Files.isDirectory(logFolder)) {
+      throw new IOException("There is no folder " + logFolder + ".");
+    }
+    System.err.println("loading " + Main.printable(folder.toString()));
+    return Database.load(folder, logFolder == null ? folder : logFolder);
+  }
+
+  void requireUsableTarget(Path target) throws IOException {
+    SafeFiles.requireEmpty(target);
+    for (Path source : logFolder == null ? List.of(folder) : List.of(folder, logFolder)) {
+      if (target.toAbsolutePath().normalize().startsWith(source.toAbsolutePath().normalize())) {
+        throw new IOException(target + " lies inside the source. Name a folder outside it.");
+      }
+    }
+  }
+
+  /** The highest epoch that this replica has promised to follow, or 0. */
+  long epoch() throws IOException {
+    Path file = folder.resolve("version-2/acceptedEpoch");
+    String text = Files.exists(file) ? Files.readString(file).strip() : "0";
+    if (!text.matches("\\d{1,10}")) {
+      throw new IOException(file + " is damaged.");
+    }
+    return Long.parseLong(text);
+  }
+}

@@ -1,0 +1,55 @@
+package org.securekeeper.jni;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The enclaves' cipher code with keys in this process's memory: for the owner's machine alone, and
+ * for one thread.
+ */
+public final class Cipher implements AutoCloseable {
+  private final long handle;
+
+  /** {@code fields} are those of a bundle that hold its keys. */
+  public Cipher(Images images, byte[] fields) throws IOException {
+    Enclaves.load(images.folder().resolve("libsecurekeeper-cipher.so"));
+    handle = open(fields);
+  }
+
+  public String encryptPath(String path) throws Refusal {
+    return new String(path(handle, true, path.getBytes(UTF_8), false), UTF_8);
+  }
+
+  /** A pending last name, as a sequential create has in logs, comes back as its prefix. */
+  public String decryptPath(String stored, boolean pending) throws Refusal {
+    return new String(path(handle, false, stored.getBytes(UTF_8), pending), UTF_8);
+  }
+
+  public byte @Nullable [] payload(boolean encrypt, String plainPath, byte @Nullable [] data)
+      throws Refusal {
+    return payload(handle, encrypt, plainPath.getBytes(UTF_8), data);
+  }
+
+  public String id(boolean encrypt, String id) throws Refusal {
+    return new String(id(handle, encrypt, id.getBytes(UTF_8)), UTF_8);
+  }
+
+  @Override
+  public void close() {
+    close(handle);
+  }
+
+  private static native long open(byte[] fields) throws Refusal;
+
+  private static native void close(long handle);
+
+  private static native byte[] path(long handle, boolean encrypt, byte[] path, boolean sequential)
+      throws Refusal;
+
+  private static native byte @Nullable [] payload(
+      long handle, boolean encrypt, byte[] plainPath, byte @Nullable [] data) throws Refusal;
+
+  private static native byte[] id(long handle, boolean encrypt, byte[] id) throws Refusal;
+}
