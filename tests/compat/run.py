@@ -17,7 +17,9 @@ import results
 import servers
 import suites
 from jobs import Jobs
-from verdicts import Kind, Run, Verdict, judge
+from verdicts import Kind, Run, Verdict, appeal, judge, may_appeal
+
+CORES = len(os.sched_getaffinity(0))
 
 
 def arguments() -> argparse.Namespace:
@@ -32,7 +34,7 @@ def arguments() -> argparse.Namespace:
     add("--out", type=folder, default="build/compat", help="logs go to its folder run/")
     add("--quick", action="store_true", help="only the units that units.txt marks")
     # Most of these tests sleep most of the time.
-    add("--jobs", type=int, default=min(16, 3 * len(os.sched_getaffinity(0))))
+    add("--jobs", type=int, default=min(16, 3 * CORES))
     add(
         "--shared-network",
         action="store_true",
@@ -51,23 +53,33 @@ class Runner:
         self.here = servers.securekeeper(options.dist, options.fetched, work / "keys", jobs)
         self.stock = servers.stock(options.dist, options.fetched, work / "stock-keys")
 
-    def run(self, unit: suites.Unit) -> list[Verdict]:
+    def first_attempt(self, unit: suites.Unit) -> list[Verdict]:
         started = time.monotonic()
-        verdicts = judge(unit, self._on(self.here, unit), self._on(self.stock, unit), self.excluded)
-        state = "FAILED" if any(v.kind is Kind.FAILED for v in verdicts) else "ok"
-        took = f"{len(verdicts)} tests, {time.monotonic() - started:.0f} s"
-        print(f"  {state:<7} {unit.suite}:{unit.name} ({took})\n", end="", flush=True)
-        return verdicts
+        return _announce(judge(unit, self._on(self.here, unit), self.excluded), started, "again")
+
+    def later_attempts(self, first: list[Verdict]) -> list[Verdict]:
+        if not may_appeal(first):
+            return first
+        started, unit = time.monotonic(), first[0].unit
+        verdicts = appeal(first, self._on(self.here, unit), self._on(self.stock, unit))
+        return _announce(verdicts, started, "FAILED")
 
     def _on(self, server: servers.Server, unit: suites.Unit) -> Run:
-        attempts = itertools.count(1)
-
         def run(tests: list[str]) -> dict[str, results.Result] | None:
-            folder = self.work / unit.suite / unit.name / f"{server.name}-{next(attempts)}"
+            parent = self.work / unit.suite / unit.name
+            folder = parent / f"{server.name}-{len(list(parent.glob(f'{server.name}-*'))) + 1}"
             self.jobs.run(self.commands.job(unit, server, tests), folder)
             return results.read(folder / "results")
 
         return run
+
+
+def _announce(verdicts: list[Verdict], started: float, if_open: str) -> list[Verdict]:
+    state = "FAILED" if any(v.kind is Kind.FAILED for v in verdicts) else "ok"
+    unit, took = verdicts[0].unit, f"{len(verdicts)} tests, {time.monotonic() - started:.0f} s"
+    label = if_open if may_appeal(verdicts) else state
+    print(f"  {label:<7} {unit.suite}:{unit.name} ({took})\n", end="", flush=True)
+    return verdicts
 
 
 def main() -> int:
@@ -91,16 +103,20 @@ def main() -> int:
         signal.signal(ending, signal.default_int_handler)
     started = time.monotonic()
     jobs = Jobs(isolated=not options.shared_network)
-    pool = ThreadPoolExecutor(1 if options.shared_network else options.jobs)
+    crowded = ThreadPoolExecutor(1 if options.shared_network else options.jobs)
+    # A test that lost a race for the processor is tried again once the others are done.
+    calm = ThreadPoolExecutor(1 if options.shared_network else min(options.jobs, CORES))
     try:
         runner = Runner(options, work, jobs)
-        verdicts = list(itertools.chain.from_iterable(pool.map(runner.run, units)))
+        first = list(crowded.map(runner.first_attempt, units))
+        verdicts = list(itertools.chain.from_iterable(calm.map(runner.later_attempts, first)))
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         jobs.stop()
-        pool.shutdown(cancel_futures=True)
+        crowded.shutdown(cancel_futures=True)
+        calm.shutdown(cancel_futures=True)
     report.write_all(verdicts, work / "verdicts.tsv")
     print(f"\nTook {time.monotonic() - started:.0f} s. Logs and verdicts.tsv are in {work}.")
     return 0 if report.summarise(verdicts, runner.excluded) else 1

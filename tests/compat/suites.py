@@ -86,6 +86,7 @@ class Commands:
         command = [sys.executable, "-m", "pytest", "-p", "kazoo_plugin", "-p", "no:cacheprovider"]
         command += [f"--rootdir={python}", f"--timeout={TEST_SECONDS}", "--capture=no", "-v"]
         command += [f"{file}::{test}" for test in tests] or [str(file)]
+        flags = [*_flags(unit, server), "-Dzookeeper.fips-mode=false"]  # it forbids DIGEST-MD5
         environment = {
             "PYTHONPATH": f"{HERE}:{python}",
             "COMPAT_SERVER": server.name,
@@ -93,7 +94,7 @@ class Commands:
             "CI": "true",  # the tests then take the server's version from the next line
             "ZOOKEEPER_VERSION": "3.9.6",
             "ZOOKEEPER_CLASSPATH": self._classpath(server),
-            "JDK_JAVA_OPTIONS": " ".join(f'"{flag}"' for flag in _flags(unit, server)),
+            "JDK_JAVA_OPTIONS": " ".join(f'"{flag}"' for flag in flags),
         }
         return Job(command, UNIT_SECONDS, server.environment | environment)
 

@@ -8,7 +8,7 @@ import exclusions
 import report
 from results import Result
 from suites import Unit
-from verdicts import Kind, Run, Verdict, judge
+from verdicts import Kind, Run, Verdict, appeal, judge, may_appeal
 
 UNIT = Unit("curator", "Class")
 
@@ -19,6 +19,11 @@ def scripted(*statuses: str | None, served: bool = True) -> Run:
     return lambda tests: {"test": Result(status, served)} if (status := next(runs)) else None
 
 
+def decide(here: Run, stock: Run, excluded: dict[str, str]) -> list[Verdict]:
+    first = judge(UNIT, here, excluded)
+    return appeal(first, here, stock) if may_appeal(first) else first
+
+
 def succeeds(verdicts: list[Verdict]) -> bool:
     with contextlib.redirect_stdout(io.StringIO()):
         return report.summarise(verdicts, {})
@@ -26,7 +31,7 @@ def succeeds(verdicts: list[Verdict]) -> bool:
 
 class VerdictsTest(unittest.TestCase):
     def kind(self, here: Run, stock: Run) -> Kind:
-        (verdict,) = judge(UNIT, here, stock, {})
+        (verdict,) = decide(here, stock, {})
         return verdict.kind
 
     def test_a_test_that_passes_on_stock_even_once_must_pass_here(self) -> None:
@@ -48,15 +53,15 @@ class VerdictsTest(unittest.TestCase):
         self.assertIs(self.kind(scripted("failed", "skipped", None), scripted(None)), Kind.FAILED)
 
     def test_a_late_pass_keeps_its_count(self) -> None:
-        (verdict,) = judge(UNIT, scripted("failed", "failed", "passed"), scripted("passed"), {})
+        (verdict,) = decide(scripted("failed", "failed", "passed"), scripted("passed"), {})
         self.assertEqual((verdict.kind, verdict.attempts), (Kind.PASSED, 3))
 
     def test_an_exclusion_needs_a_reason(self) -> None:
         excluded = exclusions.parse("# Why.\ncurator:Class#test\n")
-        self.assertIs(judge(UNIT, scripted("failed"), scripted(), excluded)[0].kind, Kind.EXCLUDED)
+        self.assertIs(decide(scripted("failed"), scripted(), excluded)[0].kind, Kind.EXCLUDED)
         self.assertRaises(ValueError, exclusions.parse, "# Why.\n\ncurator:Class#test\n")
 
     def test_a_run_fails_without_a_test_that_reached_an_enclave(self) -> None:
-        self.assertTrue(succeeds(judge(UNIT, scripted("passed"), scripted(), {})))
-        self.assertFalse(succeeds(judge(UNIT, scripted("passed", served=False), scripted(), {})))
-        self.assertFalse(succeeds(judge(UNIT, lambda tests: {}, scripted(), {})))
+        self.assertTrue(succeeds(decide(scripted("passed"), scripted(), {})))
+        self.assertFalse(succeeds(decide(scripted("passed", served=False), scripted(), {})))
+        self.assertFalse(succeeds(decide(lambda tests: {}, scripted(), {})))

@@ -38,23 +38,30 @@ class Verdict:
         return self.unit.test_id(self.test)
 
 
-def judge(unit: Unit, here: Run, stock: Run, excluded: dict[str, str]) -> list[Verdict]:
-    """Only what fails here runs on stock. Our own tests get one attempt, and no such appeal."""
+def judge(unit: Unit, here: Run, excluded: dict[str, str]) -> list[Verdict]:
     first = here([])
     if not first:
         problem = "the process did not finish" if first is None else "it ran no test"
         return [Verdict(unit, WHOLE_UNIT, Kind.FAILED, Result("failed", False, problem), 1)]
-    verdicts = {}
+    verdicts = []
     for test, result in first.items():
         is_excluded = result.status == "failed" and unit.test_id(test) in excluded
         kind = Kind.EXCLUDED if is_excluded else Kind(result.status)
-        verdicts[test] = Verdict(unit, test, kind, result, 1)
-    if unit.suite not in OWN:
-        _appeal(verdicts, here, stock)
-    return list(verdicts.values())
+        verdicts.append(Verdict(unit, test, kind, result, 1))
+    return verdicts
 
 
-def _appeal(verdicts: dict[str, Verdict], here: Run, stock: Run) -> None:
+def may_appeal(verdicts: list[Verdict]) -> bool:
+    """Our own tests get one attempt, and so does a process that hangs or crashes."""
+    return any(
+        v.kind is Kind.FAILED and v.unit.suite not in OWN and v.test != WHOLE_UNIT for v in verdicts
+    )
+
+
+def appeal(first: list[Verdict], here: Run, stock: Run) -> list[Verdict]:
+    """Tries a unit's failures again, and on stock."""
+    verdicts = {verdict.test: verdict for verdict in first}
+
     def failing() -> dict[str, Result]:
         return {test: v.result for test, v in verdicts.items() if v.kind is Kind.FAILED}
 
@@ -68,6 +75,7 @@ def _appeal(verdicts: dict[str, Verdict], here: Run, stock: Run) -> None:
         if attempt == 2:
             for test in _failing_alike(failing(), stock):
                 verdicts[test] = replace(verdicts[test], kind=Kind.FAILS_ON_STOCK)
+    return list(verdicts.values())
 
 
 def _failing_alike(failures: dict[str, Result], stock: Run) -> dict[str, Result]:
