@@ -35,7 +35,7 @@ static sk_place clear_place(sk_place parent, sk_bytes name, bool last) {
            : sk_equal(name, SK_LITERAL("securekeeper")) ? SK_PLACE_RESERVED
                                                         : SK_PLACE_ORDINARY;
   }
-  if ((parent == SK_PLACE_QUOTA || parent == SK_PLACE_MIRROR) && last &&
+  if (parent == SK_PLACE_MIRROR && last &&
       (sk_equal(name, SK_LITERAL("zookeeper_limits")) ||
        sk_equal(name, SK_LITERAL("zookeeper_stats")))) {
     return SK_PLACE_QUOTA_VALUE;

@@ -41,7 +41,8 @@ static bool skip_number(sk_bytes *text) {
   while (digits < text->size && text->data[digits] >= '0' && text->data[digits] <= '9') {
     digits++;
   }
-  return digits >= 1 && digits <= 19 && sk_take(text, digits, &number) == SK_OK;
+  return digits >= 1 && sk_take(text, digits, &number) == SK_OK &&
+         (digits < 19 || (digits == 19 && memcmp(number.data, "9223372036854775807", 19) <= 0));
 }
 
 /* Such as "count=5,bytes=-1=;countHardLimit=9". At most four settings, so it hides no payload. */
@@ -60,8 +61,9 @@ static bool is_quota(sk_bytes text) {
   return text.size == 0;
 }
 
+/* ZooKeeper dies of a quota value that is null, or that it cannot parse. */
 static bool fits_clear(const sk_node *node, sk_bytes value) {
-  return node->place != SK_PLACE_QUOTA_VALUE || is_quota(value);
+  return node->place != SK_PLACE_QUOTA_VALUE || (value.data && is_quota(value));
 }
 
 /* Fills in `head` around its nonce. */

@@ -25,8 +25,8 @@ RECORDS(CODEC)
 #define S1(R, a, b) SHAPE(R, FIELD(R, a, b))
 #define S2(R, a, b, c, d) SHAPE(R, FIELD(R, a, b), FIELD(R, c, d))
 
-#define CREATE(R) \
-  SHAPE(R, FIELD(R, CREATE_MODE, flags), FIELD(R, PATH, path), FIELD(R, DATA, data), FIELD(R, ACLS, acl))
+#define CREATE(R, ...) SHAPE(R, FIELD(R, CREATE_MODE, flags), FIELD(R, PATH, path), \
+                             FIELD(R, DATA, data), FIELD(R, ACLS, acl), __VA_ARGS__)
 #define CREATED S2(Create2Response, SAME_PATH, path, STAT, stat)
 #define WATCHES(R) FIELD(R, WATCHES, dataWatches), FIELD(R, WATCHES, existWatches), FIELD(R, WATCHES, childWatches)
 
@@ -38,7 +38,7 @@ static const sk_operation OPERATIONS[] = {
   {  1, EITHER,  CREATE(CreateRequest),                       S1(CreateResponse, SAME_PATH, path)},
   { 15, EITHER,  CREATE(CreateRequest),                       CREATED},
   { 19, EITHER,  CREATE(CreateRequest) /* container */,       CREATED},
-  { 21, EITHER,  CREATE(CreateTTLRequest),                    CREATED},
+  { 21, EITHER,  CREATE(CreateTTLRequest, FIELD(CreateTTLRequest, TTL, ttl)), CREATED},
   {  2, EITHER,  S1(DeleteRequest, PATH, path),               NO_BODY},
   {  3, ALONE,   S1(ExistsRequest, PATH, path),               S1(ExistsResponse, STAT, stat)},
   {  8, EITHER,  S1(GetChildrenRequest, PATH, path),          S1(GetChildrenResponse, CHILDREN, children)},

@@ -25,6 +25,7 @@ typedef enum {
   SK_CREATE_MODE, /* listed before the path, whose last name it can make pending */
   SK_PATH,        /* the node that the operation is about */
   SK_CONFIG,      /* no field: the operation is about /zookeeper/config */
+  SK_TTL,
   SK_PREFIX,
   SK_WATCHES,
   SK_CREDENTIALS, /* a whole AuthPacket */

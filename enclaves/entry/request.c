@@ -57,6 +57,11 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
     case SK_PATH:
       SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
       return encrypt_path(message, field, request->node.pending, &request->node);
+    case SK_TTL:
+      /* With a mode that has no TTL, ZooKeeper logs a negative one, and then dies of that entry at
+       * every start. It refuses 0 with any mode. */
+      *(int64_t *)field = *(int64_t *)field < 0 ? 0 : *(int64_t *)field;
+      return SK_OK;
     case SK_CONFIG:
       request->node.place = SK_PLACE_CONFIG;
       return SK_OK;

@@ -193,7 +193,8 @@ TEST(only_a_pending_payload_of_the_same_prefix_is_numbered) {
 
 TEST(a_quota_value_is_clear_only_if_it_fits_the_grammar) {
   const char *path = "/zookeeper/quota/app/zookeeper_limits";
-  const char *others[] = {"secret", "count=1,secret=2", "count=", "count=1bytes=2", "count=1,"};
+  const char *others[] = {"secret",         "count=1,secret=2", "count=",
+                          "count=1bytes=2", "count=1,",         "count=9223372036854775808"};
   sk_node node = node_of(path, false);
   CHECK_OK(open_as(path, text("count=5,bytes=-1=;byteHardLimit=7;countHardLimit=9")));
   for (size_t i = 0; i < SK_COUNT(others); i++) {

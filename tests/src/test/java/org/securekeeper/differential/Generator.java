@@ -188,6 +188,7 @@ final class Generator {
     return record == null ? List.of() : List.of(record);
   }
 
+  /** Stock's server dies of a negative TTL with a mode that has none, so that is left out. */
   private Record create(int opcode) {
     String path =
         subject(oneIn(6) ? path() : oneIn(8) ? quotaPath() : child(oneIn(3) ? "" : pick(created)));
@@ -205,7 +206,12 @@ final class Generator {
               : path);
     }
     return opcode == 21
-        ? new CreateTTLRequest(path, data(path), acls(), flags, oneIn(15) ? -1 : 3_600_000)
+        ? new CreateTTLRequest(
+            path,
+            data(path),
+            acls(),
+            flags,
+            !oneIn(15) ? 3_600_000 : flags == 5 || flags == 6 ? -1 : 0)
         : new CreateRequest(path, data(path), acls(), flags);
   }
 

@@ -1,5 +1,6 @@
 package org.securekeeper.suite;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.zookeeper.CreateMode.EPHEMERAL;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
@@ -22,6 +23,7 @@ import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.proto.ConnectRequest;
 import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.CreateTTLRequest;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.SetDataRequest;
 import org.junit.jupiter.api.AfterAll;
@@ -96,6 +98,32 @@ class SizeTest {
                 .hasSize(size);
           }
         }
+      }
+    }
+  }
+
+  @Test
+  void requestsThatLeaveStockWithALogItCannotLoadAreHarmless() throws Exception {
+    try (RawClient client = ours.raw()) {
+      assertThat(
+              client.call(
+                  OpCode.createTTL, new CreateTTLRequest("/ttl", null, OPEN_ACL_UNSAFE, 0, -1)))
+          .isEqualTo(-8);
+      for (String path : List.of("/q", "/zookeeper/quota/q", "/zookeeper/quota/zookeeper_limits")) {
+        assertThat(
+                client.call(
+                    OpCode.create, new CreateRequest(path, new byte[0], OPEN_ACL_UNSAFE, 0)))
+            .isZero();
+      }
+      for (byte[] value :
+          Arrays.asList(
+              null, "count=9999999999999999999".getBytes(UTF_8), "junk".getBytes(UTF_8))) {
+        assertThat(
+                client.call(
+                    OpCode.create,
+                    new CreateRequest(
+                        "/zookeeper/quota/q/zookeeper_stats", value, OPEN_ACL_UNSAFE, 0)))
+            .isEqualTo(-8);
       }
     }
   }

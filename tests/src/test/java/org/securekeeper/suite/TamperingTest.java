@@ -66,6 +66,13 @@ class TamperingTest {
                 return editor.getData(stored.get(5), false, null);
               });
 
+      assertThat(ours.asOwner("verify", "--from", ours.host(1).resolve("data")).failed())
+          .contains(
+              "damaged data: /flipped\n",
+              "damaged data: /blanked\n",
+              "damaged data: /swapped\n",
+              "damaged data: /future\n")
+          .contains("damaged name: /adoptive/", "damaged name: /invents/invented\n", ": 6 damaged");
       try (ZooKeeper zk = ours.connect()) {
         for (String path : paths.subList(0, 3)) {
           assertThatThrownBy(() -> zk.getData(path, false, null))

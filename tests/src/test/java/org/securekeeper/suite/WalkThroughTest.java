@@ -1,0 +1,134 @@
+package org.securekeeper.suite;
+
+import static org.apache.zookeeper.CreateMode.PERSISTENT_SEQUENTIAL;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.zookeeper.ZooKeeper;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.Options;
+import org.securekeeper.kit.Ports;
+import org.securekeeper.kit.Product;
+
+/**
+ * Runs the commands of docs/production.md, from the tarball, with three loopback addresses as
+ * hosts.
+ */
+class WalkThroughTest {
+  private static final Pattern BLOCK = Pattern.compile("(?s)```sh\n# On ([^\n]*)\n(.*?)```");
+
+  @TempDir Path folder;
+  private final int port = Ports.block();
+  private final List<Process> servers = new ArrayList<>();
+
+  private ProcessBuilder shell(String machine, int id, String script) throws IOException {
+    Path home = Files.createDirectories(folder.resolve(machine));
+    ProcessBuilder shell = Product.process("sh", "-euc", script).directory(home.toFile());
+    Map<String, String> environment = shell.environment();
+    environment.put("PATH", home.resolve("securekeeper/bin") + ":" + environment.get("PATH"));
+    environment.put("SECUREKEEPER_PASSPHRASE", "for this test");
+    environment.putAll(
+        Map.of(
+            "ZK1",
+            "127.0.0.1",
+            "ZK2",
+            "127.0.0.2",
+            "ZK3",
+            "127.0.0.3",
+            "PORT",
+            "" + port,
+            "QUORUM",
+            "" + (port + 1),
+            "ELECTION",
+            "" + (port + 2),
+            "ID",
+            "" + id,
+            "ME",
+            "127.0.0." + id,
+            "SHARED",
+            folder.resolve("shared").toString(),
+            "PLATFORM",
+            Product.platform().equals("HW") ? "" : "--insecure-platform"));
+    return shell;
+  }
+
+  @Test
+  void everyCommandWorks() throws Exception {
+    try (Stream<Path> built = Files.list(Product.ROOT.resolve("build"))) {
+      Path tarball =
+          built.filter(file -> file.toString().endsWith(".tar.gz")).findFirst().orElseThrow();
+      Files.copy(
+          tarball, Files.createDirectory(folder.resolve("shared")).resolve(tarball.getFileName()));
+    }
+    StringBuilder output = new StringBuilder();
+    try {
+      for (MatchResult block :
+          BLOCK
+              .matcher(Product.read(Product.ROOT.resolve("docs/production.md")))
+              .results()
+              .toList()) {
+        String where = block.group(1);
+        if (where.contains("owner") || where.contains("every machine")) {
+          output.append(Product.run(shell("owner", 0, block.group(2))).ok());
+        }
+        for (int id = 1;
+            id <= (where.contains("one host") ? 1 : where.contains("owner") ? 0 : 3);
+            id++) {
+          ProcessBuilder shell = shell("host-" + id, id, block.group(2));
+          if (block.group(2).contains("securekeeper server")) {
+            servers.add(Product.start(shell, folder.resolve("server-" + id + ".log")));
+          } else {
+            output.append(Product.run(shell).ok());
+          }
+        }
+      }
+    } finally {
+      servers.forEach(server -> Product.stop(server.toHandle()));
+    }
+    assertThat(output).contains("leader", "follower", "\nhunter2\n", ": 0 damaged", "myid 1");
+    assertThat(folder.resolve("owner/securekeeper/share").toFile().list())
+        .contains("zoo.cfg", "securekeeper.service", "securekeeper.bash");
+  }
+
+  @Test
+  void theServerJarAloneReplacesZooKeepersInItsClassPath() throws Exception {
+    try (Ensemble ours = new Ensemble(folder, 1, Options.of())) {
+      ours.stop();
+      Path jar =
+          Files.copy(
+              Product.DIST.resolve("lib/securekeeper-server-3.9.6.jar"),
+              folder.resolve("zookeeper-3.9.6.jar"));
+      ProcessBuilder java =
+          Product.zooKeeper(
+              jar,
+              List.of(),
+              "org.apache.zookeeper.server.quorum.QuorumPeerMain",
+              ours.host(1).resolve("zoo.cfg"));
+      java.command()
+          .replaceAll(
+              word ->
+                  word.replaceAll(
+                      ":[^:]*/(bc|picocli)[^:/]*\\.jar", "")); // not in ZooKeeper's distribution
+      java.environment().put("LD_PRELOAD", System.getenv("LD_PRELOAD"));
+      Process server = Product.start(java, ours.host(1).resolve("server.log"));
+      ours.awaitServing(1);
+      try (ZooKeeper zk = ours.connect()) {
+        assertThat(zk.create("/alone-", null, OPEN_ACL_UNSAFE, PERSISTENT_SEQUENTIAL))
+            .isEqualTo("/alone-0000000000");
+      }
+      Product.stop(server.toHandle());
+      assertThat(ours.host(1).resolve("keys/native/entry.enclave")).exists();
+    }
+  }
+}
