@@ -17,7 +17,8 @@ lint-c: $(LINTERS)/.fetched $(GENERATED)
 	$(call linter,clang-format) --dry-run --Werror $(C_FILES)
 	$(call linter,clang-tidy) --quiet $(COMMON_SOURCES) $(PLATFORM_SOURCES) $(ENTRY_SOURCES) \
 	  $(COUNTER_SOURCES) -- -std=c11 $(TRUSTED_CPPFLAGS) $(filter-out -ffile%,$(PLATFORM_CFLAGS))
-	$(call linter,clang-tidy) --quiet $(BRIDGE_SOURCES) jni/src/main/c/cipher.c -- -std=c11 $(BRIDGE_CPPFLAGS)
+	$(call linter,clang-tidy) --quiet $(BRIDGE_SOURCES) jni/src/main/c/cipher.c -- -std=c11 \
+	  $(BRIDGE_CPPFLAGS) $(TRUSTED_CPPFLAGS)
 ifeq ($(SGX_MODE),VIRTUAL)
 	$(call linter,clang-tidy) --quiet $(C_TEST_SOURCES) -- -std=c11 $(TRUSTED_CPPFLAGS)
 endif

@@ -5,13 +5,8 @@
 
 enum { VERSION = 1, NAME_KEY_SIZE = 64 };
 
-static SK_RESULT take_field(sk_bytes *fields, uint32_t *tag, sk_bytes *value) {
-  SK_TRY(sk_take_u32(fields, tag));
-  return sk_take_sized(fields, value);
-}
-
 bool sk_field_next(sk_bytes *fields, sk_field tag, sk_bytes *value) {
-  for (uint32_t found; take_field(fields, &found, value) == SK_OK;) {
+  for (uint32_t found; sk_take_field(fields, &found, value) == SK_OK;) {
     if ((found & ~SK_MUST_UNDERSTAND) == tag) {
       return true;
     }
@@ -44,7 +39,7 @@ static SK_RESULT check_format(sk_bytes fields) {
   SK_ENSURE(sk_load_u32(value.data) == VERSION, SK_E_BUNDLE_FORMAT);
   while (fields.size > 0) {
     uint32_t tag;
-    SK_TRY(take_field(&fields, &tag, &value));
+    SK_TRY(sk_take_field(&fields, &tag, &value));
     SK_ENSURE(tag < (SK_MUST_UNDERSTAND | SK_FIELD_END), SK_E_BUNDLE_FORMAT);
   }
   return SK_OK;
@@ -108,11 +103,15 @@ sk_error sk_bundle_new(sk_bytes fields, sk_bundle **bundle) {
   sk_bundle *made = *bundle = calloc(1, sizeof *made);
   SK_ENSURE(made, SK_E_MEMORY);
   SK_TRY(sk_buffer_append(&made->storage, fields));
-  made->fields = sk_buffer_from(&made->storage, 0);
+  fields = made->fields = sk_buffer_from(&made->storage, 0);
   SK_TRY(sk_deployment_of(fields, made->deployment));
   SK_TRY(get_u64(fields, SK_FIELD_SERIAL, &made->serial));
   SK_TRY(get_u64(fields, SK_FIELD_TIME, &made->time));
-  return load_keys(fields, &made->keys);
+  sk_bytes table;
+  if (sk_field_next(&fields, SK_FIELD_POLICY, &table)) {
+    SK_TRY(sk_policy_init(&made->policy, table, made->time));
+  }
+  return load_keys(made->fields, &made->keys);
 }
 
 void sk_bundle_free(sk_bundle **bundle) {
@@ -120,6 +119,7 @@ void sk_bundle_free(sk_bundle **bundle) {
   if (freed) {
     sk_wipe(freed->keys.payloads, freed->keys.payload_count * sizeof *freed->keys.payloads);
     free(freed->keys.payloads);
+    sk_policy_free(&freed->policy);
     sk_buffer_free(&freed->storage);
     sk_wipe(freed, sizeof *freed);
     free(freed);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "keys.h"
+#include "policy.h"
 
 /* An enclave that does not know a tag with this bit refuses the bundle. It skips any other. */
 #define SK_MUST_UNDERSTAND 0x80000000U
@@ -31,9 +31,9 @@ typedef enum {
   SK_FIELD_SEQUENCE_KEY = 17,
   SK_FIELD_PAYLOAD_KEY = 18,
   SK_FIELD_SUPER_DIGEST = 19,
-  /* added by the enclave */
-  SK_FIELD_TLS_KEY = 20,
-  SK_FIELD_END = 21, /* the first that this enclave does not know */
+  SK_FIELD_TLS_KEY = 20, /* added by the enclave */
+  SK_FIELD_POLICY = 21,
+  SK_FIELD_END = 22, /* the first that this enclave does not know */
 } sk_field;
 
 /* Moves `fields` past the next field with `tag`. Returns false when there is none. */
@@ -53,6 +53,7 @@ typedef struct {
   uint64_t serial;
   uint64_t time; /* seconds since 1970, by the owner's clock */
   sk_keys keys;
+  sk_policy policy;
 } sk_bundle;
 
 /* Copies `fields`, whose origin the caller has checked. The caller frees `*bundle` in any case. */

@@ -50,6 +50,11 @@ sk_error sk_take_sized(sk_bytes *from, sk_bytes *taken) {
   return sk_take(from, size, taken);
 }
 
+sk_error sk_take_field(sk_bytes *from, uint32_t *tag, sk_bytes *value) {
+  SK_TRY(sk_take_u32(from, tag));
+  return sk_take_sized(from, value);
+}
+
 bool sk_skip(sk_bytes *from, sk_bytes prefix) {
   bool found = sk_starts_with(*from, prefix);
   advance(from, found ? prefix.size : 0);
@@ -126,6 +131,11 @@ sk_error sk_buffer_append_u32(sk_buffer *buffer, uint32_t value) {
   SK_TRY(sk_buffer_extend(buffer, 4, &added));
   sk_store_u32(added, value);
   return SK_OK;
+}
+
+sk_error sk_buffer_append_sized(sk_buffer *buffer, sk_bytes bytes) {
+  SK_TRY(sk_buffer_append_u32(buffer, (uint32_t)bytes.size));
+  return sk_buffer_append(buffer, bytes);
 }
 
 void sk_buffer_truncate(sk_buffer *buffer, size_t size) {

@@ -29,6 +29,9 @@ SK_RESULT sk_take_u64(sk_bytes *from, uint64_t *value);
 /* A 32-bit length, then that many bytes. */
 SK_RESULT sk_take_sized(sk_bytes *from, sk_bytes *taken);
 
+/* A 32-bit tag, then the same. */
+SK_RESULT sk_take_field(sk_bytes *from, uint32_t *tag, sk_bytes *value);
+
 /* Takes `prefix` if `from` starts with it. */
 bool sk_skip(sk_bytes *from, sk_bytes prefix);
 
@@ -57,6 +60,8 @@ SK_RESULT sk_buffer_extend(sk_buffer *buffer, size_t size, uint8_t **added);
 /* `bytes` must not point into `buffer`. */
 SK_RESULT sk_buffer_append(sk_buffer *buffer, sk_bytes bytes);
 SK_RESULT sk_buffer_append_u32(sk_buffer *buffer, uint32_t value);
+
+SK_RESULT sk_buffer_append_sized(sk_buffer *buffer, sk_bytes bytes);
 
 /* Keeps the first `size` bytes. */
 void sk_buffer_truncate(sk_buffer *buffer, size_t size);

@@ -11,8 +11,7 @@ const char *sk_error_text(sk_error error) { return ERROR_TEXTS[error]; }
 
 sk_error sk_frame_take(sk_bytes *input, sk_frame *frame) {
   SK_TRY(sk_take_u32(input, &frame->type));
-  SK_TRY(sk_take_u32(input, &frame->handle));
-  return sk_take_sized(input, &frame->body);
+  return sk_take_field(input, &frame->handle, &frame->body);
 }
 
 sk_error sk_frame_put(sk_buffer *out, sk_frame_type type, uint32_t handle, sk_bytes body) {

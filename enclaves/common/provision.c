@@ -92,8 +92,7 @@ sk_error sk_provision_answer(sk_challenge *challenge, uint8_t role, sk_bytes req
   SK_TRY(make_claims(challenge, role, nonce, &claims));
   SK_TRY(sk_sha256(sk_buffer_from(&claims, 0), challenge->claims_hash));
   memcpy(report_data, challenge->claims_hash, SK_HASH_SIZE);
-  SK_TRY(sk_buffer_append_u32(out, (uint32_t)claims.size));
-  SK_TRY(sk_buffer_append(out, sk_buffer_from(&claims, 0)));
+  SK_TRY(sk_buffer_append_sized(out, sk_buffer_from(&claims, 0)));
   return sk_platform_report(request, report_data, out);
 }
 

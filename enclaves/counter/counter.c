@@ -19,16 +19,14 @@ static SK_RESULT number_node(sk_keys *keys, sk_bytes request, sk_buffer *answer)
   sk_bytes stored;
   sk_node from;
   sk_node to;
-  SK_TRY(sk_take_u32(&request, &number));
-  SK_TRY(sk_take_sized(&request, &stored));
+  SK_TRY(sk_take_field(&request, &number, &stored));
   SK_TRY(sk_path_decrypt(keys, stored, true, &path, &from));
   SK_ENSURE(!from.invalid, SK_E_INVALID);
   SK_TRY(sk_sequence_append(&path, (int32_t)number));
   SK_TRY(sk_path_encrypt(keys, sk_buffer_from(&path, 0), false, &numbered, &to));
   SK_TRY(sk_payload_renumber(keys, &from, &to, number, &request, &payload));
 
-  SK_TRY(sk_buffer_append_u32(answer, (uint32_t)numbered.size));
-  SK_TRY(sk_buffer_append(answer, sk_buffer_from(&numbered, 0)));
+  SK_TRY(sk_buffer_append_sized(answer, sk_buffer_from(&numbered, 0)));
   return sk_buffer_append(answer, request);
 }
 

@@ -1,5 +1,11 @@
 #include "certificate.h"
 
+#include <mbedtls/oid.h>
+
+static sk_bytes bytes_of(const mbedtls_x509_buf *buffer) {
+  return (sk_bytes){buffer->p, buffer->len};
+}
+
 static int64_t seconds_since_1970(const mbedtls_x509_time *time) {
   /* Years that start in March end with their leap day. */
   int64_t year = time->year - (time->mon <= 2);
@@ -23,9 +29,47 @@ uint32_t sk_certificate_check_dates(const mbedtls_x509_crt *certificate, uint64_
 sk_error sk_certificate_check_revoked(const mbedtls_x509_crt *certificate,
                                       const sk_bundle *bundle) {
   uint8_t hash[SK_HASH_SIZE];
-  SK_TRY(sk_sha256((sk_bytes){certificate->pk_raw.p, certificate->pk_raw.len}, hash));
+  SK_TRY(sk_sha256(bytes_of(&certificate->pk_raw), hash));
   return sk_field_has(bundle->fields, SK_FIELD_REVOKED, SK_ARRAY(hash)) ? SK_E_CERTIFICATE_REVOKED
                                                                         : SK_OK;
+}
+
+static SK_RESULT add_fact(sk_buffer *facts, sk_fact tag, sk_bytes value) {
+  SK_TRY(sk_buffer_append_u32(facts, tag));
+  return sk_buffer_append_sized(facts, value);
+}
+
+/* A whole name is its attributes' types and values, whatever kind of string holds them. */
+static SK_RESULT add_name(sk_buffer *facts, sk_fact tag, const mbedtls_x509_name *name) {
+  SK_LOCAL_BUFFER(whole);
+  for (; name; name = name->next) {
+    sk_bytes type = bytes_of(&name->oid);
+    bool cn = sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_CN));
+    if (tag == SK_FACT_SUBJECT && (cn || sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_ORG_UNIT)))) {
+      SK_TRY(add_fact(facts, cn ? SK_FACT_CN : SK_FACT_OU, bytes_of(&name->val)));
+    }
+    SK_TRY(sk_buffer_append_sized(&whole, type));
+    SK_TRY(sk_buffer_append_sized(&whole, bytes_of(&name->val)));
+  }
+  return add_fact(facts, tag, sk_buffer_from(&whole, 0));
+}
+
+sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *facts) {
+  uint8_t hash[SK_HASH_SIZE];
+  SK_TRY(add_name(facts, SK_FACT_SUBJECT, &certificate->subject));
+  SK_TRY(add_name(facts, SK_FACT_ISSUER, &certificate->issuer));
+  for (const mbedtls_x509_sequence *name = &certificate->subject_alt_names; name;
+       name = name->next) {
+    int kind = name->buf.tag & MBEDTLS_ASN1_TAG_VALUE_MASK;
+    if (kind == MBEDTLS_X509_SAN_DNS_NAME || kind == MBEDTLS_X509_SAN_RFC822_NAME ||
+        kind == MBEDTLS_X509_SAN_UNIFORM_RESOURCE_IDENTIFIER) {
+      SK_TRY(add_fact(facts, SK_FACT_NAME, bytes_of(&name->buf)));
+    } else if (kind == MBEDTLS_X509_SAN_IP_ADDRESS) {
+      SK_TRY(add_fact(facts, SK_FACT_ADDRESS, bytes_of(&name->buf)));
+    }
+  }
+  SK_TRY(sk_sha256(bytes_of(&certificate->pk_raw), hash));
+  return add_fact(facts, SK_FACT_KEY, SK_ARRAY(hash));
 }
 
 sk_error sk_certificate_error(uint32_t flags) {

@@ -17,5 +17,8 @@ int64_t sk_certificate_expiry(const mbedtls_x509_crt *certificate);
 SK_RESULT sk_certificate_check_revoked(const mbedtls_x509_crt *certificate,
                                        const sk_bundle *bundle);
 
+/* Appends what the policy can ask about a certificate, as fields with sk_fact tags. */
+SK_RESULT sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *facts);
+
 /* The error that says best why verification ended with `flags`. */
 sk_error sk_certificate_error(uint32_t flags);

@@ -63,7 +63,8 @@ static SK_RESULT open_connection(sk_enclave *enclave, sk_frame frame, connection
   SK_TRY(sk_take_u64(&frame.body, &time));
   *slot = calloc(1, sizeof **slot);
   SK_ENSURE(*slot, SK_E_MEMORY);
-  SK_TRY(sk_tls_open(&(*slot)->tls, enclave, enclave->state->server, frame.handle, time));
+  SK_TRY(sk_tls_open(&(*slot)->tls, enclave, enclave->state->server, frame.handle, time,
+                     &(*slot)->session.client.facts));
   return sk_session_init(&(*slot)->session, frame.body);
 }
 

@@ -28,18 +28,20 @@ static SK_RESULT seen_add(seen_set *seen, const sk_node *node, const char *store
   return SK_OK;
 }
 
-static bool is_visible(const sk_node *node) { return node->place != SK_PLACE_RESERVED; }
+static bool is_visible(const sk_message *message, const sk_node *node, sk_bytes path) {
+  return sk_message_permit(message, node, path, SK_SIGHT) == SK_OK;
+}
 
-static SK_RESULT decrypt_path(sk_message *message, char **path, sk_node *node) {
+sk_error sk_listing_decrypt_path(sk_message *message, char **path, sk_node *node) {
   sk_bytes stored = sk_string_bytes(*path);
   SK_TRY(sk_path_decrypt(message->keys, stored, false, sk_message_scratch(message), node));
   return sk_message_replace(message, path);
 }
 
-sk_error sk_listing_path(sk_message *message, char **path) {
+sk_error sk_listing_event_path(sk_message *message, char **path) {
   sk_node node;
-  SK_TRY(decrypt_path(message, path, &node));
-  return is_visible(&node) ? SK_OK : SK_E_DENIED;
+  SK_TRY(sk_listing_decrypt_path(message, path, &node));
+  return is_visible(message, &node, sk_string_bytes(*path)) ? SK_OK : SK_E_DENIED;
 }
 
 /* Decrypts one entry of a list, and says whether the client gets it. */
@@ -70,10 +72,15 @@ static SK_RESULT decrypt_list(entry_function *decrypt, sk_message *message,
 static SK_RESULT decrypt_child(sk_message *message, const sk_pending *request, char **name,
                                sk_node *node, bool *wanted) {
   *node = request->node;
-  SK_TRY(sk_path_decrypt_child(message->keys, sk_string_bytes(*name), sk_message_scratch(message),
-                               node));
-  *wanted = is_visible(node);
-  return sk_message_replace(message, name);
+  sk_buffer *path = sk_message_scratch(message);
+  if (node->place != SK_PLACE_ROOT) {
+    SK_TRY(sk_buffer_append(path, sk_buffer_from(&request->path, 0)));
+  }
+  SK_TRY(sk_buffer_append(path, SK_LITERAL("/")));
+  size_t start = path->size;
+  SK_TRY(sk_path_decrypt_child(message->keys, sk_string_bytes(*name), path, node));
+  *wanted = is_visible(message, node, sk_buffer_from(path, 0));
+  return sk_string_new(message->arena, sk_buffer_from(path, start), name);
 }
 
 /* ZooKeeper takes a prefix that Java trims to nothing or to "/" to mean every path. */
@@ -90,10 +97,10 @@ static bool matches_all(sk_bytes prefix) {
 static SK_RESULT decrypt_ephemeral(sk_message *message, const sk_pending *request, char **path,
                                    sk_node *node, bool *wanted) {
   sk_bytes prefix = sk_buffer_from(&request->path, 0);
-  SK_TRY(decrypt_path(message, path, node));
+  SK_TRY(sk_listing_decrypt_path(message, path, node));
   SK_ENSURE(!node->invalid && !sk_path_is_built_in(node), SK_E_INTEGRITY);
-  *wanted =
-      is_visible(node) && (sk_starts_with(sk_string_bytes(*path), prefix) || matches_all(prefix));
+  *wanted = is_visible(message, node, sk_string_bytes(*path)) &&
+            (sk_starts_with(sk_string_bytes(*path), prefix) || matches_all(prefix));
   return SK_OK;
 }
 

@@ -20,6 +20,21 @@ sk_error sk_message_connect(sk_message *message, const sk_shape *shape) {
   return sk_message_record(message, shape, NULL, NULL);
 }
 
+sk_error sk_message_permit(const sk_message *message, const sk_node *node, sk_bytes path,
+                           sk_demand demand) {
+  const sk_policy *policy = &message->bundle->policy;
+  return sk_policy_decide(policy, &message->session->client, node, path, demand) == SK_DENIED
+             ? SK_E_DENIED
+             : SK_OK;
+}
+
+sk_error sk_message_permit_request(const sk_message *message, const sk_pending *request) {
+  return request->demand.rights == 0
+             ? SK_OK
+             : sk_message_permit(message, &request->node, sk_buffer_from(&request->path, 0),
+                                 request->demand);
+}
+
 sk_buffer *sk_message_scratch(sk_message *message) {
   sk_buffer_truncate(message->scratch, 0);
   return message->scratch;

@@ -33,6 +33,14 @@ SK_RESULT sk_message_record(sk_message *message, const sk_shape *shape, sk_trans
 /* The same for the session's first request or reply, which has nothing to translate. */
 SK_RESULT sk_message_connect(sk_message *message, const sk_shape *shape);
 
+/* Fails with SK_E_DENIED unless the policy in force gives the client what it demands at `path`. */
+SK_RESULT sk_message_permit(const sk_message *message, const sk_node *node, sk_bytes path,
+                            sk_demand demand);
+#define SK_SIGHT ((sk_demand){.rights = SK_RIGHT_SEE})
+
+/* The same for all that `request` asks, if it is about a node. */
+SK_RESULT sk_message_permit_request(const sk_message *message, const sk_pending *request);
+
 /* An emptied buffer to build a field's new value in. */
 sk_buffer *sk_message_scratch(sk_message *message);
 /* Replaces `*string` with what the scratch buffer holds. Null stays null. */

@@ -25,6 +25,7 @@ typedef enum {
   SK_CREATE_MODE, /* listed before the path, whose last name it can make pending */
   SK_PATH,        /* the node that the operation is about */
   SK_CONFIG,      /* no field: the operation is about /zookeeper/config */
+  SK_VERSION,
   SK_TTL,
   SK_PREFIX,
   SK_WATCHES,
@@ -53,6 +54,7 @@ enum { SK_ALONE = 1, SK_IN_MULTI = 2 };
 typedef struct {
   int32_t opcode;
   unsigned traits;
+  uint32_t rights; /* that it needs on its node, any one of them; 0 if it has no node */
   sk_shape request;
   sk_shape reply;
 } sk_operation;

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "operations.h"
-#include "path.h"
+#include "policy.h"
 
 typedef struct sk_pending {
   struct sk_pending *next;  /* in the queue, or among the parts of a multi */
   struct sk_pending *parts; /* of a multi */
   int32_t xid;              /* that the reply will carry */
   int32_t client_xid;
+  uint64_t serial;               /* of the bundle that permitted it */
   int32_t refusal;               /* if not 0, the ZooKeeper error that the enclave answers with */
   const sk_operation *operation; /* NULL if only an error can answer it */
   const sk_operation *answer;    /* of a part of a multi: the type that its reply must have */
   sk_node node;
+  sk_demand demand;
   sk_buffer path; /* or prefix, in plaintext */
 } sk_pending;
 

@@ -12,7 +12,8 @@ static SK_RESULT decrypt_data(sk_message *message, const sk_node *node, struct b
 }
 
 static SK_RESULT decrypt_same_path(sk_message *message, const sk_pending *request, char **path) {
-  SK_TRY(sk_listing_path(message, path));
+  sk_node node;
+  SK_TRY(sk_listing_decrypt_path(message, path, &node));
   sk_bytes rest = sk_string_bytes(*path);
   SK_ENSURE(sk_skip(&rest, sk_buffer_from(&request->path, 0)), SK_E_INTEGRITY);
   SK_ENSURE(request->node.pending ? sk_sequence_is_number(rest) : rest.size == 0, SK_E_INTEGRITY);
@@ -22,9 +23,13 @@ static SK_RESULT decrypt_same_path(sk_message *message, const sk_pending *reques
 static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_content content,
                                  void *field) {
   if (content == SK_EVENT_PATH) {
-    return sk_listing_path(message, field);
+    return sk_listing_event_path(message, field);
   }
   SK_ENSURE(request, SK_E_MISUSE);
+  /* The host can hold a read back until a bundle brings new keys, and a policy that forbids it. */
+  if ((content == SK_DATA || content == SK_ACLS) && request->serial != message->bundle->serial) {
+    SK_TRY(sk_message_permit_request(message, request));
+  }
   switch (content) {
     case SK_SAME_PATH:
       return decrypt_same_path(message, request, field);
@@ -82,10 +87,10 @@ static SK_RESULT answer(sk_message *message, struct ReplyHeader header, sk_pendi
   }
   SK_TRY(serialize_ReplyHeader(&message->out, "", &header));
   sk_error error = translate_body(message, request, header.err);
-  if (error != SK_E_INTEGRITY) {
+  if (error != SK_E_INTEGRITY && error != SK_E_DENIED) {
     return error;
   }
-  header.err = SK_ZK_DATA_INCONSISTENCY;
+  header.err = error == SK_E_DENIED ? SK_ZK_NO_AUTH : SK_ZK_DATA_INCONSISTENCY;
   sk_buffer_truncate(message->out.out, start);
   SK_TRY(sk_message_notice(message, error));
   return serialize_ReplyHeader(&message->out, "", &header);

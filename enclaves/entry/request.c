@@ -4,6 +4,7 @@
 #include "payload.h"
 
 enum {
+  EPHEMERAL = 1,
   PERSISTENT_SEQUENTIAL = 2,
   EPHEMERAL_SEQUENTIAL = 3,
   CONTAINER = 4,
@@ -15,6 +16,7 @@ static void note_create_mode(sk_pending *request, int32_t mode) {
   int32_t opcode = request->operation->opcode;
   bool plain = mode < CONTAINER && (opcode == SK_OP_CREATE || opcode == SK_OP_CREATE_TTL);
   request->answer = sk_operation_find(plain ? SK_OP_CREATE : SK_OP_CREATE2, SK_IN_MULTI);
+  request->demand.ephemeral = mode == EPHEMERAL || mode == EPHEMERAL_SEQUENTIAL;
   request->node.pending =
       mode == PERSISTENT_SEQUENTIAL || mode == EPHEMERAL_SEQUENTIAL || mode == SEQUENTIAL_WITH_TTL;
 }
@@ -22,7 +24,7 @@ static void note_create_mode(sk_pending *request, int32_t mode) {
 static SK_RESULT encrypt_path(sk_message *message, char **path, bool sequential, sk_node *node) {
   sk_bytes plain = sk_string_bytes(*path);
   SK_TRY(sk_path_encrypt(message->keys, plain, sequential, sk_message_scratch(message), node));
-  SK_ENSURE(node->place != SK_PLACE_RESERVED, SK_E_DENIED);
+
   return sk_message_replace(message, path);
 }
 
@@ -37,12 +39,12 @@ static SK_RESULT encrypt_watches(sk_message *message, struct String_vector *path
   int32_t count = paths->count;
   for (int32_t i = 0, kept = 0; i < count; i++) {
     sk_node node;
-    sk_error error = encrypt_path(message, &paths->data[i], false, &node);
-    if (error == SK_E_DENIED) {
-      paths->count--;
-    } else {
-      SK_TRY(error);
+    sk_bytes plain = sk_string_bytes(paths->data[i]);
+    SK_TRY(encrypt_path(message, &paths->data[i], false, &node));
+    if (sk_message_permit(message, &node, plain, SK_SIGHT) == SK_OK) {
       paths->data[kept++] = paths->data[i];
+    } else {
+      paths->count--;
     }
   }
   return SK_OK;
@@ -64,11 +66,15 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
       return SK_OK;
     case SK_CONFIG:
       request->node.place = SK_PLACE_CONFIG;
+      return sk_buffer_append(&request->path, SK_LITERAL("/zookeeper/config"));
+    case SK_VERSION:
+      request->demand.blind = *(int32_t *)field == -1;
       return SK_OK;
     case SK_PREFIX: /* a prefix can end inside a name, so fetch all and filter the reply */
       SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
       return sk_string_new(message->arena, SK_LITERAL("/"), field);
     case SK_DATA:
+      request->demand.size = (uint32_t)sk_jute_buffer_bytes(field).size;
       return encrypt_data(message, &request->node, field);
     case SK_ACLS:
       return sk_identity_acls(message, field, SK_CONCEAL);
@@ -79,6 +85,14 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
     default:
       return SK_E_MISUSE;
   }
+}
+
+/* The caller takes back what was written if this fails, so a denied request never goes out. */
+static SK_RESULT translate_record(sk_message *message, sk_pending *request) {
+  request->demand.rights = request->operation->rights;
+  request->serial = message->bundle->serial;
+  SK_TRY(sk_message_record(message, &request->operation->request, translate_field, request));
+  return sk_message_permit_request(message, request);
 }
 
 static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
@@ -94,7 +108,7 @@ static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
     const sk_operation *operation = sk_operation_find(header.type, SK_IN_MULTI);
     SK_ENSURE(operation, SK_E_MALFORMED);
     (*part)->operation = (*part)->answer = operation;
-    SK_TRY(sk_message_record(message, &operation->request, translate_field, *part));
+    SK_TRY(translate_record(message, *part));
   }
 }
 
@@ -115,10 +129,9 @@ static SK_RESULT translate_operation(sk_message *message, struct RequestHeader h
     return write_header(message, start, (struct RequestHeader){header.xid, SK_OP_ERROR}, request);
   }
   SK_TRY(write_header(message, start, header, request));
-  sk_error error =
-      header.type == SK_OP_MULTI || header.type == SK_OP_MULTI_READ
-          ? translate_multi(message, request)
-          : sk_message_record(message, &request->operation->request, translate_field, request);
+  sk_error error = header.type == SK_OP_MULTI || header.type == SK_OP_MULTI_READ
+                       ? translate_multi(message, request)
+                       : translate_record(message, request);
   switch (error) {
     case SK_E_MALFORMED: /* without its body it is malformed still, and gets ZooKeeper's answer */
       request->operation = NULL;

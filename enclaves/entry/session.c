@@ -21,6 +21,7 @@ sk_error sk_session_init(sk_session *session, sk_bytes settings) {
 
 void sk_session_free(sk_session *session) {
   sk_pending_free(&session->pending, &session->pending.first);
+  sk_client_free(&session->client);
   sk_buffer_free(&session->host_super_digest);
   sk_buffer_free(&session->from_client);
   sk_buffer_free(&session->from_host);
@@ -68,6 +69,10 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
       break;
     }
     SK_TRY(sk_take_sized(&rest, &body));
+    if (session->bound_serial != bundle->serial) { /* a message means that the facts are known */
+      SK_TRY(sk_client_bind(&session->client, &bundle->policy));
+      session->bound_serial = bundle->serial;
+    }
     sk_message message = {session,
                           bundle,
                           &bundle->keys,

@@ -21,6 +21,8 @@ typedef struct {
   uint32_t request_max;
   const mbedtls_md_info_t *digest_algorithm;
   sk_buffer host_super_digest;
+  sk_client client;
+  uint64_t bound_serial; /* of the bundle whose policy `client` is bound to */
   sk_queue pending;
   sk_buffer from_client; /* the caller appends what arrives to these two */
   sk_buffer from_host;

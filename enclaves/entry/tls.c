@@ -63,10 +63,11 @@ static sk_error error_of(const sk_tls *tls, int code) {
 }
 
 sk_error sk_tls_open(sk_tls *tls, sk_enclave *enclave, sk_server *server, uint32_t handle,
-                     uint64_t host_time) {
+                     uint64_t host_time, sk_buffer *facts) {
   mbedtls_ssl_init(&tls->ssl);
   tls->server = sk_server_retain(server);
   tls->enclave = enclave;
+  tls->facts = facts;
   tls->handle = handle;
   tls->host_time = host_time;
   tls->expiry = INT64_MAX;
@@ -96,6 +97,7 @@ static SK_RESULT establish(sk_tls *tls) {
   const mbedtls_x509_crt *client = mbedtls_ssl_get_peer_cert(&tls->ssl);
   /* The host can hold a handshake open across a new bundle. */
   SK_TRY(sk_tls_check_client(tls, tls->enclave->bundle));
+  SK_TRY(sk_certificate_facts(client, tls->facts));
   for (; client; client = client->next) {
     SK_TRY(sk_buffer_append(&chain, (sk_bytes){client->raw.p, client->raw.len}));
   }

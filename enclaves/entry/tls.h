@@ -8,6 +8,7 @@ typedef struct {
   mbedtls_ssl_context ssl;
   sk_server *server;
   sk_enclave *enclave;
+  sk_buffer *facts; /* gets those of the client's certificate, once that is proved */
   uint32_t handle;
   uint64_t host_time;
   int64_t expiry; /* the earliest in the client's chain */
@@ -17,7 +18,7 @@ typedef struct {
 
 /* `tls` must be all zeros and must not move. The caller closes it in any case. */
 SK_RESULT sk_tls_open(sk_tls *tls, sk_enclave *enclave, sk_server *server, uint32_t handle,
-                      uint64_t host_time);
+                      uint64_t host_time, sk_buffer *facts);
 void sk_tls_close(sk_tls *tls);
 
 /* Appends to `plain` only once the client has proved its certificate. What it appended before an

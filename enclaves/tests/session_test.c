@@ -217,6 +217,77 @@ TEST(messages_may_arrive_a_byte_at_a_time) {
   CHECK(from_client(&session, hex("00000401"), out) == SK_E_REQUEST_TOO_LONG);
 }
 
+/* Puts in force, under a new serial, a policy of one rule for anyone on /NAME and all below it. */
+static void allow_only(const char *name, int rights) {
+  sk_bytes table = message("iisiiisiiiii", 2, 0, "", 1, 0, 0, name, 0, 0, 12, 1, rights | 256);
+  sk_bytes length;
+  sk_buffer *whole = test_buffer();
+  CHECK_OK(sk_take(&table, 4, &length));
+  CHECK_OK(sk_buffer_append(whole, table));
+  CHECK_OK(sk_buffer_append_u32(whole, 0));
+  sk_policy_free(&test_bundle()->policy);
+  CHECK_OK(sk_policy_init(&test_bundle()->policy, sk_buffer_from(whole, 0), 0));
+  test_bundle()->serial++;
+}
+
+TEST(names_that_a_client_may_not_see_are_left_out_wherever_the_host_plants_them) {
+  SESSION;
+  allow_only("other", 63);
+  ASK("iisb", 1, GET_CHILDREN, "/", 0);
+  CHECK(answers(&session, message("iliis", 1, 0, 1, GOLDEN_APP), message("ilii", 1, 0, 0)));
+  ASK("iis", 2, 103, "/");
+  CHECK(answers(&session, message("iliis", 2, 0, 1, "/" GOLDEN_APP), message("ilii", 2, 0, 0)));
+  CHECK(
+      answers(&session, message("iliiis", -1, 0, 1, 3, "/" GOLDEN_APP "/" GOLDEN_CHILD), text("")));
+  CHECK(
+      answers(&session, message("iliiis", -1, 0, 1, 3, "/zookeeper/quota/" GOLDEN_APP), text("")));
+  ASK("iis", 3, 9, "/other");
+  CHECK(answers(&session, message("ilis", 3, 0, "/" GOLDEN_APP), INCONSISTENT(3)));
+  ASK("iisb", 4, GET_DATA, "/other", 0);
+  CHECK(answers(&session, message("ilixt", 4, 0, GOLDEN_DATA, 54), INCONSISTENT(4)));
+}
+
+TEST(a_denied_request_never_goes_out_and_a_multi_is_denied_whole) {
+  SESSION;
+  allow_only("app", 2);
+  CHECK(forwards(&session, message("iissi", 1, 5, "/app", "x", -1), message("ii", -2, PING)));
+  CHECK(forwards(&session,
+                 message("iiibisbibisbibi", 2, 22, GET_DATA, 0, -1, "/app", 0, GET_DATA, 0, -1,
+                         "/b", 0, -1, 1, -1),
+                 message("ii", -2, PING)));
+  CHECK(forwards(&session, message("iilissii", -8, 101, 2, "/b", "/app", 0, 0),
+                 message("iilisii", -8, 101, 1, "/" GOLDEN_APP, 0, 0)));
+}
+
+TEST(a_read_that_the_host_holds_back_meets_the_policy_of_its_reply) {
+  SESSION;
+  ASK("iisb", 1, GET_DATA, "/app", 0);
+  allow_only("app", 1);
+  CHECK(answers(&session, message("ilixt", 1, 0, GOLDEN_DATA, 54), message("ili", 1, -102)));
+}
+
+TEST(a_damaged_policy_table_is_refused_or_harmless) {
+  SESSION;
+  allow_only("app", 63);
+  sk_bytes table = {test_bundle()->policy.groups.data - 8, 55};
+  int accepted = 0;
+  for (int round = 0; round < 20000; round++) {
+    SK_CLEANUP(sk_policy_free) sk_policy policy = {0};
+    SK_CLEANUP(sk_client_free) sk_client client = {0};
+    SK_LOCAL_BUFFER(copy);
+    const sk_node node = {.place = SK_PLACE_ORDINARY};
+    CHECK_OK(sk_buffer_append(&copy, table));
+    copy.data[test_random(55)] = (uint8_t)test_random(round % 2 ? 4 : 256);
+    if (sk_policy_init(&policy, sk_buffer_from(&copy, 0), 0) == SK_OK) {
+      accepted++;
+      CHECK_OK(sk_client_bind(&client, &policy));
+      CHECK(sk_policy_decide(&policy, &client, &node, text("/elsewhere/x"), (sk_demand){2}) ==
+            SK_DENIED);
+    }
+  }
+  CHECK(accepted > 1000 && accepted < 19000);
+}
+
 static sk_bytes mutated(sk_bytes original) {
   sk_buffer *copy = test_buffer();
   CHECK_OK(sk_buffer_append(copy, original));

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-#include "bundle.h"
+#include "certificate.h"
 #include "frame.h"
 #include "name.h"
 #include "payload.h"
@@ -112,4 +112,34 @@ METHOD(jbyteArray, id, jlong handle, jboolean encrypt, jbyteArray id) {
                             encrypt ? SK_CONCEAL : SK_RESTORE, &out);
   }
   return result(env, error, sk_buffer_from(&out, 0));
+}
+
+static SK_RESULT decide(JNIEnv *env, sk_bundle *bundle, jbyteArray certificate, jbyteArray path,
+                        bool sequential, sk_demand demand, int32_t *verdict) {
+  SK_CLEANUP(mbedtls_x509_crt_free) mbedtls_x509_crt parsed = {0};
+  SK_CLEANUP(sk_client_free) sk_client client = {0};
+  SK_LOCAL_BUFFER(der);
+  SK_LOCAL_BUFFER(plain);
+  SK_LOCAL_BUFFER(stored);
+  sk_node node;
+  SK_TRY(copy_in(env, certificate, &der));
+  SK_TRY(copy_in(env, path, &plain));
+  SK_ENSURE(mbedtls_x509_crt_parse_der(&parsed, der.data, der.size) == 0,
+            SK_E_CERTIFICATE_UNSUPPORTED);
+  SK_TRY(sk_certificate_facts(&parsed, &client.facts));
+  SK_TRY(sk_client_bind(&client, &bundle->policy));
+  SK_TRY(sk_path_encrypt(&bundle->keys, sk_buffer_from(&plain, 0), sequential, &stored, &node));
+  *verdict = sk_policy_decide(&bundle->policy, &client, &node, sk_buffer_from(&plain, 0), demand);
+  return SK_OK;
+}
+
+METHOD(jint, decide, jlong handle, jbyteArray certificate, jbyteArray path, jboolean sequential,
+       jint rights, jint size, jboolean blind, jboolean ephemeral) {
+  const sk_demand demand = {(uint32_t)rights, (uint32_t)size, blind, ephemeral};
+  int32_t verdict = SK_DENIED;
+  result(
+      env,
+      decide(env, (sk_bundle *)(intptr_t)handle, certificate, path, sequential, demand, &verdict),
+      (sk_bytes){0});
+  return verdict;
 }

@@ -35,6 +35,7 @@ public final class Bench implements Callable<Integer> {
     CELLS,
     MIXES,
     LATENCY,
+    POLICY,
     CONNECTIONS,
     SCALE,
     QUORUM,
@@ -211,6 +212,9 @@ public final class Bench implements Callable<Integer> {
   }
 
   private void scale(Lab lab, Run run) throws IOException, InterruptedException, KeeperException {
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.POLICY), SECUREKEEPER, Variant.POLICY)) {
+      new Operations(run).policy(fleet.targets());
+    }
     try (Fleet fleet =
         fleet(lab, run, 1, List.of(Part.CONNECTIONS), JDK, OPENSSL, SECUREKEEPER, SHARED)) {
       new Scale(run).connections(fleet.targets());

@@ -8,7 +8,8 @@ import org.securekeeper.bench.Results.Key;
 record Chart(Results results, String section, String metric, List<Variant> variants) {
   private static final List<String> COLOURS =
       List.of(
-          "#bbbbbb", "#e69f00", "#d55e00", "#0072b2", "#cc79a7", "#56b4e9", "#009e73", "#333333");
+          "#bbbbbb", "#e69f00", "#d55e00", "#0072b2", "#cc79a7", "#56b4e9", "#009e73", "#333333",
+          "#f0e442");
   private static final int WIDTH = 900;
   private static final int HEIGHT = 400;
   private static final int LEFT = 70;

@@ -56,6 +56,11 @@ final class Goals {
         results.median(Scale.MEMORY, Scale.BYTES, Scale.CONNECTION, Variant.SHARED) / 1000);
     growth("Growth of CPU an operation with 10 times the nodes", Scale.NODES, Meter.CPU);
     growth("Growth of CPU a child with 10 times the children", Scale.CHILDREN, Scale.CHILD_CPU);
+    atLeast(
+        "Pipelined GET with 1,000 rules, against none",
+        0.97,
+        results.median(Operations.POLICY, THROUGHPUT, get, Variant.POLICY)
+            / results.median(Operations.POLICY, THROUGHPUT, get, SECUREKEEPER));
     return table.toString();
   }
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.securekeeper.host.SafeFiles;
 import org.securekeeper.jni.Images;
@@ -156,7 +157,24 @@ final class Lab implements AutoCloseable {
     return builder.redirectErrorStream(true);
   }
 
-  void asOwner(String... arguments) throws IOException, InterruptedException {
+  /** Every rule applies to the one client, and the rule that allows a read has 996 siblings. */
+  void provision(Variant variant, String replicas) throws IOException, InterruptedException {
+    Stream<String> paths =
+        Stream.concat(
+            Stream.of("", "/listed/**", "/made-*/**"),
+            IntStream.range(0, 997).mapToObj(i -> "/client-" + i + "/**"));
+    String rules =
+        paths
+            .map(path -> Run.ROOT + path + " all: cn(\"bench\") and size <= 4096\n")
+            .collect(Collectors.joining());
+    try (OwnerFolder owner = OwnerFolder.open(folder.resolve("owner"))) {
+      owner.state().policy = variant == Variant.POLICY ? rules : null;
+      owner.save();
+    }
+    asOwner("provision", replicas);
+  }
+
+  private void asOwner(String... arguments) throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of(DIST.resolve("bin/securekeeper").toString()));
     command.addAll(List.of(arguments));
     command.addAll(List.of("--owner", folder.resolve("owner").toString()));

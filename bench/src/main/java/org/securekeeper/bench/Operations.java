@@ -2,6 +2,7 @@ package org.securekeeper.bench;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -14,6 +15,7 @@ import org.securekeeper.bench.Session.Workload;
 final class Operations {
   static final String PIPELINED = ", pipelined";
   static final String LATENCY = "Latency at half of stock's peak";
+  static final String POLICY = "With a policy";
   static final String HALF_LOAD = "70:30, 32 clients";
 
   private static final int SIZE = 1024;
@@ -97,6 +99,22 @@ final class Operations {
       int[] created = clients.counts;
       notes.add("DELETE" + mode, clients.times(client -> created[client], inFlight, delete));
     }
+  }
+
+  /** A few per cent show only in many short rounds. */
+  void policy(List<Target> targets) throws IOException, InterruptedException, KeeperException {
+    Run.Measurement get =
+        (target, notes) -> {
+          try (Clients clients = run.generator().connect(target, 4)) {
+            notes.add(
+                "GET" + PIPELINED,
+                clients.during(
+                    run.seconds() / 4,
+                    IN_FLIGHT,
+                    (out, client, n) -> Requests.get(out, HOMES.get(client))));
+          }
+        };
+    run.interleave(POLICY, targets, 2, Collections.nCopies(8, get));
   }
 
   /** As a sequential create names it. */

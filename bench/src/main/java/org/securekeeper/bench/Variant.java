@@ -9,7 +9,8 @@ enum Variant {
   SHARED("SecureKeeper, shared enclaves"),
   DELAYED("SecureKeeper + 4 µs (model of hardware)"),
   SIM("SecureKeeper, SIM"),
-  ELSEWHERE("elsewhere");
+  ELSEWHERE("elsewhere"),
+  POLICY("SecureKeeper, 1,000 rules");
 
   final String label;
 

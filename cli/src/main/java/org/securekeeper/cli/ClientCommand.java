@@ -62,13 +62,7 @@ final class ClientCommand {
       if (name != null && certificate == null) {
         Clients.revoke(owner.state(), name);
       } else if (name == null && certificate != null) {
-        Clients.revoke(
-            owner.state(),
-            Pem.certificates(certificate).stream()
-                .filter(one -> one.getBasicConstraints() < 0)
-                .findFirst()
-                .orElseThrow(
-                    () -> new IOException(certificate + " holds only certificates of CAs.")));
+        Clients.revoke(owner.state(), Pem.leaf(certificate));
       } else {
         throw new IOException("Give either NAME or --cert.");
       }

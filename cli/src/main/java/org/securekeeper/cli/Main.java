@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       ProvisionCommand.class,
       ClientCommand.class,
       RotateCommand.class,
+      PolicyCommand.class,
       TrustCommand.class,
       SettingsCommand.class,
       MeasureCommand.class,
@@ -46,7 +47,10 @@ import picocli.CommandLine.ScopeType;
     })
 public final class Main implements CommandLine.IVersionProvider {
   public static void main(String[] arguments) {
-    CommandLine command = new CommandLine(new Main()).setExpandAtFiles(false);
+    CommandLine command =
+        new CommandLine(new Main())
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true);
     command.getSubcommands().get("shell").setStopAtPositional(true);
     command.setExecutionExceptionHandler(
         (failure, line, parsed) -> {

@@ -2,6 +2,7 @@ package org.securekeeper.owner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
@@ -16,6 +17,7 @@ import org.securekeeper.attest.P256;
 import org.securekeeper.host.Fields;
 import org.securekeeper.host.Wire;
 import org.securekeeper.jni.Images;
+import org.securekeeper.policy.Policy;
 
 /** What the owner gives one enclave: a public manifest, and the secrets that it commits to. */
 public final class Bundle {
@@ -86,8 +88,20 @@ public final class Bundle {
     return fields.toBytes();
   }
 
+  /** A policy under made-up keys, for asking the enclave's code for its verdict. */
+  public static byte[] forVerdicts(byte[] table, Instant now) {
+    Fields fields = new Fields().add(Fields.POLICY, table);
+    byte[] none = new byte[0];
+    addKeys(
+        new State(), new Secrets(Crypto.random(32), none, none, null), 1, 1, now, fields, fields);
+    return fields.toBytes();
+  }
+
   /** Adds what only the entry enclave needs. */
-  public Bundle withServer(byte[] certificate) {
+  public Bundle withServer(byte[] certificate) throws IOException {
+    if (state.policy != null) { // among the secrets, since it has names in it
+      hidden.add(Fields.POLICY, Policy.parse(state.policy).table());
+    }
     manifest.add(Fields.CERTIFICATE, certificate);
     state.clientCas.forEach(ca -> manifest.add(Fields.CLIENT_CA, ca));
     for (State.Client client : state.clients) {

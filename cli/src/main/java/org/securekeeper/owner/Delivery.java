@@ -24,6 +24,7 @@ import org.securekeeper.attest.TrustPolicy;
 import org.securekeeper.attest.Verified;
 import org.securekeeper.host.Wire;
 import org.securekeeper.jni.Images;
+import org.securekeeper.policy.Policy;
 
 /** Attests one replica's enclaves and, only if both pass, gives them a new bundle. */
 public record Delivery(OwnerFolder owner, Secrets secrets, EvidenceVerifier verifier, Clock clock) {
@@ -81,6 +82,9 @@ public record Delivery(OwnerFolder owner, Secrets secrets, EvidenceVerifier veri
       replica.generation = state.generation;
       replica.newestKey = state.newestKey;
       replica.renewAt = now.plus(lifetime.dividedBy(2)).getEpochSecond();
+      if (state.policy != null) { // an embargo ends only with a bundle that has a later time
+        replica.renewAt = Math.min(replica.renewAt, Policy.parse(state.policy).nextChange(now));
+      }
       owner.save();
       return new Receipt(
           entry.verified(), counter.verified(), state.serial, state.writeKey, now.plus(lifetime));

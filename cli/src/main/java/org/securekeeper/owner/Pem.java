@@ -46,6 +46,14 @@ public final class Pem {
     return certificates;
   }
 
+  /** The first certificate in the file that is not a CA's. */
+  public static X509Certificate leaf(Path file) throws IOException, GeneralSecurityException {
+    return certificates(file).stream()
+        .filter(one -> one.getBasicConstraints() < 0)
+        .findFirst()
+        .orElseThrow(() -> new IOException(file + " holds only certificates of CAs."));
+  }
+
   public static PrivateKey privateKey(Path file) throws IOException, GeneralSecurityException {
     for (Object item : items(file)) {
       if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Images;
 
 /** All that the owner has decided and delivered: the content of owner.json. It holds no key. */
@@ -39,6 +40,9 @@ public final class State {
   public Set<String> measurements = new TreeSet<>();
   public List<Client> clients = new ArrayList<>();
   public Map<String, String> settings = new TreeMap<>();
+
+  /** The text of the access policy; null if there is none, and ACLs alone decide. */
+  public @Nullable String policy;
 
   /** Which name, root and sequence keys are in use. Only rekey raises it. */
   public int keySet = 1;

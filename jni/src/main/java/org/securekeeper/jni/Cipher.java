@@ -6,8 +6,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The enclaves' cipher code with keys in this process's memory: for the owner's machine alone, and
- * for one thread.
+ * The enclaves' cipher and policy code with keys in this process's memory: for the owner's machine
+ * alone, and for one thread.
  */
 public final class Cipher implements AutoCloseable {
   private final long handle;
@@ -36,10 +36,38 @@ public final class Cipher implements AutoCloseable {
     return new String(id(handle, encrypt, id.getBytes(UTF_8)), UTF_8);
   }
 
+  /** What a request asks for. {@code rights} are the bits of enclaves/common/policy.h. */
+  public record Demand(
+      String path, boolean sequential, int rights, int size, boolean blind, boolean ephemeral) {}
+
+  /** The verdict of sk_policy_decide for a client with this certificate, in DER. */
+  public int decide(byte[] certificate, Demand demand) throws Refusal {
+    return decide(
+        handle,
+        certificate,
+        demand.path().getBytes(UTF_8),
+        demand.sequential(),
+        demand.rights(),
+        demand.size(),
+        demand.blind(),
+        demand.ephemeral());
+  }
+
   @Override
   public void close() {
     close(handle);
   }
+
+  private static native int decide(
+      long handle,
+      byte[] certificate,
+      byte[] path,
+      boolean sequential,
+      int rights,
+      int size,
+      boolean blind,
+      boolean ephemeral)
+      throws Refusal;
 
   private static native long open(byte[] fields) throws Refusal;
 

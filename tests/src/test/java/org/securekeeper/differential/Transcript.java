@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.jute.BinaryInputArchive;
 import org.apache.jute.Record;
+import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.ClientInfo;
 import org.apache.zookeeper.data.Stat;
 import org.apache.zookeeper.proto.Create2Response;
@@ -33,7 +34,8 @@ import org.apache.zookeeper.proto.WhoAmIResponse;
 
 /**
  * Turns a server's message into text with every field, but for what two servers may differ in:
- * clock times, session ids, the order of names in a list, and the bytes that a quota has counted.
+ * clock times, session ids, the order of names and ids in a list, and the bytes that a quota has
+ * counted.
  */
 final class Transcript {
   private Transcript() {}
@@ -105,8 +107,10 @@ final class Transcript {
     } else if (value instanceof List<?> list && !list.isEmpty() && list.get(0) instanceof String) {
       list.sort(null);
     } else if (value instanceof List<?> list
-        && list.stream().allMatch(ClientInfo.class::isInstance)) {
-      list.sort(Comparator.comparing(Transcript::describe)); // ZooKeeper keeps them in a hash set
+        && list.stream().allMatch(item -> item instanceof ClientInfo || item instanceof ACL)) {
+      list.sort(
+          Comparator.comparing(
+              Transcript::describe)); // whoAmI and "auth" ACLs follow the order of a hash set
     }
   }
 

@@ -73,7 +73,7 @@ class ProvisioningTest {
     byte[] deliver(State state, Secrets secrets, Claims claims) throws Exception;
   }
 
-  private static Bundle bundle(State state, Secrets secrets, Claims claims) {
+  private static Bundle bundle(State state, Secrets secrets, Claims claims) throws IOException {
     return new Bundle(state, secrets, claims, new byte[0], Instant.now())
         .withServer(state.serverCa);
   }

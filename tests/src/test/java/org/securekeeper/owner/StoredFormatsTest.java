@@ -38,7 +38,7 @@ class StoredFormatsTest {
         {"format": 1, "owners": "b3duZXJz", "insecurePlatform": true, "serverCa": "AQ==",
          "clientCas": ["Ag=="], "measurements": ["ab"], "settings": {"certificateDays": "7"},
          "clients": [{"name": "a", "keyHash": "cd", "expires": 3, "revoked": true}],
-         "keySet": 1, "laterServerCaKey": "", "oldestKey": 1, "writeKey": 2, "newestKey": 3, "serial": 4, "generation": 5,
+         "policy": "/** all: anyone", "keySet": 1, "laterServerCaKey": "", "oldestKey": 1, "writeKey": 2, "newestKey": 3, "serial": 4, "generation": 5,
          "replicas": {"h:1": {"names": ["n"], "serial": 4, "manifestHash": "Aw==",
                               "generation": 5, "newestKey": 3, "renewAt": 6}}}
         """);

@@ -27,6 +27,7 @@ public final class Fields {
   public static final int SEQUENCE_KEY = 17;
   public static final int PAYLOAD_KEY = 18;
   public static final int SUPER_DIGEST = 19;
+  public static final int POLICY = 21;
 
   /** Optional, and for the host alone: which set of name keys this is. */
   public static final int KEY_SET = 1000;

@@ -1,0 +1,129 @@
+package org.securekeeper.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Instant;
+import java.util.Objects;
+import org.apache.zookeeper.common.PathUtils;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.jni.Cipher;
+import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.TextFiles;
+import org.securekeeper.policy.Judge;
+import org.securekeeper.policy.Policy;
+import org.securekeeper.policy.Right;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "policy",
+    description = "Rules of access that the enclave enforces, and the host cannot lift.")
+final class PolicyCommand {
+  private static Policy compile(Path file, String text) throws IOException {
+    try {
+      Policy policy = Policy.parse(text);
+      judge().load(policy).close();
+      return policy;
+    } catch (IOException e) {
+      throw new IOException(file + ", " + e.getMessage(), e);
+    }
+  }
+
+  private static Judge judge() throws IOException {
+    return new Judge(MeasureCommand.thisBuild(), Instant.now());
+  }
+
+  private static String summary(Policy policy) {
+    return policy.rules().size()
+        + " rules and "
+        + policy.groups().size()
+        + " groups"
+        + (policy.rules().isEmpty() ? ": it denies everything." : ".");
+  }
+
+  @Command(description = "Check a policy file.")
+  void check(@Parameters(paramLabel = "FILE") Path file) throws IOException {
+    System.out.println("The policy has " + summary(compile(file, TextFiles.read(file))));
+  }
+
+  @Command(
+      description =
+          "Make it the policy. It takes effect, with a new payload key, at the next 'provision'.")
+  void set(@Mixin OwnerOptions options, @Parameters(paramLabel = "FILE") Path file)
+      throws IOException {
+    String text = TextFiles.read(file);
+    Policy policy = compile(file, text);
+    store(options, text);
+    System.out.println(
+        "The policy has " + summary(policy) + " Run 'provision' to put it in force.");
+  }
+
+  @Command(description = "Have no policy, so that ACLs alone decide.")
+  void remove(@Mixin OwnerOptions options) throws IOException {
+    store(options, null);
+    System.out.println("There is no policy. Run 'provision' to put that in force.");
+  }
+
+  /** A host can keep an enclave on the old policy, so later writes need a key that it lacks. */
+  private static void store(OwnerOptions options, @Nullable String text) throws IOException {
+    try (OwnerFolder owner = options.open()) {
+      if (!Objects.equals(owner.state().policy, text)) {
+        owner.state().policy = text;
+        owner.state().stageNewKey();
+        owner.save();
+      }
+    }
+  }
+
+  @Command(description = "Print the owner's policy.")
+  void show(@Mixin OwnerOptions options) throws IOException {
+    try (OwnerFolder owner = options.open()) {
+      if (owner.state().policy == null) {
+        System.err.println("There is no policy: ACLs alone decide.");
+      } else {
+        System.out.print(owner.state().policy);
+      }
+    }
+  }
+
+  @Command(
+      description =
+          "Give the enclave's verdict on one request, and why. Exits with 0 if it is allowed.")
+  int explain(
+      @Parameters(paramLabel = "FILE") Path file,
+      @Option(
+              names = "--cert",
+              required = true,
+              paramLabel = "PEM",
+              description = "The client's certificate.")
+          Path certificate,
+      @Parameters(paramLabel = "RIGHT", description = "see, read, create, write, delete or admin.")
+          Right right,
+      @Parameters(paramLabel = "PATH") String path,
+      @Option(names = "--size", paramLabel = "BYTES", description = "Of the payload. Default: 0.")
+          int size,
+      @Option(names = "--blind", description = "The request has the version -1.") boolean blind,
+      @Option(names = "--ephemeral", description = "It creates an ephemeral node.")
+          boolean ephemeral,
+      @Option(names = "--sequential", description = "PATH is the prefix of a sequential node.")
+          boolean sequential)
+      throws IOException, GeneralSecurityException {
+    PathUtils.validatePath(path, sequential);
+    if (right == Right.ALL || size < 0) {
+      throw new IOException("Ask for one right, and a size that is not negative.");
+    }
+    Judge.Verdict verdict =
+        judge()
+            .explain(
+                compile(file, TextFiles.read(file)),
+                Pem.leaf(certificate).getEncoded(),
+                new Cipher.Demand(path, sequential, right.bits, size, blind, ephemeral));
+    System.out.println(verdict.allowed() ? "allowed" : "denied");
+    verdict.reasons().forEach(reason -> System.out.println("  " + Main.printable(reason)));
+    return verdict.allowed() ? 0 : 1;
+  }
+}

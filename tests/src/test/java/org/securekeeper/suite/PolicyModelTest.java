@@ -1,0 +1,254 @@
+package org.securekeeper.suite;
+
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.securekeeper.kit.Product.securekeeper;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.DeleteRequest;
+import org.apache.zookeeper.proto.GetDataRequest;
+import org.apache.zookeeper.proto.SetACLRequest;
+import org.apache.zookeeper.proto.SetDataRequest;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.securekeeper.jni.Cipher;
+import org.securekeeper.jni.Images;
+import org.securekeeper.kit.Credentials;
+import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.Options;
+import org.securekeeper.kit.Pki;
+import org.securekeeper.kit.Pki.Terms;
+import org.securekeeper.kit.PolicyModel;
+import org.securekeeper.kit.PolicyModel.Client;
+import org.securekeeper.kit.PolicyModel.Request;
+import org.securekeeper.kit.Product;
+import org.securekeeper.kit.RawClient;
+import org.securekeeper.owner.Address;
+import org.securekeeper.owner.Delivery;
+import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.State;
+import org.securekeeper.policy.Judge;
+import org.securekeeper.policy.Policy;
+import org.securekeeper.policy.Right;
+
+/** The policy's language, and the enclave's verdicts against a model. */
+class PolicyModelTest {
+  @TempDir static Path folder;
+  static Pki ca;
+  static final List<Pki> HOLDERS = new ArrayList<>();
+  static final List<Client> CLIENTS = new ArrayList<>();
+
+  @BeforeAll
+  static void issueCertificates() throws Exception {
+    ca = Pki.root("CN=Own CA", Terms.CA);
+    Pki between = ca.issue("CN=Between,O=Example", Terms.CA);
+    for (String[] name :
+        new String[][] {{"ann", "Payments"}, {"zoë", "Payments"}, {"ann", "Ops"}}) {
+      Pki holder =
+          (HOLDERS.isEmpty() ? between : ca)
+              .issue("CN=" + name[0] + ",OU=" + name[1], Terms.CLIENT);
+      HOLDERS.add(holder);
+      CLIENTS.add(new Client(name[0], name[1], holder.chain().get(0)));
+    }
+  }
+
+  @Test
+  void theEnclavesCodeAgreesWithTheModel() throws Exception {
+    Judge judge = new Judge(Images.in(Product.DIST.resolve("lib/native")), Instant.now());
+    int allowed = 0;
+    for (int seed = 0; seed < 1000; seed++) {
+      PolicyModel model = new PolicyModel(seed, CLIENTS);
+      try (Cipher enclave = judge.load(Policy.parse(model.text()))) {
+        for (int i = 0; i < 100; i++) {
+          Client client = CLIENTS.get(i % 3);
+          Request r = model.request();
+          int bits = Right.valueOf(r.right().toUpperCase()).bits;
+          var demand =
+              new Cipher.Demand(
+                  r.path(),
+                  r.sequential(),
+                  bits,
+                  r.size() == null ? 0 : r.size(),
+                  r.blind(),
+                  r.ephemeral());
+          boolean verdict = enclave.decide(client.certificate().getEncoded(), demand) != 0;
+          if (verdict != model.allows(client, r)) {
+            throw new AssertionError(
+                "seed %d: %s of %s, %s is %s under%n%s"
+                    .formatted(seed, r, client.cn(), client.ou(), verdict, model.text()));
+          }
+          allowed += verdict ? 1 : 0;
+        }
+      }
+    }
+    assertThat(allowed).isBetween(15_000, 85_000);
+  }
+
+  private static int send(RawClient client, Request r, int turn) throws IOException {
+    int version = r.blind() ? -1 : 7;
+    return switch (r.right()) {
+      case "see" ->
+          client.call(
+              List.of(
+                      OpCode.exists,
+                      OpCode.getChildren,
+                      OpCode.getChildren2,
+                      OpCode.sync,
+                      OpCode.getAllChildrenNumber)
+                  .get(turn % 5),
+              new GetDataRequest(r.path(), false));
+      case "read" -> client.call(OpCode.getData, new GetDataRequest(r.path(), false));
+      case "create" ->
+          client.call(
+              OpCode.create2,
+              new CreateRequest(
+                  r.path(),
+                  new byte[r.size()],
+                  OPEN_ACL_UNSAFE,
+                  (r.sequential() ? 2 : 0) + (r.ephemeral() ? 1 : 0)));
+      case "write" ->
+          client.call(OpCode.setData, new SetDataRequest(r.path(), new byte[r.size()], version));
+      case "delete" -> client.call(OpCode.delete, new DeleteRequest(r.path(), version));
+      default -> client.call(OpCode.setACL, new SetACLRequest(r.path(), OPEN_ACL_UNSAFE, version));
+    };
+  }
+
+  @Test
+  void aRealServerAgreesWithTheModelOnLiveConnections() throws Exception {
+    Path files = ca.writeTo(folder.resolve("ca"));
+    securekeeper(
+            "init",
+            "--owner",
+            folder.resolve("owner"),
+            "--no-passphrase",
+            "--insecure-platform",
+            "--client-ca",
+            files.resolve("cert.pem"),
+            "--client-ca-key",
+            files.resolve("key.pem"))
+        .ok();
+    try (Ensemble ours = new Ensemble(folder, 1, Options.of("skipACL=yes"))) {
+      List<RawClient> live = new ArrayList<>();
+      for (Pki holder : HOLDERS) {
+        Credentials credentials =
+            holder.credentials(
+                folder.resolve("client-" + live.size()), folder.resolve("client/ca.pem"));
+        live.add(new RawClient(credentials.sslContext(true), ours.port()));
+        live.get(live.size() - 1).connect(0, new byte[16]);
+      }
+      for (int seed = 0; seed < 20; seed++) {
+        PolicyModel model = new PolicyModel(seed, CLIENTS);
+        try (OwnerFolder owner = OwnerFolder.open(ours.owner())) {
+          owner.state().policy = model.text();
+          Delivery.of(owner, owner.secrets(null))
+              .deliver(Address.parse(ours.address(1)), new State.Replica());
+        }
+        for (int i = 0; i < 150; i++) {
+          Request request = model.request();
+          assertThat(send(live.get(i % 3), request, i) != -102)
+              .as("seed %d: %s under%n%s", seed, request, model.text())
+              .isEqualTo(model.allows(CLIENTS.get(i % 3), request));
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '\'',
+      textBlock =
+          """
+      /a raed: anyone                  | line 2, column 4: there is no right raed. Did you mean read?
+      /a read: checkVersion            | column 10: there is no condition checkVersion. Did you mean checksVersion?
+      /a read: group(paymnts)          | column 16: there is no earlier group paymnts. Did you mean payments?
+      /a read anyone                   | column 9: expected :
+      /a read: cn(“x”)                 | column 13: expected a text in straight double quotes
+      /a read: cn("x                   | column 13: this quote is never closed
+      /a read: (anyone                 | column 17: expected )
+      /a read: anyone anyone           | column 17: expected and, or
+      /a read: before("x")             | there is no before
+      /a read: after("2027-03-01")     | expected a time with its zone
+      /a read: key("sha256:9f2c")      | 64 hex digits
+      /a read: subject("billing")      | expected a distinguished name
+      /a read: size <= 4k              | expected a number of bytes
+      /a/**/b read: anyone             | column 1: ** can only be the last name
+      /a//b read: anyone               | ZooKeeper has no such path: empty node name
+      //** read: anyone                | ZooKeeper has no such path
+      /zookeeper/quota/** all: anyone  | quotas follow the right admin
+      a read: anyone                   | a line starts with a path
+      group payments = anyone          | defined already
+      group big = size > 1             | a group says who belongs to it
+      """)
+  void aMistakeIsNamedWithItsPlace(String line, String message) {
+    assertThatThrownBy(() -> Policy.parse("group payments = ou(\"Payments\")\n" + line))
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void theLargestPolicyIsAcceptedByTheEnclaveAndOneBeyondIsRefused() throws Exception {
+    Judge judge = new Judge(Images.in(Product.DIST.resolve("lib/native")), Instant.now());
+    String rules =
+        String.join(
+            "", IntStream.range(0, 9998).mapToObj(i -> "/r" + i + " read: anyone\n").toList());
+    String deep = "/a".repeat(64) + " read: anyone\n";
+    String nested =
+        "/n read: "
+            + "anyone or anyone and (".repeat(16)
+            + "anyone or anyone and anyone"
+            + ")".repeat(16)
+            + "\n";
+    judge.load(Policy.parse(rules + deep + nested)).close();
+    assertThatThrownBy(() -> Policy.parse(rules + deep + nested + deep))
+        .hasMessageContainingAll("line 10001", "10,000 rules");
+    assertThatThrownBy(() -> Policy.parse("/a" + deep)).hasMessageContaining("64 names");
+    assertThatThrownBy(() -> Policy.parse("/n read: " + "(".repeat(1_000_000)))
+        .hasMessageContaining("16 deep");
+  }
+
+  @Test
+  void explainNamesTheRuleOrWhyNoneAllows() throws Exception {
+    Path policy =
+        Files.writeString(
+            folder.resolve("policy"),
+            "\uFEFF# rules\r\n/app/** read: cn(\"zoë\")\r\n/app/** write:\tanyone and size <= 9\r\n");
+    Path zoe = HOLDERS.get(1).writeTo(folder.resolve("zoe")).resolve("cert.pem");
+    assertThat(securekeeper("policy", "explain", policy, "--cert", zoe, "read", "/app/x").ok())
+        .isEqualTo("allowed\n  line 2: /app/** read: cn(\"zoë\")\n");
+    assertThat(
+            securekeeper(
+                    "policy", "explain", policy, "--cert", zoe, "write", "/app/x", "--size", 10)
+                .failed())
+        .contains(
+            "denied", "the right is not given by line 2", "the condition is not met in line 3");
+    assertThat(securekeeper("policy", "explain", policy, "--cert", zoe, "see", "/other").failed())
+        .contains("no rule's path matches");
+  }
+
+  @Test
+  void everyPolicyInTheManualParses() throws Exception {
+    var blocks =
+        Pattern.compile("(?s)```policy\n(.*?)```")
+            .matcher(Product.read(Product.ROOT.resolve("docs/policy.md")))
+            .results()
+            .toList();
+    assertThat(blocks).hasSizeGreaterThan(2);
+    for (var block : blocks) {
+      assertThat(Policy.parse(block.group(1)).rules()).isNotEmpty();
+    }
+  }
+}
