@@ -10,7 +10,7 @@ $(MODELS)/delayed/platform: $(NATIVE) bench/src/main/c/securekeeper_u.h
 
 bench: all $(MODELS)/delayed/platform
 ifneq ($(and $(SGX_SDK),$(filter VIRTUAL,$(SGX_MODE))),)
-	@$(MAKE) --no-print-directory SGX_MODE=SIM NATIVE_DIR=$(MODELS)/sim native
+	@MAKEFLAGS= make --no-print-directory SGX_MODE=SIM NATIVE_DIR=$(MODELS)/sim native
 endif
 	$(MVN) -q -DskipTests --projects bench --also-make package
 	java -Xms1g -Xmx1g -XX:+UseParallelGC -cp "bench/target/classes:$$(cat bench/target/runtime-class-path)" \

@@ -18,7 +18,7 @@ SGX_TRUSTED_LIB ?= $(SGX_SDK)/lib64
 ifeq ($(SGX_MODE),SIM)
 SIM := _sim
 PLATFORM_SOURCES += enclaves/common/platform/sim_crypto.c enclaves/common/platform/sim_heap.c
-PLATFORM_LDFLAGS := -Wl,--wrap=sbrk
+PLATFORM_LDFLAGS := -Wl,--wrap=sbrk,--wrap=get_heap_base,--wrap=sgx_is_within_enclave
 HOST_SOURCES += jni/src/main/c/sim_evidence.c
 HOST_LIBS := -L$(SGX_SDK)/lib64 -Wl,--disable-new-dtags,-rpath,$(abspath $(SGX_SDK))/lib64 -lsgx_urts_sim
 HEAP_INIT := 0x40000

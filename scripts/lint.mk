@@ -25,7 +25,7 @@ endif
 
 lint-java:
 	$(MVN) -q spotless:check
-	$(MVN) -q -Plint compile
+	$(MVN) -Plint compile
 
 lint-scripts: $(LINTERS)/.fetched
 	$(call linter,shellcheck) $(call files,'*.sh' .ci/run cli/src/main/sh)

@@ -11,12 +11,13 @@ enum {
   SEQUENTIAL_WITH_TTL = 6
 };
 
-/* Inside a multi, ZooKeeper goes by a create's mode as well as by its opcode. */
+/* What ZooKeeper makes, and how it answers inside a multi, follows from both mode and opcode. */
 static void note_create_mode(sk_pending *request, int32_t mode) {
   int32_t opcode = request->operation->opcode;
   bool plain = mode < CONTAINER && (opcode == SK_OP_CREATE || opcode == SK_OP_CREATE_TTL);
   request->answer = sk_operation_find(plain ? SK_OP_CREATE : SK_OP_CREATE2, SK_IN_MULTI);
-  request->demand.ephemeral = mode == EPHEMERAL || mode == EPHEMERAL_SEQUENTIAL;
+  request->demand.ephemeral =
+      (mode == EPHEMERAL || mode == EPHEMERAL_SEQUENTIAL) && opcode != SK_OP_CREATE_CONTAINER;
   request->node.pending =
       mode == PERSISTENT_SEQUENTIAL || mode == EPHEMERAL_SEQUENTIAL || mode == SEQUENTIAL_WITH_TTL;
 }

@@ -26,6 +26,22 @@ __attribute__((noinline)) static intptr_t sim_system_call(intptr_t number, intpt
   return number;
 }
 
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl*): the linker's --wrap sets these names */
+void *__real_get_heap_base(void);
+int __real_sgx_is_within_enclave(const void *address, size_t size);
+
+/* The simulated instructions check their operands with this. */
+int __wrap_sgx_is_within_enclave(const void *address, size_t size) {
+  size_t offset = (uintptr_t)address - (uintptr_t)heap.base;
+  return (heap.base > 0 && offset <= SK_HEAP_MAX && size <= SK_HEAP_MAX - offset) ||
+         __real_sgx_is_within_enclave(address, size);
+}
+
+/* The allocator checks that each block lies between this and the break. */
+void *__wrap_get_heap_base(void) {
+  return heap.base > 0 ? (void *)heap.base : __real_get_heap_base();
+}
+
 void *__wrap_sbrk(intptr_t change) {
   if (heap.base <= 0) {
     heap.base = sim_system_call(MMAP, 0, SK_HEAP_MAX, READ_WRITE);
@@ -40,6 +56,8 @@ void *__wrap_sbrk(intptr_t change) {
   }
   return (void *)old_end;
 }
+
+/* NOLINTEND(bugprone-reserved-identifier, cert-dcl*) */
 
 __attribute__((destructor)) static void release(void) {
   if (heap.base > 0) {

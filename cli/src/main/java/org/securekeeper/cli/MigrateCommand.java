@@ -1,7 +1,8 @@
 package org.securekeeper.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.concurrent.Callable;
@@ -61,9 +62,9 @@ abstract class MigrateCommand implements Callable<Integer> {
                 codecs.to() instanceof Keys keys ? keys.ownership() : null,
                 database.zxid(),
                 source.epoch());
-            if (Files.exists(source.folder.resolve("myid"))) {
-              SafeFiles.write(
-                  folder.resolve("myid"), Files.readAllBytes(source.folder.resolve("myid")));
+            long id = source.number("myid");
+            if (id >= 0) {
+              SafeFiles.write(folder.resolve("myid"), (id + "\n").getBytes(US_ASCII));
             }
             owner.save();
           });
@@ -85,15 +86,17 @@ abstract class MigrateCommand implements Callable<Integer> {
       if (DataFolder.isMarked(source.folder)) {
         throw new IOException(source.folder + " is encrypted already.");
       }
-      return new Codecs(Codec.NONE, new Keys(state, secrets, state.keySet));
+      return new Codecs(Codec.NONE, new Keys(state, secrets, state.keySet()));
     }
   }
 
   @Command(name = "export", description = "Decrypt a data folder for stock ZooKeeper.")
   static final class Export extends MigrateCommand {
+    @Mixin KeyOptions keys;
+
     @Override
     Codecs codecs(State state, Secrets secrets) throws IOException {
-      return new Codecs(Keys.of(source.folder, state, secrets), Codec.NONE);
+      return new Codecs(keys.of(source, state, secrets), Codec.NONE);
     }
   }
 
@@ -106,25 +109,31 @@ abstract class MigrateCommand implements Callable<Integer> {
         description = "From now on give keys to SGX hardware alone, under a new server CA.")
     boolean toHardware;
 
+    @Option(
+        names = "--new-server-ca",
+        description =
+            "Also replace the server CA, if TLS keys may have leaked. Clients must then trust the new one.")
+    boolean newServerCa;
+
+    @Mixin KeyOptions keys;
+
     @Override
     Codecs codecs(State state, Secrets secrets) throws IOException, GeneralSecurityException {
-      Keys old = Keys.of(source.folder, state, secrets);
-      boolean leaving = toHardware && state.insecurePlatform;
-      if (leaving || old.ownership().keySet() == state.keySet) { // else the new keys exist already
-        state.replaceAllKeys();
-      }
-      if (leaving) {
-        state.insecurePlatform = false;
+      Keys old = keys.of(source, state, secrets);
+      state.replaceAllKeys();
+      newServerCa |= toHardware && state.insecurePlatform;
+      state.insecurePlatform &= !toHardware;
+      if (newServerCa) {
         ServerCa.replace(state, secrets);
       }
-      return new Codecs(old, new Keys(state, secrets, state.keySet));
+      return new Codecs(old, new Keys(state, secrets, state.keySet()));
     }
 
     @Override
     void conclude(OwnerFolder owner) throws IOException {
       System.out.println(
           "Give it to every replica, start them, and run 'provision'. Back up the owner's folder.");
-      if (toHardware) {
+      if (newServerCa) {
         System.out.println(
             "Clients must now trust " + owner.publishServerCa() + ", and no longer the old CA.");
       }

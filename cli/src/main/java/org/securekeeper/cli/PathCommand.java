@@ -17,7 +17,8 @@ final class PathCommand {
       throws IOException, GeneralSecurityException {
     PathUtils.validatePath(path);
     try (OwnerFolder owner = options.open()) {
-      Keys keys = new Keys(owner.state(), owner.secrets(options::passphrase), owner.state().keySet);
+      Keys keys =
+          new Keys(owner.state(), owner.secrets(options::passphrase), owner.state().keySet());
       System.out.println(keys.cipher().encryptPath(path));
     }
   }

@@ -2,11 +2,13 @@ package org.securekeeper.cli;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.SafeFiles;
 import org.securekeeper.offline.Database;
+import org.securekeeper.owner.TextFiles;
 import picocli.CommandLine.Option;
 
 /** The data folder that an offline command reads, and never changes. */
@@ -43,10 +45,19 @@ final class SourceOptions {
 
   /** The highest epoch that this replica has promised to follow, or 0. */
   long epoch() throws IOException {
-    Path file = folder.resolve("version-2/acceptedEpoch");
-    String text = Files.exists(file) ? Files.readString(file).strip() : "0";
+    return Math.max(0, number("version-2/acceptedEpoch"));
+  }
+
+  /** -1 if there is no such file. The folder is a host's, whose link could name any of ours. */
+  long number(String name) throws IOException {
+    Path file = folder.resolve(name);
+    if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+      return -1;
+    }
+    String text =
+        Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) ? TextFiles.read(file).strip() : "";
     if (!text.matches("\\d{1,10}")) {
-      throw new IOException(file + " is damaged.");
+      throw new IOException(file + " must be a plain file that holds a number.");
     }
     return Long.parseLong(text);
   }

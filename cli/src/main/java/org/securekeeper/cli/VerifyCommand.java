@@ -18,13 +18,14 @@ import picocli.CommandLine.Mixin;
 final class VerifyCommand implements Callable<Integer> {
   @Mixin OwnerOptions options;
   @Mixin SourceOptions source;
+  @Mixin KeyOptions keyOptions;
 
   private int damaged;
 
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
-      Keys keys = Keys.of(source.folder, owner.state(), owner.secrets(options::passphrase));
+      Keys keys = keyOptions.of(source, owner.state(), owner.secrets(options::passphrase));
       Database database = source.load();
       database.walk((path, node) -> check(keys, database, path, node));
       System.out.println(

@@ -49,7 +49,7 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
           dataDir
               + " has snapshots but no logs. Name its dataLogDir with --from-log; if there are none, name an empty folder.");
     }
-    if (!snapshots.isEmpty() && logs.isEmpty() && !anyIsWhole(snapshots)) {
+    if (!snapshots.isEmpty() && !anyIsWhole(snapshots)) {
       throw new IOException("Every snapshot in " + dataDir + " is damaged or cut short.");
     }
     Path links = Files.createTempDirectory("securekeeper");
@@ -99,7 +99,10 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
               sessions,
               (header, txn, digest) -> {
                 SnapshotInfo snapshot = files.getLastSnapshotInfo();
-                requireNoGap(last[0] >= 0 ? last[0] : snapshot == null ? 0 : snapshot.zxid, header);
+                requireNoGap(
+                    last[0] >= 0 ? last[0] : snapshot == null ? 0 : snapshot.zxid,
+                    last[0] < 0 && snapshot == null,
+                    header);
                 last[0] = header.getZxid();
               });
       return new Database(tree, sessions, zxid);
@@ -109,9 +112,9 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
   }
 
   /** ZooKeeper itself would start without a word, and without those transactions. */
-  private static void requireNoGap(long before, TxnHeader next) {
-    boolean newEpoch =
-        ZxidUtils.getEpochFromZxid(next.getZxid()) > ZxidUtils.getEpochFromZxid(before);
+  private static void requireNoGap(long before, boolean fromNothing, TxnHeader next) {
+    long epochs = ZxidUtils.getEpochFromZxid(next.getZxid()) - ZxidUtils.getEpochFromZxid(before);
+    boolean newEpoch = fromNothing ? epochs == 1 : epochs > 0; // elections can skip epochs
     if (newEpoch ? ZxidUtils.getCounterFromZxid(next.getZxid()) > 1 : next.getZxid() > before + 1) {
       throw new IllegalStateException(
           "the logs lack the transactions between 0x%x and 0x%x".formatted(before, next.getZxid()));

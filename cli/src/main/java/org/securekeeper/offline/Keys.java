@@ -1,14 +1,12 @@
 package org.securekeeper.offline;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.DataFolder;
 import org.securekeeper.host.NativeFiles;
 import org.securekeeper.host.Ownership;
 import org.securekeeper.jni.Cipher;
@@ -28,16 +26,6 @@ public final class Keys implements Codec {
     cipher = new Cipher(Images.in(NativeFiles.besideJar()), Bundle.offline(state, secrets, keySet));
     ownership = new Ownership(HexFormat.of().formatHex(state.deployment()), keySet);
     clearSchemes = Setting.CLEAR_SCHEMES.list(state);
-  }
-
-  /** The keys that a data folder is under. */
-  public static Keys of(Path folder, State state, Secrets secrets) throws IOException {
-    Ownership found = Database.requireEncrypted(folder);
-    String deployment = HexFormat.of().formatHex(state.deployment());
-    if (!found.deployment().equals(deployment) || found.keySet() > state.keySet) {
-      throw DataFolder.foreign(folder, found, new Ownership(deployment, state.keySet));
-    }
-    return new Keys(state, secrets, found.keySet());
   }
 
   public Ownership ownership() {

@@ -19,7 +19,7 @@ public record Revealer(List<Keys> keySets) {
   /** With every set of keys that the owner has had, the newest first. */
   public static Revealer of(State state, Secrets secrets) throws IOException {
     List<Keys> keySets = new ArrayList<>();
-    for (int keySet = state.keySet; keySet > 0; keySet--) {
+    for (int keySet = state.keySet(); keySet > 0; keySet--) {
       keySets.add(new Keys(state, secrets, keySet));
     }
     return new Revealer(keySets);

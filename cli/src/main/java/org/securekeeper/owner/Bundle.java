@@ -37,22 +37,16 @@ public final class Bundle {
     this.state = state;
     this.secrets = secrets;
     this.recipient = recipient;
-    addKeys(state, secrets, state.keySet, state.oldestKey, now, manifest, hidden);
+    addKeys(state, secrets, state.keySet(), now, manifest, hidden);
     manifest
         .addOptional(Fields.PREVIOUS, previous)
-        .addOptional(Fields.KEY_SET, ByteBuffer.allocate(4).putInt(state.keySet).array())
+        .addOptional(Fields.KEY_SET, ByteBuffer.allocate(4).putInt(state.keySet()).array())
         .add(Fields.RECIPIENT, Images.sha256(recipient.encode()));
     hidden.addOptional(Fields.SALT, Crypto.random(32));
   }
 
   private static void addKeys(
-      State state,
-      Secrets secrets,
-      int keySet,
-      int oldestKey,
-      Instant now,
-      Fields manifest,
-      Fields hidden) {
+      State state, Secrets secrets, int keySet, Instant now, Fields manifest, Fields hidden) {
     byte[] deployment = state.deployment();
     String set = keySet == 1 ? "" : " " + keySet;
     manifest
@@ -65,7 +59,8 @@ public final class Bundle {
         .add(Fields.ROOT_SIV, secrets.derive(deployment, "root" + set, 16))
         .add(Fields.SEQUENCE_KEY, secrets.derive(deployment, "sequence" + set, 32));
     for (int id = 1; id <= state.newestKey; id++) {
-      int keyState = id < oldestKey ? RETIRED : id == state.writeKey ? WRITE : READ;
+      int keyState =
+          id < state.firstKeys.get(keySet - 1) ? RETIRED : id == state.writeKey ? WRITE : READ;
       manifest.add(Fields.KEY_STATE, ByteBuffer.allocate(8).putInt(id).putInt(keyState).array());
       if (keyState != RETIRED) {
         byte[] key = secrets.derive(deployment, "payload " + id, 32);
@@ -74,17 +69,10 @@ public final class Bundle {
     }
   }
 
-  /** The keys of one set, for the offline tools. An earlier set's data has retired payload keys. */
+  /** The keys of one set, for the offline tools. */
   public static byte[] offline(State state, Secrets secrets, int keySet) {
     Fields fields = new Fields();
-    addKeys(
-        state,
-        secrets,
-        keySet,
-        keySet == state.keySet ? state.oldestKey : 1,
-        Instant.EPOCH,
-        fields,
-        fields);
+    addKeys(state, secrets, keySet, Instant.EPOCH, fields, fields);
     return fields.toBytes();
   }
 
@@ -92,8 +80,7 @@ public final class Bundle {
   public static byte[] forVerdicts(byte[] table, Instant now) {
     Fields fields = new Fields().add(Fields.POLICY, table);
     byte[] none = new byte[0];
-    addKeys(
-        new State(), new Secrets(Crypto.random(32), none, none, null), 1, 1, now, fields, fields);
+    addKeys(new State(), new Secrets(Crypto.random(32), none, none, null), 1, now, fields, fields);
     return fields.toBytes();
   }
 

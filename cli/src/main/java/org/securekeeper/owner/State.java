@@ -44,15 +44,15 @@ public final class State {
   /** The text of the access policy; null if there is none, and ACLs alone decide. */
   public @Nullable String policy;
 
-  /** Which name, root and sequence keys are in use. Only rekey raises it. */
-  public int keySet = 1;
+  /**
+   * The id of the first payload key of each key set. Only rekey adds a set, and retires the rest.
+   */
+  public List<Integer> firstKeys = new ArrayList<>(List.of(1));
 
   /** The key of a server CA that replaced the first, encrypted under the root secret; or empty. */
   public byte[] laterServerCaKey = new byte[0];
 
-  /** Payload keys have ids from 1. Those below this one are retired. */
-  public int oldestKey = 1;
-
+  /** Payload keys have ids from 1. */
   public int writeKey = 1;
 
   /** Above the write key while a rotation waits for every replica to learn it. */
@@ -71,11 +71,15 @@ public final class State {
     return Images.sha256(owners);
   }
 
+  /** Which name, root and sequence keys are in use, from 1. */
+  public int keySet() {
+    return firstKeys.size();
+  }
+
   /** Every storage key is new, and those before are retired. */
   public void replaceAllKeys() {
-    keySet++;
     stageNewKey();
-    oldestKey = newestKey;
+    firstKeys.add(newestKey);
     writeKey = newestKey;
   }
 

@@ -38,7 +38,7 @@ class StoredFormatsTest {
         {"format": 1, "owners": "b3duZXJz", "insecurePlatform": true, "serverCa": "AQ==",
          "clientCas": ["Ag=="], "measurements": ["ab"], "settings": {"certificateDays": "7"},
          "clients": [{"name": "a", "keyHash": "cd", "expires": 3, "revoked": true}],
-         "policy": "/** all: anyone", "keySet": 1, "laterServerCaKey": "", "oldestKey": 1, "writeKey": 2, "newestKey": 3, "serial": 4, "generation": 5,
+         "policy": "/** all: anyone", "firstKeys": [1], "laterServerCaKey": "",  "writeKey": 2, "newestKey": 3, "serial": 4, "generation": 5,
          "replicas": {"h:1": {"names": ["n"], "serial": 4, "manifestHash": "Aw==",
                               "generation": 5, "newestKey": 3, "renewAt": 6}}}
         """);
@@ -57,7 +57,7 @@ class StoredFormatsTest {
 
       var point = P256.encode(Crypto.newP256().getPublic());
       Claims claims = new Claims(Role.ENTRY, state.deployment(), new byte[32], point, point);
-      state.oldestKey = 2;
+      state.firstKeys.set(0, 2);
       byte[] secrets =
           new Bundle(
                   state, owner.secrets(() -> "pa\u0308ssword"), claims, new byte[0], Instant.EPOCH)

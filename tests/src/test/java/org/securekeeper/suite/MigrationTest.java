@@ -183,7 +183,9 @@ class MigrationTest {
       ours.runDev();
       assertThat(view(ours)).isEqualTo(expected);
       assertThat(securekeeper("status", ours.address(1)).ok()).contains("1:retired,2:write");
-      assertThat(asOwner("verify", "--from", folder.resolve("before rekey")).ok())
+      assertThat(asOwner("verify", "--from", folder.resolve("before rekey")).failed())
+          .contains("--old-keys");
+      assertThat(asOwner("verify", "--old-keys", "--from", folder.resolve("before rekey")).ok())
           .contains("0 damaged");
       assertThat(ours.log(1)).doesNotContain("igests are not matching");
     }
@@ -223,6 +225,11 @@ class MigrationTest {
       assertThat(out).isEmptyDirectory();
       zk.delete("/zookeeper/securekeeper", -1);
 
+      Files.createSymbolicLink(source.resolve("myid"), folder.resolve("ours/owner/secrets.json"));
+      assertThat(asOwner("import", "--from", source, "--to", out.resolve("data")).failed())
+          .contains("myid must be a plain file");
+      Files.delete(source.resolve("myid"));
+
       // A limit on the size of files fails the write as a full disk would.
       String limited = "ulimit -f 1000; exec \"$@\"";
       assertThat(
@@ -244,6 +251,11 @@ class MigrationTest {
           .contains("File too large");
       assertThat(out).isEmptyDirectory();
     }
+    for (Path snapshot : DataFolder.files(source, "snapshot")) {
+      Files.write(snapshot, Arrays.copyOf(Files.readAllBytes(snapshot), 100));
+    }
+    assertThat(asOwner("import", "--from", source, "--to", folder.resolve("cut")).failed())
+        .contains("damaged or cut short");
     for (Path snapshot : DataFolder.files(source, "snapshot")) {
       Files.delete(snapshot);
     }

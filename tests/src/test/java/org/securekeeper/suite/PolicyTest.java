@@ -24,7 +24,9 @@ import org.apache.curator.retry.RetryForever;
 import org.apache.zookeeper.AddWatchMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
+import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.proto.CreateRequest;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,11 +34,13 @@ import org.securekeeper.kit.Credentials;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Product;
+import org.securekeeper.kit.RawClient;
 import org.securekeeper.kit.Stock;
 
 /** A confined client, on a host that ignores ACLs and edits the data to help it. */
 class PolicyTest {
-  private static final String POLICY = "/** all: cn(\"dev\")\n/mine/** all: cn(\"tenant\")\n";
+  private static final String POLICY =
+      "/** all: cn(\"dev\")\n/mine/** all: cn(\"tenant\")\n/lease create: ephemeral\n";
 
   @TempDir Path folder;
 
@@ -95,6 +99,12 @@ class PolicyTest {
         denied.forEach(
             call -> assertThatThrownBy(call).isInstanceOf(KeeperException.NoAuthException.class));
         assertThat(ours.metric(1, "securekeeper_denials")).isEqualTo(denied.size());
+        try (RawClient raw = new RawClient(tenant.sslContext(true), ours.port())) {
+          raw.connect(0, new byte[16]);
+          CreateRequest lease = new CreateRequest("/lease", null, OPEN_ACL_UNSAFE, 1);
+          assertThat(raw.call(OpCode.createContainer, lease)).isEqualTo(-102);
+          assertThat(raw.call(OpCode.create, lease)).isZero();
+        }
       }
 
       String hidden = ours.asOwner("path", "encrypt", "/theirs/hidden").ok().strip();

@@ -5,6 +5,7 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
@@ -64,11 +65,23 @@ public final class EntryPool {
           return seat(member, occupant);
         }
       }
-      if (!add(settings.maxEnclaves())) {
+      if (!add(settings.maxEnclaves()) && isFull()) {
         throw new IOException(
             "all " + settings.maxEnclaves() + " enclaves are in use (securekeeper.maxEnclaves)");
       }
     }
+  }
+
+  /** An enclave that another thread is making takes milliseconds, and is worth the wait. */
+  private synchronized boolean isFull() throws IOException {
+    try {
+      while (available.isEmpty() && beingMade > 0) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      throw new InterruptedIOException("the server is stopping");
+    }
+    return available.isEmpty() && members.size() >= settings.maxEnclaves();
   }
 
   private Seat seat(Member member, Occupant occupant) {
@@ -116,6 +129,7 @@ public final class EntryPool {
     } finally {
       synchronized (this) {
         beingMade--;
+        notifyAll();
       }
     }
   }

@@ -75,8 +75,8 @@ public record ServerFile(
    */
   public static @Nullable Path fromCommandLine() throws IOException {
     String[] words =
-        new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), UTF_8).split("\0");
-    int last = words.length - 1;
+        new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), UTF_8).split("\0", -1);
+    int last = words.length - 2; // each word ends in a NUL
     return last > 0
             && words[last - 1].matches("org\\.apache\\.zookeeper\\..*(QuorumPeer|Server)Main")
         ? Path.of(words[last])
