@@ -154,6 +154,7 @@
                 <include>src/**/*.java</include>
                 <include>examples/**/*.java</include>
                 <include>scripts/*.java</include>
+                <include>compat/launcher/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>

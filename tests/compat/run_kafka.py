@@ -1,4 +1,7 @@
-"""A real Kafka broker, started by the example, keeps its metadata in three replicas."""
+"""A real Kafka broker, started by the example, keeps its metadata in three replicas.
+
+The owner's policy confines it to its own subtree.
+"""
 
 import base64
 import contextlib
@@ -14,7 +17,9 @@ import ensemble
 import results
 from checks import DIST, EXAMPLES, RESULTS, check, classpath, output
 from kazoo.client import KazooClient
+from kazoo.exceptions import NoAuthError
 
+SUBTREE = "/kafka"
 PLAIN = "localhost:9092"
 SCRAM = "localhost:9093"
 JAAS = "org.apache.kafka.common.security.scram.ScramLoginModule required"
@@ -77,6 +82,7 @@ class Scenario:
             self.new_topics_and_users_work_under_the_new_leader,
             self.only_the_brokers_certificate_may_read_a_credential,
             self.no_file_of_the_host_holds_a_topic_or_a_credential,
+            self.the_brokers_certificate_has_no_right_outside_its_subtree,
         ):
             check(step.__name__, step)
 
@@ -122,6 +128,11 @@ class Scenario:
             for file, content in contents.items():
                 assert not [each for each in hidden if each in content], f"found in {file}"
 
+    def the_brokers_certificate_has_no_right_outside_its_subtree(self) -> None:
+        with self._client(chroot="") as client, contextlib.suppress(NoAuthError):
+            client.create("/elsewhere")
+            raise AssertionError("the policy is not in force")
+
     def _secrets(self, tenant: Tenant) -> list[bytes]:
         with self._client() as client:
             assert client.exists(f"/brokers/topics/{tenant.topic}")
@@ -133,10 +144,10 @@ class Scenario:
         return [*map(str.encode, texts), *map(base64.b64decode, keys)]
 
     @contextlib.contextmanager
-    def _client(self) -> Iterator[KazooClient]:
+    def _client(self, chroot: str = SUBTREE) -> Iterator[KazooClient]:
         folder = self.replicas.client
         client = KazooClient(
-            self.replicas.connect_string,
+            self.replicas.connect_string + chroot,
             use_ssl=True,
             ca=str(folder / "ca.pem"),
             certfile=str(folder / "cert.pem"),
@@ -156,6 +167,14 @@ class Scenario:
         return Path("broker.log").read_text("utf-8", "replace")
 
 
+def confine(replicas: ensemble.Ensemble) -> None:
+    policy = Path("tmp/policy")
+    policy.write_text(f'{SUBTREE}/** all: cn("dev")\n')
+    owner = ["--owner", replicas.client.with_name("owner")]
+    output(DIST / "bin/securekeeper", "policy", "set", policy, *owner)
+    output(DIST / "bin/securekeeper", "provision", *owner)
+
+
 def main() -> None:
     jars = [jar for jar in classpath("kafka").split(":") if "slf4j-reload4j" not in jar]
     os.environ["CLASSPATH"] = ":".join(jars)
@@ -165,7 +184,9 @@ def main() -> None:
         ensemble.running(DIST, Path("tmp/dev").resolve(), replicas=3) as replicas,
         open("broker.log", "w") as log,
     ):
-        command = [EXAMPLES / "kafka/broker.sh", replicas.client, replicas.connect_string]
+        confine(replicas)
+        servers = replicas.connect_string + SUBTREE
+        command = [EXAMPLES / "kafka/broker.sh", replicas.client, servers]
         with subprocess.Popen([*command, *overrides], cwd="tmp", stdout=log, stderr=log) as broker:
             try:
                 Scenario(replicas, broker).run()
