@@ -182,7 +182,8 @@ static int32_t search(const question *asked, uint32_t rights, const pattern *at,
 /* The real path of a quota's mirror, or of one of its values. */
 static sk_bytes mirrored_path(const sk_node *node, sk_bytes path) {
   sk_skip(&path, SK_LITERAL("/zookeeper/quota"));
-  while (node->place == SK_PLACE_QUOTA_VALUE && path.size > 0 && path.data[--path.size] != '/') {
+  for (bool cut = node->place != SK_PLACE_QUOTA_VALUE; !cut && path.size > 0; path.size--) {
+    cut = path.data[path.size - 1] == '/';
   }
   return path;
 }
@@ -222,9 +223,10 @@ sk_error sk_client_bind(sk_client *client, const sk_policy *policy) {
     SK_TRY(sk_buffer_extend(&client->in_group, 1, &flag));
     *flag = member;
   }
-  if (policy->patterns) {
-    SK_TRY(sk_buffer_extend(&client->reaches, policy->pattern_count, &flag));
+  if (!policy->patterns) {
+    return SK_OK;
   }
+  SK_TRY(sk_buffer_extend(&client->reaches, policy->pattern_count, &flag));
   for (size_t i = policy->pattern_count; i-- > 0;) { /* children come after their parent */
     const pattern *at = &policy->patterns[i];
     int32_t line;

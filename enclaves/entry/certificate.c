@@ -56,6 +56,7 @@ static SK_RESULT add_name(sk_buffer *facts, sk_fact tag, const mbedtls_x509_name
 
 sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *facts) {
   uint8_t hash[SK_HASH_SIZE];
+  SK_TRY(sk_sha256(bytes_of(&certificate->pk_raw), hash));
   SK_TRY(add_name(facts, SK_FACT_SUBJECT, &certificate->subject));
   SK_TRY(add_name(facts, SK_FACT_ISSUER, &certificate->issuer));
   for (const mbedtls_x509_sequence *name = &certificate->subject_alt_names; name;
@@ -68,7 +69,6 @@ sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *fa
       SK_TRY(add_fact(facts, SK_FACT_ADDRESS, bytes_of(&name->buf)));
     }
   }
-  SK_TRY(sk_sha256(bytes_of(&certificate->pk_raw), hash));
   return add_fact(facts, SK_FACT_KEY, SK_ARRAY(hash));
 }
 

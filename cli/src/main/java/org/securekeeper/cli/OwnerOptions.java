@@ -58,6 +58,7 @@ final class OwnerOptions {
     return given == null ? null : given.strip();
   }
 
+  @SuppressWarnings("SystemConsoleNull") // on JDK 17, that is how to know
   private static String ask(String prompt) throws IOException {
     Console console = System.console();
     char[] typed = console == null ? null : console.readPassword(prompt);
