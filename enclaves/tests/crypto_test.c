@@ -81,17 +81,8 @@ TEST(base64url_round_trips_every_length) {
 }
 
 TEST(base64url_accepts_only_the_canonical_text) {
-  const char *refused[] = {"A",
-                           "AB",
-                           "AAB",
-                           "AA==",
-                           "AA+A",
-                           "AA/A",
-                           "AA A",
-                           "\xff"
-                           "AAA",
-                           "AAAA=A",
-                           "AAAAA"};
+  const char *refused[] = {"A",    "AB",   "AAB",     "AA==",   "AA+A",
+                           "AA/A", "AA A", "\377AAA", "AAAA=A", "AAAAA"};
   uint8_t out[8];
   CHECK(sk_base64url_decode(text("-_8"), out) && out[0] == 0xfb && out[1] == 0xff);
   for (size_t i = 0; i < SK_COUNT(refused); i++) {

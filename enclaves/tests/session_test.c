@@ -146,7 +146,7 @@ TEST(a_reply_is_read_for_the_node_that_was_asked_for) {
 }
 
 TEST(a_listing_with_a_child_twice_or_a_stranger_is_refused) {
-  const char *second[] = {GOLDEN_CHILD, GOLDEN_APP, "~" GOLDEN_PENDING, "", "invented"};
+  const char *second[] = {GOLDEN_CHILD, GOLDEN_APP, ("~" GOLDEN_PENDING), "", "invented"};
   SESSION;
   for (size_t i = 0; i < SK_COUNT(second); i++) {
     ASK("iisb", 1, GET_CHILDREN, "/app", 0);

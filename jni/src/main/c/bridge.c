@@ -11,7 +11,7 @@
   JNIEXPORT type JNICALL Java_org_securekeeper_jni_Bridge_##name(JNIEnv *env, jclass bridge, \
                                                                  ##__VA_ARGS__)
 
-static bool raise(JNIEnv *env, const char *error) {
+static bool throw_if(JNIEnv *env, const char *error) {
   jclass type = error ? (*env)->FindClass(env, "org/securekeeper/jni/EnclaveException") : NULL;
   if (type) {
     (*env)->ThrowNew(env, type, error);
@@ -61,7 +61,7 @@ METHOD(jlong, create, jstring path, jbyteArray identity) {
   if (file) {
     const char *error = create(file, identity_bytes, &id);
     (*env)->ReleaseStringUTFChars(env, path, file);
-    raise(env, error);
+    throw_if(env, error);
   }
   return (jlong)id;
 }
@@ -83,12 +83,12 @@ METHOD(jlong, exchange, jlong id, jobject input, jint input_offset, jint input_s
   size_t ready = 0;
   int result = 0;
   if (!to || (input_size != 0 && !from)) {
-    raise(env, "a buffer is not direct, or is too short");
+    throw_if(env, "a buffer is not direct, or is too short");
   } else if (ecall_exchange((uint64_t)id, &result, from, (size_t)input_size, to, (size_t)capacity,
                             &ready) != 0) {
-    raise(env, "the enclave was lost");
+    throw_if(env, "the enclave was lost");
   } else if (result != 0) {
-    raise(env, "the enclave refused the call");
+    throw_if(env, "the enclave refused the call");
   }
   return (jlong)ready;
 }
@@ -96,7 +96,7 @@ METHOD(jlong, exchange, jlong id, jobject input, jint input_offset, jint input_s
 METHOD(jbyteArray, reportTarget) {
   uint8_t target[SK_HOST_EVIDENCE_MAX];
   size_t size = 0;
-  return raise(env, sk_host_report_target(target, &size)) ? NULL : byte_array(env, target, size);
+  return throw_if(env, sk_host_report_target(target, &size)) ? NULL : byte_array(env, target, size);
 }
 
 METHOD(jbyteArray, evidence, jbyteArray report) {
@@ -104,10 +104,10 @@ METHOD(jbyteArray, evidence, jbyteArray report) {
   uint8_t evidence[SK_HOST_EVIDENCE_MAX];
   size_t size = 0;
   jsize report_size = (*env)->GetArrayLength(env, report);
-  if (raise(env, report_size > (jsize)sizeof report_bytes ? "the report is too long" : NULL)) {
+  if (throw_if(env, report_size > (jsize)sizeof report_bytes ? "the report is too long" : NULL)) {
     return NULL;
   }
   (*env)->GetByteArrayRegion(env, report, 0, report_size, (jbyte *)report_bytes);
   const char *error = sk_host_evidence(report_bytes, (size_t)report_size, evidence, &size);
-  return raise(env, error) ? NULL : byte_array(env, evidence, size);
+  return throw_if(env, error) ? NULL : byte_array(env, evidence, size);
 }

@@ -111,6 +111,9 @@ static const char *load(int file, sk_image *image) {
       image->size = page_up(segments[i].p_vaddr + segments[i].p_memsz);
     }
   }
+  if (image->size == 0) {
+    return DAMAGED;
+  }
   void *base = mmap(NULL, image->size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (base == MAP_FAILED) {
     return "no address space for another enclave";

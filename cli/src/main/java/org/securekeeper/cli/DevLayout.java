@@ -3,7 +3,6 @@ package org.securekeeper.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,6 +67,7 @@ record DevLayout(Path folder, int replicas, int port) {
         .orElseThrow(() -> new IOException(zooCfg + " has no clientPort line. Give --port."));
   }
 
+  @SuppressWarnings("AddressSelection") // HOST is a literal address
   private void check() throws IOException {
     if (replicas < 1 || replicas > REPLICAS_MAX) {
       throw new IOException("--replicas must be from 1 to " + REPLICAS_MAX + ".");
@@ -77,8 +77,7 @@ record DevLayout(Path folder, int replicas, int port) {
     }
     for (int k = 1; k <= replicas; k++) {
       for (int offset : replicas == 1 ? List.of(0) : List.of(0, QUORUM_OFFSET, ELECTION_OFFSET)) {
-        ServerFile.requireFree(
-            new InetSocketAddress(InetAddress.getByName(HOST), clientPort(k) + offset));
+        ServerFile.requireFree(new InetSocketAddress(HOST, clientPort(k) + offset));
       }
       if (DataFolder.ownership(data(k)).isPresent() && !OwnerFolder.exists(owner())) {
         throw new IOException(
