@@ -120,6 +120,7 @@ public final class Bench implements Callable<Integer> {
         System.nanoTime());
   }
 
+  @SuppressWarnings("try") // closing a ZooKeeper can be interrupted, as this method declares
   private String measureElsewhere(Path folder)
       throws IOException, InterruptedException, KeeperException, WorkloadException {
     List<InetSocketAddress> addresses = new ArrayList<>();

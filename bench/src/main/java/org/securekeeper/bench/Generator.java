@@ -65,6 +65,7 @@ final class Generator implements AutoCloseable {
   }
 
   /** The answer to a four-letter word; empty if there is none. */
+  @SuppressWarnings("JdkObsolete") // the event loop writes the answer, and this thread reads it
   String word(Target target, int replica, String word) {
     StringBuffer answer = new StringBuffer();
     ChannelHandler reader =

@@ -7,6 +7,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.security.GeneralSecurityException;
 import java.util.List;
+import java.util.Objects;
 import org.apache.zookeeper.Version;
 import org.slf4j.LoggerFactory;
 import picocli.AutoComplete;
@@ -51,7 +52,7 @@ public final class Main implements CommandLine.IVersionProvider {
         new CommandLine(new Main())
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true);
-    command.getSubcommands().get("shell").setStopAtPositional(true);
+    Objects.requireNonNull(command.getSubcommands().get("shell")).setStopAtPositional(true);
     command.setExecutionExceptionHandler(
         (failure, line, parsed) -> {
           if (!(failure instanceof IOException

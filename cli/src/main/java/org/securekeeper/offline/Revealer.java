@@ -65,7 +65,7 @@ public record Revealer(List<Keys> keySets) {
       try {
         return Optional.of(attempt.with(keys));
       } catch (Refusal notUnderThese) {
-        continue;
+        // The next keys may open it.
       }
     }
     return Optional.empty();

@@ -45,6 +45,7 @@ final class SnapshotFile {
     DataTree streamed =
         new DataTree() {
           @Override
+          @SuppressWarnings("NullAway") // a DataNode takes null data
           public void serialize(OutputArchive out, String tag) throws IOException {
             Map<List<ACL>, Long> numbers = writeAcls(out, acls);
             nodes.emit(
