@@ -2,7 +2,6 @@ package org.securekeeper.bench;
 
 import java.util.List;
 import java.util.Locale;
-import org.securekeeper.bench.Results.Key;
 
 /** One section as an SVG of bars: medians, with a whisker from the lowest round to the highest. */
 record Chart(Results results, String section, String metric, List<Variant> variants) {
@@ -76,7 +75,7 @@ record Chart(Results results, String section, String metric, List<Variant> varia
     double bar = Math.min(0.84 * width / variants.size(), 60);
     double x = left + (width - bar * variants.size()) / 2;
     for (Variant variant : variants) {
-      Key key = new Key(section, metric, row, variant);
+      Results.Key key = new Results.Key(section, metric, row, variant);
       var range =
           results.rounds(key).stream()
               .mapToDouble(value -> BOTTOM - value * scale)

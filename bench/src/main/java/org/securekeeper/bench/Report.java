@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.securekeeper.bench.Results.Key;
 
 /** Writes a run's results as tables, as JSON and as charts. */
 record Report(Results results, String conditions) {
@@ -16,11 +15,11 @@ record Report(Results results, String conditions) {
   String write(Path folder) throws IOException {
     Files.createDirectories(folder);
     StringBuilder text = new StringBuilder(conditions + "\n\n" + Goals.table(results));
-    for (String section : results.keys().stream().map(Key::section).distinct().toList()) {
-      List<Key> keys =
+    for (String section : results.keys().stream().map(Results.Key::section).distinct().toList()) {
+      List<Results.Key> keys =
           results.keys().stream().filter(key -> key.section().equals(section)).toList();
-      List<String> metrics = keys.stream().map(Key::metric).distinct().toList();
-      List<Variant> variants = keys.stream().map(Key::variant).distinct().sorted().toList();
+      List<String> metrics = keys.stream().map(Results.Key::metric).distinct().toList();
+      List<Variant> variants = keys.stream().map(Results.Key::variant).distinct().sorted().toList();
       String file = section.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-") + ".svg";
       Files.writeString(
           folder.resolve(file), new Chart(results, section, metrics.get(0), variants).svg());
@@ -52,13 +51,16 @@ record Report(Results results, String conditions) {
       table.append("| ").append(row).append(" |");
       variants.forEach(
           variant ->
-              table.append(" ").append(cell(new Key(section, metric, row, variant))).append(" |"));
+              table
+                  .append(" ")
+                  .append(cell(new Results.Key(section, metric, row, variant)))
+                  .append(" |"));
       table.append("\n");
     }
     return table.toString();
   }
 
-  private String cell(Key key) {
+  private String cell(Results.Key key) {
     double median = results.median(key);
     if (Double.isNaN(median)) {
       return "";

@@ -44,7 +44,7 @@ final class Target implements AutoCloseable {
     for (int k = 0; k < replicas; k++) {
       Path folder = Files.createTempDirectory(lab.folder, variant.name());
       folders.add(folder);
-      addresses.add(new InetSocketAddress("127.0.0.1", ports.get(k)));
+      addresses.add(new InetSocketAddress(InetAddress.getAllByName("127.0.0.1")[0], ports.get(k)));
       List<String> lines = lab.settings(variant, ports.get(k));
       lines.addAll(
           List.of(
@@ -84,7 +84,7 @@ final class Target implements AutoCloseable {
       try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
         ports.add(probe.getLocalPort());
       } catch (IOException taken) {
-        continue;
+        // Try the next.
       }
     }
     return ports;

@@ -106,6 +106,7 @@ final class YcsbBinding extends DB {
   }
 
   @Override
+  @SuppressWarnings("NonApiType") // YCSB's signature
   public Status scan(
       String table,
       String start,
