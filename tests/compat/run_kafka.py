@@ -101,11 +101,13 @@ class Scenario:
         self.before.produce_and_consume()
 
     def the_broker_outlives_the_leader(self) -> None:
+        # The broker made its chroot in an earlier session.
+        before = self._sessions()
         old = self.replicas.leader()
         self.replicas.kill(old)
         assert self.replicas.leader() != old
-        ensemble.wait_for("the broker's session to resume", lambda: len(self._sessions()) > 1)
-        assert len(set(self._sessions())) == 1, "the broker lost its session"
+        ensemble.wait_for("the broker's session to resume", lambda: self._sessions() != before)
+        assert set(self._sessions()[len(before) :]) == {before[-1]}, "the broker lost its session"
         self.before.produce_and_consume()
 
     def new_topics_and_users_work_under_the_new_leader(self) -> None:
