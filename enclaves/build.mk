@@ -27,7 +27,7 @@ TRUSTED_CPPFLAGS = -Ienclaves/common -Ienclaves/common/config -Ienclaves/entry -
   '-DMBEDTLS_CONFIG_FILE="config/mbedtls_config.h"' -DSK_HEAP_MAX=$(HEAP_MAX) \
   $(foreach f,$(IPP_FUNCTIONS),-DippsAES$(f)=l9_ippsAES$(f))
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-missing-field-initializers -Werror
-TRUSTED_CFLAGS = -std=c11 -O2 -g -fPIE -fvisibility=hidden -fstack-protector-strong \
+TRUSTED_CFLAGS = -std=c11 -O3 -g -fPIE -fvisibility=hidden -fstack-protector-strong \
   -U_FORTIFY_SOURCE -ffunction-sections -fdata-sections -maes -mpclmul -mavx2 -mbmi2 -mmovbe \
   -ffile-prefix-map=$(CURDIR)=. -MD -MP $(PLATFORM_CFLAGS) $(TRUSTED_EXTRA_CFLAGS)
 TRUSTED_LDFLAGS = -nostdlib -Wl,-Bsymbolic,--gc-sections,--build-id=none,-z,relro,-z,now,-z,noexecstack
@@ -49,15 +49,17 @@ $(JUTE)/zookeeper.jute.c: scripts/JuteBindings.java enclaves/entry/operations.c 
 
 compile_trusted = $(call step,CC,$<) $(CC) $(TRUSTED_CPPFLAGS) $(TRUSTED_CFLAGS) $(1) -c $< -o $@
 
+# Our small functions are inlined across files: each enclave has its own copy of the code, so the
+# CPU predicts few of its branches. The platform layer stays out, since the linker wraps its names.
 $(OUT)/enclaves/%.o: enclaves/%.c $(BUILD_FILES) | $(GENERATED)
-	$(call compile_trusted,$(WARNINGS))
+	$(call compile_trusted,$(WARNINGS) $(if $(findstring /platform/,$<),,-flto -frandom-seed=$<))
 $(OUT)/jute.o: $(JUTE)/zookeeper.jute.c $(BUILD_FILES) | $(GENERATED)
 	$(call compile_trusted)
 $(EDGE)/securekeeper_t.o: $(EDGE)/securekeeper_t.c $(BUILD_FILES)
 	$(call compile_trusted)
 $(MBEDTLS_MODULES:%=$(MBEDTLS)/library/%.c): $(MBEDTLS)/.fetched ;
 $(OUT)/mbedtls/%.o: $(MBEDTLS)/library/%.c $(MBEDTLS)/.fetched $(BUILD_FILES) | $(GENERATED)
-	$(call compile_trusted,-g0)
+	$(call compile_trusted,-g0 -O2)
 
 $(OUT)/libmbedtls.a: $(MBEDTLS_OBJECTS)
 	$(call step,AR,$@) rm -f $@ && $(AR) rcsD $@ $^
@@ -66,6 +68,7 @@ $(OUT)/entry.so: $(call objects,$(ENTRY_SOURCES)) $(OUT)/jute.o
 $(OUT)/counter.so: $(call objects,$(COUNTER_SOURCES))
 $(OUT)/entry.so $(OUT)/counter.so: $(COMMON_OBJECTS) $(OUT)/libmbedtls.a scripts/check_instructions.py
 	$(call step,LINK,$@) $(CC) -o $@ $(sort $(filter %.o,$^)) $(TRUSTED_LDFLAGS) \
+	  -flto-partition=one $(filter-out -MD -MP,$(TRUSTED_CFLAGS)) \
 	  $(call platform_link,$(OUT)/libmbedtls.a $(IPP)/lib/libippcp.a -lgcc)
 	@python3 scripts/check_instructions.py $(SGX_MODE) $@
 

@@ -11,16 +11,23 @@ static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwx
 static const uint8_t VALUES[256] = {RUN26('A', 1), RUN26('a', 27),
                                     RUN10('0', 53), ['-'] = 63, ['_'] = 64};
 
+static inline void encode_group(const uint8_t *bytes, size_t count, uint8_t *digits) {
+  uint32_t group = 0;
+  for (size_t k = 0; k < count; k++) {
+    group |= (uint32_t)bytes[k] << (16 - 8 * k);
+  }
+  for (size_t k = 0; k <= count; k++) {
+    digits[k] = (uint8_t)DIGITS[group >> (18 - 6 * k) & 63];
+  }
+}
+
 void sk_base64url_encode(sk_bytes bytes, uint8_t *out) {
-  for (size_t i = 0; i < bytes.size; i += 3) {
-    size_t count = bytes.size - i < 3 ? bytes.size - i : 3;
-    uint32_t group = 0;
-    for (size_t k = 0; k < count; k++) {
-      group |= (uint32_t)bytes.data[i + k] << (16 - 8 * k);
-    }
-    for (size_t k = 0; k <= count; k++) {
-      *out++ = (uint8_t)DIGITS[group >> (18 - 6 * k) & 63];
-    }
+  size_t whole = bytes.size / 3;
+  for (size_t i = 0; i < whole; i++) {
+    encode_group(bytes.data + 3 * i, 3, out + 4 * i);
+  }
+  if (bytes.size % 3 > 0) {
+    encode_group(bytes.data + 3 * whole, bytes.size % 3, out + 4 * whole);
   }
 }
 

@@ -1,7 +1,7 @@
 /* The storage keys of one tenant, ready for use. */
 #pragma once
 
-#include "crypto.h"
+#include "memo.h"
 
 typedef enum { SK_KEY_READ = 1, SK_KEY_WRITE = 2, SK_KEY_RETIRED = 3 } sk_key_state;
 
@@ -18,4 +18,5 @@ typedef struct {
   sk_payload_key *payloads;
   size_t payload_count;
   const sk_payload_key *writing;
+  sk_memo *memo; /* of whoever is being served, or NULL */
 } sk_keys;

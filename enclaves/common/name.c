@@ -14,8 +14,7 @@ static SK_RESULT bind(sk_keys *keys, sk_domain domain, const sk_block *parent, s
   return domain == SK_DOMAIN_NODE ? SK_OK : sk_siv_absorb(&keys->names, state, SK_ARRAY(label));
 }
 
-sk_error sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name,
-                         sk_buffer *out) {
+static SK_RESULT encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name, sk_buffer *out) {
   size_t padded = (name.size / SK_BLOCK_SIZE + 1) * SK_BLOCK_SIZE;
   size_t raw_size = SK_BLOCK_SIZE + padded;
   size_t encoded_size = sk_base64url_encoded_size(raw_size);
@@ -37,8 +36,7 @@ sk_error sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
   return SK_OK;
 }
 
-sk_error sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
-                         sk_buffer *out) {
+static SK_RESULT decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored, sk_buffer *out) {
   size_t start = out->size;
   size_t raw_size = sk_base64url_decoded_size(stored.size);
   sk_block state;
@@ -61,6 +59,29 @@ sk_error sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
   return SK_OK;
 }
 
+static SK_RESULT translate(sk_keys *keys, sk_direction direction, sk_domain domain, sk_block *siv,
+                           sk_bytes text, sk_buffer *out) {
+  const sk_question question = {(uint8_t)(domain << 1 | direction), *siv, text};
+  size_t start = out->size;
+  sk_bytes known;
+  if (sk_memo_recall(keys->memo, &keys->root, &question, siv, &known)) {
+    return sk_buffer_append(out, known);
+  }
+  SK_TRY((direction == SK_CONCEAL ? encrypt : decrypt)(keys, domain, siv, text, out));
+  sk_memo_note(keys->memo, &keys->root, &question, siv, sk_buffer_from(out, start));
+  return SK_OK;
+}
+
+sk_error sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name,
+                         sk_buffer *out) {
+  return translate(keys, SK_CONCEAL, domain, siv, name, out);
+}
+
+sk_error sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
+                         sk_buffer *out) {
+  return translate(keys, SK_RESTORE, domain, siv, stored, out);
+}
+
 sk_error sk_id_translate(sk_keys *keys, sk_bytes id, sk_direction direction, sk_buffer *out) {
   sk_block siv = keys->root;
   for (bool first = true, more = true; more; first = false) {
@@ -68,13 +89,8 @@ sk_error sk_id_translate(sk_keys *keys, sk_bytes id, sk_direction direction, sk_
     more = sk_take_until(&id, ':', &part);
     /* ZooKeeper shows "user:x" to a client that may not see the hash. */
     bool masked = direction == SK_RESTORE && !first && !more && sk_equal(part, SK_LITERAL("x"));
-    if (part.size == 0 || masked) {
-      SK_TRY(sk_buffer_append(out, part));
-    } else if (direction == SK_CONCEAL) {
-      SK_TRY(sk_name_encrypt(keys, SK_DOMAIN_ID, &siv, part, out));
-    } else {
-      SK_TRY(sk_name_decrypt(keys, SK_DOMAIN_ID, &siv, part, out));
-    }
+    SK_TRY(part.size == 0 || masked ? sk_buffer_append(out, part)
+                                    : translate(keys, direction, SK_DOMAIN_ID, &siv, part, out));
     SK_TRY(sk_buffer_append(out, more ? SK_LITERAL(":") : SK_LITERAL("")));
   }
   return SK_OK;

@@ -1,13 +1,21 @@
 /* The counter enclave: gives a pending name its number, and binds its payload to the result. */
+#include <stdlib.h>
+
 #include "enclave.h"
 #include "payload.h"
 #include "sequence.h"
 
 const uint8_t sk_role = 2;
 
+struct sk_role_state {
+  sk_memo memo;
+};
+
 sk_error sk_role_adopt(sk_enclave *enclave, const sk_bundle *bundle) {
-  (void)enclave;
   (void)bundle;
+  enclave->state = enclave->state ? enclave->state : malloc(sizeof *enclave->state);
+  SK_ENSURE(enclave->state, SK_E_MEMORY);
+  sk_wipe(enclave->state, sizeof *enclave->state);
   return SK_OK;
 }
 
@@ -33,6 +41,7 @@ static SK_RESULT number_node(sk_keys *keys, sk_bytes request, sk_buffer *answer)
 sk_error sk_role_handle(sk_enclave *enclave, sk_frame frame) {
   SK_LOCAL_BUFFER(answer);
   SK_ENSURE(frame.type == SK_FRAME_NUMBER, SK_E_MISUSE);
+  enclave->bundle->keys.memo = &enclave->state->memo;
   SK_TRY(number_node(&enclave->bundle->keys, frame.body, &answer));
   return sk_frame_put(&enclave->out, SK_FRAME_DONE, frame.handle, sk_buffer_from(&answer, 0));
 }

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 8, CHUNK_SIZE = 4096, ALLOCATION_MAX = 1 << 30 };
+/* Most messages fit the first chunk, which is small enough for an allocator's fast path. */
+enum { ALIGNMENT = 8, FIRST_CHUNK_SIZE = 960, CHUNK_SIZE = 4096, ALLOCATION_MAX = 1 << 30 };
 
 typedef struct sk_arena_chunk {
   struct sk_arena_chunk *older;
@@ -18,7 +19,8 @@ sk_error sk_arena_allocate(sk_arena *arena, size_t size, void **memory) {
   size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
   chunk *newest = arena->newest;
   if (!newest || size > newest->capacity - newest->used) {
-    size_t capacity = size > CHUNK_SIZE ? size : CHUNK_SIZE;
+    size_t usual = newest ? CHUNK_SIZE : FIRST_CHUNK_SIZE;
+    size_t capacity = size > usual ? size : usual;
     newest = malloc(sizeof *newest + capacity);
     SK_ENSURE(newest, SK_E_MEMORY);
     *newest = (chunk){arena->newest, 0, capacity};

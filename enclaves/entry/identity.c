@@ -68,7 +68,7 @@ static SK_RESULT super_digest(sk_message *message, sk_bytes *digest) {
 
 static SK_RESULT replace_password(sk_message *message, struct buffer *auth) {
   SK_LOCAL_BUFFER(id);
-  sk_buffer *stand_in = sk_message_scratch(message);
+  sk_buffer *stand_in = sk_message_payload(message);
   sk_bytes super;
   SK_TRY(digest_id(message->session->digest_algorithm, sk_jute_buffer_bytes(auth), &id));
   SK_TRY(sk_id_translate(message->keys, sk_buffer_from(&id, 0), SK_CONCEAL, stand_in));
@@ -76,7 +76,8 @@ static SK_RESULT replace_password(sk_message *message, struct buffer *auth) {
   if (super.size == id.size && mbedtls_ct_memcmp(super.data, id.data, id.size) == 0) {
     SK_TRY(sk_buffer_append(stand_in, SK_LITERAL(" super")));
   }
-  return sk_jute_buffer_new(message->arena, sk_buffer_from(stand_in, 0), auth);
+  *auth = sk_jute_buffer_of(sk_buffer_from(stand_in, 0));
+  return SK_OK;
 }
 
 sk_error sk_identity_credentials(sk_message *message, struct AuthPacket *packet) {

@@ -40,6 +40,11 @@ sk_buffer *sk_message_scratch(sk_message *message) {
   return message->scratch;
 }
 
+sk_buffer *sk_message_payload(sk_message *message) {
+  sk_buffer_truncate(message->payload, 0);
+  return message->payload;
+}
+
 sk_error sk_message_replace(sk_message *message, char **string) {
   sk_bytes value = message->scratch->data ? sk_buffer_from(message->scratch, 0) : SK_LITERAL("");
   return *string ? sk_string_new(message->arena, value, string) : SK_OK;

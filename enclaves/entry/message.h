@@ -18,6 +18,7 @@ typedef struct {
   sk_keys *keys;
   sk_arena *arena;
   sk_buffer *scratch;
+  sk_buffer *payload;
   struct iarchive in;
   struct oarchive out;
 } sk_message;
@@ -43,6 +44,8 @@ SK_RESULT sk_message_permit_request(const sk_message *message, const sk_pending 
 
 /* An emptied buffer to build a field's new value in. */
 sk_buffer *sk_message_scratch(sk_message *message);
+/* The same for the one payload of a record, which stays there until the record is written. */
+sk_buffer *sk_message_payload(sk_message *message);
 /* Replaces `*string` with what the scratch buffer holds. Null stays null. */
 SK_RESULT sk_message_replace(sk_message *message, char **string);
 

@@ -147,9 +147,6 @@ sk_error sk_string_new(sk_arena *arena, sk_bytes bytes, char **string) {
   return SK_OK;
 }
 
-sk_error sk_jute_buffer_new(sk_arena *arena, sk_bytes bytes, struct buffer *buffer) {
-  char *copy;
-  SK_TRY(sk_string_new(arena, bytes, &copy));
-  *buffer = (struct buffer){copy ? (int32_t)bytes.size : -1, (const uint8_t *)copy};
-  return SK_OK;
+struct buffer sk_jute_buffer_of(sk_bytes borrowed) {
+  return (struct buffer){borrowed.data ? (int32_t)borrowed.size : -1, borrowed.data};
 }

@@ -58,4 +58,4 @@ void *sk_archive_vector(struct iarchive *in, int32_t *count, size_t element_size
 sk_bytes sk_string_bytes(const char *string);
 sk_bytes sk_jute_buffer_bytes(const struct buffer *buffer);
 SK_RESULT sk_string_new(sk_arena *arena, sk_bytes bytes, char **string);
-SK_RESULT sk_jute_buffer_new(sk_arena *arena, sk_bytes bytes, struct buffer *buffer);
+struct buffer sk_jute_buffer_of(sk_bytes borrowed);

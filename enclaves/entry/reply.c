@@ -7,8 +7,9 @@
 
 static SK_RESULT decrypt_data(sk_message *message, const sk_node *node, struct buffer *data) {
   sk_bytes value = sk_jute_buffer_bytes(data);
-  SK_TRY(sk_payload_decrypt(message->keys, node, &value, sk_message_scratch(message)));
-  return sk_jute_buffer_new(message->arena, value, data);
+  SK_TRY(sk_payload_decrypt(message->keys, node, &value, sk_message_payload(message)));
+  *data = sk_jute_buffer_of(value);
+  return SK_OK;
 }
 
 static SK_RESULT decrypt_same_path(sk_message *message, const sk_pending *request, char **path) {

@@ -31,8 +31,9 @@ static SK_RESULT encrypt_path(sk_message *message, char **path, bool sequential,
 
 static SK_RESULT encrypt_data(sk_message *message, const sk_node *node, struct buffer *data) {
   sk_bytes value = sk_jute_buffer_bytes(data);
-  SK_TRY(sk_payload_encrypt(message->keys, node, &value, sk_message_scratch(message)));
-  return sk_jute_buffer_new(message->arena, value, data);
+  SK_TRY(sk_payload_encrypt(message->keys, node, &value, sk_message_payload(message)));
+  *data = sk_jute_buffer_of(value);
+  return SK_OK;
 }
 
 /* A client restores all its watches at once, so it loses only those that are denied. */

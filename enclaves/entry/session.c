@@ -26,7 +26,7 @@ void sk_session_free(sk_session *session) {
   sk_buffer_free(&session->from_client);
   sk_buffer_free(&session->from_host);
   sk_buffer_free(&session->notices);
-  *session = (sk_session){0};
+  sk_wipe(session, sizeof *session);
 }
 
 /* The size of the four-letter command that `input` starts with, or 0. */
@@ -45,7 +45,9 @@ static SK_RESULT translate_one(sk_error (*translate)(sk_message *), sk_message *
   sk_buffer *out = message->out.out;
   size_t start = out->size;
   SK_TRY(sk_buffer_append_u32(out, 0));
+  message->keys->memo = &message->session->memo;
   sk_error error = translate(message);
+  message->keys->memo = NULL;
   if (error == SK_OK && out->size > start + LENGTH_SIZE) {
     sk_store_u32(out->data + start, (uint32_t)(out->size - start - LENGTH_SIZE));
   } else {
@@ -57,6 +59,7 @@ static SK_RESULT translate_one(sk_error (*translate)(sk_message *), sk_message *
 static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requests,
                                sk_buffer *out) {
   SK_LOCAL_BUFFER(scratch);
+  SK_LOCAL_BUFFER(payload);
   sk_buffer *input = requests ? &session->from_client : &session->from_host;
   sk_bytes rest = sk_buffer_from(input, 0);
   while (rest.size >= LENGTH_SIZE) {
@@ -71,13 +74,14 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
     SK_TRY(sk_take_sized(&rest, &body));
     if (session->bound_serial != bundle->serial) { /* a message means that the facts are known */
       SK_TRY(sk_client_bind(&session->client, &bundle->policy));
+      sk_wipe(&session->memo, sizeof session->memo);
       session->bound_serial = bundle->serial;
     }
     sk_message message = {session,
                           bundle,
                           &bundle->keys,
                           &arena,
-                          &scratch,
+                          &scratch, &payload,
                           sk_archive_reader(body, &arena),
                           sk_archive_writer(out)};
     SK_TRY(translate_one(requests ? sk_request_translate : sk_reply_translate, &message));

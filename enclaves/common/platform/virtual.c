@@ -12,6 +12,12 @@ extern const struct sk_virtual_ecalls sk_virtual_ecalls;
 
 static sk_virtual_identity identity;
 
+/* Random bytes not yet handed out. One system call serves ten nonces. */
+static struct {
+  uint8_t bytes[240];
+  size_t left;
+} pool;
+
 static void boot(const sk_virtual_identity *given) { identity = *given; }
 
 static void halt(void) {
@@ -22,12 +28,16 @@ static void halt(void) {
 const sk_virtual_entry sk_virtual_enter = {boot, halt, &sk_virtual_ecalls};
 
 void sk_platform_random(uint8_t *out, size_t size) {
-  for (size_t done = 0; done < size;) {
-    ssize_t got = getrandom(out + done, size - done, 0);
-    if (got < 0 && errno != EINTR) {
-      abort();
+  for (size_t i = 0; i < size; i++) {
+    while (pool.left == 0) {
+      ssize_t got = getrandom(pool.bytes, sizeof pool.bytes, 0);
+      if (got < 0 && errno != EINTR) {
+        abort();
+      }
+      pool.left = got > 0 ? (size_t)got : 0;
     }
-    done += got > 0 ? (size_t)got : 0;
+    out[i] = pool.bytes[--pool.left];
+    pool.bytes[pool.left] = 0;
   }
 }
 

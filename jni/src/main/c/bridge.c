@@ -68,24 +68,15 @@ METHOD(jlong, create, jstring path, jbyteArray identity) {
 
 METHOD(void, destroy, jlong id) { sk_host_destroy((uint64_t)id); }
 
-/* The address of `size` bytes at `offset` of a direct buffer, or NULL if it has none such. */
-static uint8_t *range(JNIEnv *env, jobject buffer, jint offset, jint size) {
-  uint8_t *address = (*env)->GetDirectBufferAddress(env, buffer);
-  bool inside = address && offset >= 0 && size >= 0 &&
-                (jlong)offset + size <= (*env)->GetDirectBufferCapacity(env, buffer);
-  return inside ? address + offset : NULL;
+METHOD(jlong, address, jobject buffer) {
+  return (jlong)(uintptr_t)(*env)->GetDirectBufferAddress(env, buffer);
 }
 
-METHOD(jlong, exchange, jlong id, jobject input, jint input_offset, jint input_size, jobject output,
-       jint output_offset, jint capacity) {
-  const uint8_t *from = input_size > 0 ? range(env, input, input_offset, input_size) : NULL;
-  uint8_t *to = range(env, output, output_offset, capacity);
+METHOD(jlong, exchange, jlong id, jlong input, jint input_size, jlong output, jint capacity) {
   size_t ready = 0;
   int result = 0;
-  if (!to || (input_size != 0 && !from)) {
-    throw_if(env, "a buffer is not direct, or is too short");
-  } else if (ecall_exchange((uint64_t)id, &result, from, (size_t)input_size, to, (size_t)capacity,
-                            &ready) != 0) {
+  if (ecall_exchange((uint64_t)id, &result, (const uint8_t *)(uintptr_t)input, (size_t)input_size,
+                     (uint8_t *)(uintptr_t)output, (size_t)capacity, &ready) != 0) {
     throw_if(env, "the enclave was lost");
   } else if (result != 0) {
     throw_if(env, "the enclave refused the call");

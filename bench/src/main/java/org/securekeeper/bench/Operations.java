@@ -65,6 +65,7 @@ final class Operations {
     String base = Run.ROOT + "/made-" + directories++ + "-";
     List<String> parents = IntStream.range(0, count).mapToObj(client -> base + client).toList();
     try (Clients clients = run.generator().connect(target, count)) {
+      target.settle();
       notes.add(
           "SET" + mode,
           clients.during(
@@ -106,6 +107,7 @@ final class Operations {
     Run.Measurement get =
         (target, notes) -> {
           try (Clients clients = run.generator().connect(target, 4)) {
+            target.settle();
             notes.add(
                 "GET" + PIPELINED,
                 clients.during(

@@ -1,7 +1,6 @@
 package org.securekeeper.jni;
 
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** The native methods, in bridge.c. {@link Enclaves} loads the library. */
 final class Bridge {
@@ -14,15 +13,10 @@ final class Bridge {
   static native void destroy(long id);
 
   /** One crossing. Returns how many bytes the enclave had ready, which may exceed the capacity. */
-  static native long exchange(
-      long id,
-      @Nullable ByteBuffer input,
-      int inputOffset,
-      int inputSize,
-      ByteBuffer output,
-      int outputOffset,
-      int capacity)
+  static native long exchange(long id, long input, int inputSize, long output, int capacity)
       throws EnclaveException;
+
+  static native long address(ByteBuffer direct);
 
   static native byte[] reportTarget() throws EnclaveException;
 

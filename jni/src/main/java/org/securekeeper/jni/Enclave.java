@@ -6,7 +6,6 @@ import io.netty.buffer.ByteBufUtil;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** One running enclave. Callers take turns. After any failure of the platform it is closed. */
 public final class Enclave implements AutoCloseable {
@@ -34,10 +33,10 @@ public final class Enclave implements AutoCloseable {
     }
     ByteBuf output = ALLOCATOR.directBuffer(Math.min(expected, PIECE));
     try {
-      int left = cross(frames.nioBuffer(), output, output.capacity());
+      int left = cross(address(frames, frames.readerIndex()), frames.readableBytes(), output, output.capacity());
       output.ensureWritable(left);
       while (left > 0) {
-        left = cross(null, output, Math.min(left, PIECE));
+        left = cross(0, 0, output, Math.min(left, PIECE));
       }
       return output;
     } catch (EnclaveException | RuntimeException | OutOfMemoryError e) {
@@ -48,22 +47,23 @@ public final class Enclave implements AutoCloseable {
   }
 
   /** Returns how many bytes the enclave still has. */
-  private int cross(@Nullable ByteBuffer input, ByteBuf output, int capacity)
-      throws EnclaveException {
-    ByteBuffer room = output.internalNioBuffer(output.writerIndex(), capacity);
+  private int cross(long input, int size, ByteBuf output, int capacity) throws EnclaveException {
     crossings.increment();
-    long ready =
-        Bridge.exchange(
-            id,
-            input,
-            input == null ? 0 : input.position(),
-            input == null ? 0 : input.remaining(),
-            room,
-            room.position(),
-            capacity);
+    long ready = Bridge.exchange(id, input, size, address(output, output.writerIndex()), capacity);
     int received = (int) Math.min(ready, capacity);
     output.writerIndex(output.writerIndex() + received);
     return Math.toIntExact(ready - received);
+  }
+
+  private static long address(ByteBuf buffer, int index) {
+    if (buffer.hasMemoryAddress()) {
+      return buffer.memoryAddress() + index;
+    }
+    if (!buffer.isDirect() || buffer.nioBufferCount() != 1) {
+      throw new IllegalArgumentException("an enclave takes one direct buffer");
+    }
+    ByteBuffer rest = buffer.nioBuffer(index, buffer.capacity() - index);
+    return Bridge.address(rest) + rest.position();
   }
 
   /** Sends one control frame and returns the body of its answer. */

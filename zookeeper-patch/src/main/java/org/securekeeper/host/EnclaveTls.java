@@ -1,6 +1,7 @@
 package org.securekeeper.host;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufInputStream;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
@@ -128,15 +129,32 @@ public final class EnclaveTls extends ChannelDuplexHandler {
     context.fireChannelWritabilityChanged();
   }
 
+  /** A guess at what encrypting adds: small requests are mostly names, and large ones data. */
+  private static int growth(int size) {
+    return Math.min(3 * size, size / 2 + (16 << 10)) + 256;
+  }
+
   private void receive(ChannelHandlerContext context) {
     ByteBuf frames = arrived;
     arrived = null;
     if (frames != null) {
-      int expected = handshake.isDone() ? 4 * frames.readableBytes() + 256 : HANDSHAKE_SIZE;
+      int expected = handshake.isDone() ? frames.readableBytes() + growth(frames.readableBytes()) : HANDSHAKE_SIZE;
       if (cross(context, frames, expected)) {
         context.flush();
       }
     }
+  }
+
+  /** The kind of buffer that {@link #write} takes: one with room for a header before its bytes. */
+  public static ByteBuf replyBuffer(ByteBufAllocator allocator, int size) {
+    return allocator.directBuffer(Frame.HEADER_SIZE + size).setIndex(Frame.HEADER_SIZE, Frame.HEADER_SIZE);
+  }
+
+  /** Takes {@code size} bytes as a frame. Its header overwrites what lies before them. */
+  private static ByteBuf frameInPlace(ByteBuf replies, int size, int handle) {
+    int start = replies.readerIndex() - Frame.HEADER_SIZE;
+    ByteBuf frame = replies.skipBytes(size).retainedSlice(start, Frame.HEADER_SIZE + size);
+    return Frame.begin(frame.clear(), Frame.ZOOKEEPER, handle, size).writerIndex(frame.capacity());
   }
 
   @Override
@@ -146,9 +164,7 @@ public final class EnclaveTls extends ChannelDuplexHandler {
     try {
       while (seat != null && replies.isReadable()) {
         int size = Math.min(replies.readableBytes(), PIECE);
-        ByteBuf frames = context.alloc().directBuffer(Frame.HEADER_SIZE + size);
-        Frame.begin(frames, Frame.ZOOKEEPER, seat.handle(), size).writeBytes(replies, size);
-        cross(context, frames, size + size / 256 + 64);
+        cross(context, frameInPlace(replies, size, seat.handle()), size + size / 256 + 64);
       }
     } finally {
       replies.release();

@@ -2,17 +2,20 @@ package org.apache.zookeeper.server;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.security.cert.Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
+import org.apache.jute.Record;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.server.auth.AuthenticationProvider;
 import org.apache.zookeeper.server.auth.ProviderRegistry;
 import org.securekeeper.host.EnclaveTls;
 import org.securekeeper.host.Metrics;
+import org.securekeeper.host.RecordWriter;
 
 /**
  * A connection that sends its replies in batches. Stock flushes each by itself. Here, all that are
@@ -31,6 +34,11 @@ final class SecureKeeperCnxn extends NettyServerCnxn implements EnclaveTls.Clien
       Channel channel, ZooKeeperServer server, NettyServerCnxnFactory factory, Metrics metrics) {
     super(channel, server, factory);
     this.metrics = metrics;
+  }
+
+  @Override
+  protected byte[] serializeRecord(Record record) throws IOException {
+    return RecordWriter.serialize(record);
   }
 
   @Override
@@ -76,7 +84,7 @@ final class SecureKeeperCnxn extends NettyServerCnxn implements EnclaveTls.Clien
   }
 
   private void write(List<ByteBuffer[]> replies, int size) {
-    ByteBuf batch = getChannel().alloc().directBuffer(size);
+    ByteBuf batch = EnclaveTls.replyBuffer(getChannel().alloc(), size);
     for (ByteBuffer[] reply : replies) {
       for (ByteBuffer part : reply) {
         batch.writeBytes(part);

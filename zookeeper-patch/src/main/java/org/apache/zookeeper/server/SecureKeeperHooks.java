@@ -24,10 +24,21 @@ public final class SecureKeeperHooks {
   public static synchronized Replica start(@Nullable Path zooCfg) throws IOException {
     Replica started = replica;
     if (started == null) {
+      setNettyDefaults();
       started = Replica.start(zooCfg == null ? null : ServerFile.read(zooCfg));
       replica = started;
     }
     return started;
+  }
+
+  /**
+   * One event loop a core, not two, makes larger batches and fewer wake-ups. The leak detector takes
+   * a stack trace of sampled buffers, and a crossing uses several.
+   */
+  private static void setNettyDefaults() {
+    String cores = String.valueOf(Runtime.getRuntime().availableProcessors());
+    System.getProperties().putIfAbsent("io.netty.eventLoopThreads", cores);
+    System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
   }
 
   static Replica replica() throws IOException {
