@@ -19,13 +19,15 @@ MBEDTLS_MODULES := aes aesni asn1parse asn1write base64 bignum bignum_core ciphe
 
 # IPP has each function once for each of five CPU generations. Naming the AVX2 one ("l9", which
 # uses VAES where there is any) keeps the others out of the enclave.
-IPP_FUNCTIONS := Init EncryptECB EncryptCTR _CMACInit _CMACUpdate _CMACFinal _GCMInit _GCMStart \
-  _GCMEncrypt _GCMDecrypt _GCMGetTag
+IPP_FUNCTIONS := $(addprefix AES,Init EncryptECB EncryptCTR _CMACInit _CMACUpdate _CMACFinal \
+  _GCMInit _GCMStart _GCMEncrypt _GCMDecrypt _GCMGetTag) BigNumGetSize BigNumInit SetOctString_BN \
+  $(addprefix GFp,GetSize InitFixed Method_p256r1 ECGetSize ECInitStd256r1 ECScratchBufferSize \
+  ECPointGetSize ECPointInit ECSetPointOctString ECGetPointOctString ECMulPoint ECAddPoint)
 
 TRUSTED_CPPFLAGS = -Ienclaves/common -Ienclaves/common/config -Ienclaves/entry -isystem $(JUTE) \
   -I$(EDGE) -isystem $(MBEDTLS)/include -isystem $(IPP)/include -D_NO_IPP_DEPRECATED \
   '-DMBEDTLS_CONFIG_FILE="config/mbedtls_config.h"' -DSK_HEAP_MAX=$(HEAP_MAX) \
-  $(foreach f,$(IPP_FUNCTIONS),-DippsAES$(f)=l9_ippsAES$(f))
+  $(foreach f,$(IPP_FUNCTIONS),-Dipps$(f)=l9_ipps$(f))
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-missing-field-initializers -Werror
 TRUSTED_CFLAGS = -std=c11 -O3 -g -fPIE -fvisibility=hidden -fstack-protector-strong \
   -U_FORTIFY_SOURCE -ffunction-sections -fdata-sections -maes -mpclmul -mavx2 -mbmi2 -mmovbe \
@@ -37,7 +39,7 @@ include enclaves/$(if $(filter VIRTUAL,$(SGX_MODE)),virtual,sgx).mk
 objects = $(patsubst %.c,$(OUT)/%.o,$(1))
 GENERATED := $(JUTE)/zookeeper.jute.c $(EDGE)/securekeeper_t.c $(MBEDTLS)/.fetched $(IPP)/.fetched
 COMMON_OBJECTS := $(call objects,$(COMMON_SOURCES) $(PLATFORM_SOURCES)) $(EDGE)/securekeeper_t.o
-MBEDTLS_OBJECTS := $(MBEDTLS_MODULES:%=$(OUT)/mbedtls/%.o)
+MBEDTLS_OBJECTS := $(MBEDTLS_MODULES:%=$(OUT)/mbedtls/%.o) $(OUT)/mbedtls/x25519.o
 BUILD_FILES := $(wildcard enclaves/*.mk)
 
 build/deps/%/.fetched: scripts/fetch_native.py scripts/requirements-build.txt | tools
@@ -59,7 +61,16 @@ $(EDGE)/securekeeper_t.o: $(EDGE)/securekeeper_t.c $(BUILD_FILES)
 	$(call compile_trusted)
 $(MBEDTLS_MODULES:%=$(MBEDTLS)/library/%.c): $(MBEDTLS)/.fetched ;
 $(OUT)/mbedtls/%.o: $(MBEDTLS)/library/%.c $(MBEDTLS)/.fetched $(BUILD_FILES) | $(GENERATED)
-	$(call compile_trusted,-g0 -O2)
+	$(call compile_trusted,-g0 -O2 $(REDIRECTS))
+
+# See enclaves/common/curves.h.
+EVEREST := $(MBEDTLS)/3rdparty/everest
+$(patsubst %,$(OUT)/mbedtls/%.o,ecdh ecdsa psa_crypto_ecp): private REDIRECTS := \
+  $(foreach f,mul mul_restartable muladd_restartable,-Dmbedtls_ecp_$(f)=sk_ecp_$(f))
+$(EVEREST)/library/Hacl_Curve25519_joined.c: $(MBEDTLS)/.fetched ;
+$(OUT)/mbedtls/x25519.o: $(EVEREST)/library/Hacl_Curve25519_joined.c $(BUILD_FILES) | $(GENERATED)
+	$(call compile_trusted,-g0 -O2 -DMBEDTLS_ECDH_VARIANT_EVEREST_ENABLED -I$(MBEDTLS)/library \
+	  $(addprefix -I$(EVEREST)/include,/ /everest /everest/kremlib))
 
 $(OUT)/libmbedtls.a: $(MBEDTLS_OBJECTS)
 	$(call step,AR,$@) rm -f $@ && $(AR) rcsD $@ $^

@@ -15,7 +15,7 @@ $(OUT)/libsecurekeeper.so: $(BRIDGE_SOURCES) $(EDGE)/securekeeper_u.c $(wildcard
 	$(call step,LINK,$@) $(call link_bridge,,$@)
 
 # The owner's offline tools link the very object files that the enclaves do.
-CIPHER_OBJECTS := $(patsubst %,$(OUT)/enclaves/common/%.o,base64url bundle bytes crypto frame \
+CIPHER_OBJECTS := $(patsubst %,$(OUT)/enclaves/common/%.o,base64url bundle bytes crypto curves frame \
   gcm_alt memo name path payload policy) $(OUT)/enclaves/entry/certificate.o
 $(OUT)/libsecurekeeper-cipher.so: jni/src/main/c/cipher.c $(CIPHER_OBJECTS) $(OUT)/libmbedtls.a
 	$(call step,LINK,$@) $(CC) -std=c11 -O2 -g -fPIC -shared -fvisibility=hidden $(WARNINGS) \

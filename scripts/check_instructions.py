@@ -28,6 +28,10 @@ NEVER_RUN = {
     "cpStartTscp",
     "cpStopTscp",
 }
+# IPP's multiplication has tables of offsets among its code: two by name, three past a function.
+TABLES = {
+    f"{function}.LEnd_{function}" for function in ("mred_16", "mul_16x16", "sqr16_triangle")
+} | {"mla_lxl_short", "mred8x_start"}
 # The simulator's stand-in for a heap that grows (platform/sim_heap.c). HW does not link it.
 SIMULATION_ONLY = {"sim_system_call"}
 
@@ -37,7 +41,7 @@ def illegal_instructions(listing: str) -> set[tuple[str, str]]:
     function = "?"
     for line in listing.splitlines():
         if label := re.fullmatch(r"[0-9a-f]+ <(.+)>:", line):
-            function = label[1].split(".")[0]
+            function = label[1] if label[1] in TABLES else label[1].split(".")[0]
         elif instruction := re.match(r"\s*[0-9a-f]+:\t(?:rep\w* |rex\S* )*(\w+)", line):
             if ILLEGAL.fullmatch(instruction[1]):
                 found.add((function, instruction[1]))
@@ -46,7 +50,7 @@ def illegal_instructions(listing: str) -> set[tuple[str, str]]:
 
 def main() -> None:
     mode, enclave = sys.argv[1:]
-    allowed = NEVER_RUN | (SIMULATION_ONLY if mode == "SIM" else set())
+    allowed = NEVER_RUN | TABLES | (SIMULATION_ONLY if mode == "SIM" else set())
     command = ["objdump", "--disassemble", "--no-show-raw-insn", enclave]
     listing = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     faults = sorted(fault for fault in illegal_instructions(listing) if fault[0] not in allowed)

@@ -18,7 +18,7 @@ static const uint64_t REQUIRED_FEATURES =
     ippCPUID_MMX | ippCPUID_SSE | ippCPUID_SSE2 | ippCPUID_SSE3 | ippCPUID_SSSE3 | ippCPUID_SSE41 |
     ippCPUID_SSE42 | ippCPUID_MOVBE | ippCPUID_AES | ippCPUID_CLMUL | ippCPUID_AVX |
     ippAVX_ENABLEDBYOS | ippCPUID_RDRAND | ippCPUID_F16C | ippCPUID_AVX2;
-static const uint64_t OPTIONAL_FEATURES = ippCPUID_AVX2VAES | ippCPUID_AVX2VCLMUL;
+static const uint64_t OPTIONAL_FEATURES = ippCPUID_AVX2VAES | ippCPUID_AVX2VCLMUL | ippCPUID_ADCOX;
 
 sk_error sk_crypto_start(uint64_t cpu_features) {
   uint64_t features = REQUIRED_FEATURES | (cpu_features & OPTIONAL_FEATURES);

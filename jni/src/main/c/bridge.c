@@ -33,7 +33,8 @@ static uint64_t optional_cpu_features(void) {
   unsigned c = 0;
   unsigned d = 0;
   __get_cpuid_count(7, 0, &a, &b, &c, &d);
-  return (c & bit_VAES ? ippCPUID_AVX2VAES : 0) | (c & bit_VPCLMULQDQ ? ippCPUID_AVX2VCLMUL : 0);
+  return (c & bit_VAES ? ippCPUID_AVX2VAES : 0) | (c & bit_VPCLMULQDQ ? ippCPUID_AVX2VCLMUL : 0) |
+         (b & bit_ADX ? ippCPUID_ADCOX : 0);
 }
 
 static const char *create(const char *path, const uint8_t identity[64], uint64_t *id) {

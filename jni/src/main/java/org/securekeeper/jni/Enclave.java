@@ -33,7 +33,12 @@ public final class Enclave implements AutoCloseable {
     }
     ByteBuf output = ALLOCATOR.directBuffer(Math.min(expected, PIECE));
     try {
-      int left = cross(address(frames, frames.readerIndex()), frames.readableBytes(), output, output.capacity());
+      int left =
+          cross(
+              address(frames, frames.readerIndex()),
+              frames.readableBytes(),
+              output,
+              output.capacity());
       output.ensureWritable(left);
       while (left > 0) {
         left = cross(0, 0, output, Math.min(left, PIECE));
