@@ -1,6 +1,6 @@
 # The benchmark. BENCH holds further options for it; see BENCH=--help.
 
-.PHONY: bench
+.PHONY: bench soak
 MODELS := build/bench/native
 
 # The same enclaves behind a bridge that adds hardware's cost to each crossing.
@@ -15,3 +15,6 @@ endif
 	$(MVN) -q -DskipTests --projects bench --also-make package
 	java -Xms1g -Xmx1g -XX:+UseParallelGC -cp "bench/target/classes:$$(cat bench/target/runtime-class-path)" \
 	  org.securekeeper.bench.Bench $(if $(QUICK),--quick) $(BENCH)
+
+soak: BENCH = --only soak --out build/bench/soak
+soak: bench

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.zookeeper.KeeperException;
@@ -40,7 +41,9 @@ public final class Bench implements Callable<Integer> {
     SCALE,
     QUORUM,
     YCSB,
-    FAILOVER
+    FAILOVER,
+    /** Only if it is asked for. */
+    SOAK
   }
 
   @Option(names = "--quick", description = "The twelve cells on one replica, briefly.")
@@ -101,12 +104,12 @@ public final class Bench implements Callable<Integer> {
       return 2;
     }
     if (parts.isEmpty()) {
-      parts.addAll(quick ? List.of(Part.CELLS) : List.of(Part.values()));
+      parts.addAll(quick ? List.of(Part.CELLS) : EnumSet.range(Part.CELLS, Part.FAILOVER));
     }
     String conditions = client == null ? measureHere() : measureElsewhere(client);
     System.out.println(new Report(results, conditions).write(out));
     System.out.println("Tables, JSON and charts are in " + out + ".");
-    return 0;
+    return Soak.hasGrown(results) ? 1 : 0;
   }
 
   private Run run(Generator generator) {
@@ -166,6 +169,11 @@ public final class Bench implements Callable<Integer> {
       oneReplica(lab, run);
       scale(lab, run);
       threeReplicas(lab, run);
+      try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SOAK), SECUREKEEPER)) {
+        for (Target target : fleet.targets()) {
+          new Soak(run).measure(target);
+        }
+      }
       String cpu =
           Files.readString(Path.of("/proc/cpuinfo"))
               .replaceAll("(?s).*?model name\\s*: ([^\n]*).*", "$1");
@@ -213,8 +221,10 @@ public final class Bench implements Callable<Integer> {
   }
 
   private void scale(Lab lab, Run run) throws IOException, InterruptedException, KeeperException {
-    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.POLICY), SECUREKEEPER, Variant.POLICY)) {
-      new Operations(run).policy(fleet.targets());
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.POLICY), SECUREKEEPER)) {
+      for (Target target : fleet.targets()) {
+        new PolicyCost(lab, run).measure(target);
+      }
     }
     try (Fleet fleet =
         fleet(lab, run, 1, List.of(Part.CONNECTIONS), JDK, OPENSSL, SECUREKEEPER, SHARED)) {

@@ -102,11 +102,11 @@ final class Generator implements AutoCloseable {
     int[] counts = new int[0];
 
     /** All connect at once. */
-    Clients(Target target, int count) {
+    Clients(Target target, int count, int sessionSeconds) {
       this.target = target;
       for (int i = 0; i < count; i++) {
         Channel channel = open(target);
-        Session session = new Session(channel, i);
+        Session session = new Session(channel, i, 1000 * sessionSeconds);
         sessions.add(session);
         channel
             .pipeline()
@@ -164,6 +164,14 @@ final class Generator implements AutoCloseable {
       return meter.figures(latencies);
     }
 
+    /** Hangs up on every second session, and closes the others in good order. */
+    void scatter() {
+      for (int i = 0; i < sessions.size(); i += 2) {
+        sessions.get(i).hangUp();
+      }
+      close();
+    }
+
     @Override
     public void close() {
       sessions.stream().map(Session::close).toList().forEach(Generator::await);
@@ -171,7 +179,12 @@ final class Generator implements AutoCloseable {
   }
 
   Clients connect(Target target, int count) {
-    return new Clients(target, count);
+    return connect(target, count, 2 * PATIENCE_SECONDS);
+  }
+
+  /** The clients send no pings, so {@code sessionSeconds} must outlast their longest silence. */
+  Clients connect(Target target, int count, int sessionSeconds) {
+    return new Clients(target, count, sessionSeconds);
   }
 
   private static <T> T await(CompletableFuture<T> future) {

@@ -59,8 +59,10 @@ final class Goals {
     atLeast(
         "Pipelined GET with 1,000 rules, against none",
         0.97,
-        results.median(Operations.POLICY, THROUGHPUT, get, Variant.POLICY)
-            / results.median(Operations.POLICY, THROUGHPUT, get, SECUREKEEPER));
+        results.median(PolicyCost.SECTION, PolicyCost.RATIO, get, Variant.POLICY) / 100);
+    for (String metric : Soak.METRICS) {
+      atMost("Growth in the soak: " + metric, Soak.GROWTH_MAX, Soak.growth(results, metric));
+    }
     return table.toString();
   }
 

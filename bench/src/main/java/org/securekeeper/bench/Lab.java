@@ -11,13 +11,17 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.attest.AttestationException;
 import org.securekeeper.host.SafeFiles;
 import org.securekeeper.jni.Images;
+import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Crypto;
+import org.securekeeper.owner.Delivery;
 import org.securekeeper.owner.OwnerFolder;
 import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.State;
 
 /** A scratch folder with the keys and certificates of one run, and how each server is started. */
 final class Lab implements AutoCloseable {
@@ -157,21 +161,20 @@ final class Lab implements AutoCloseable {
     return builder.redirectErrorStream(true);
   }
 
-  /** Every rule applies to the one client, and the rule that allows a read has 996 siblings. */
-  void provision(Variant variant, String replicas) throws IOException, InterruptedException {
-    Stream<String> paths =
-        Stream.concat(
-            Stream.of("", "/listed/**", "/made-*/**"),
-            IntStream.range(0, 997).mapToObj(i -> "/client-" + i + "/**"));
-    String rules =
-        paths
-            .map(path -> Run.ROOT + path + " all: cn(\"bench\") and size <= 4096\n")
-            .collect(Collectors.joining());
+  void provision(String replicas) throws IOException, InterruptedException {
+    asOwner("provision", replicas);
+  }
+
+  /** The owner's folder keeps no trace of {@code policy}. */
+  void putInForce(@Nullable String policy, String replica)
+      throws IOException, GeneralSecurityException, AttestationException {
     try (OwnerFolder owner = OwnerFolder.open(folder.resolve("owner"))) {
-      owner.state().policy = variant == Variant.POLICY ? rules : null;
+      owner.state().policy = policy;
+      Delivery.of(owner, owner.secrets(() -> ""))
+          .deliver(Address.parse(replica), new State.Replica());
+      owner.state().policy = null;
       owner.save();
     }
-    asOwner("provision", replicas);
   }
 
   private void asOwner(String... arguments) throws IOException, InterruptedException {

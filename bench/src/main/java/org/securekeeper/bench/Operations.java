@@ -2,7 +2,6 @@ package org.securekeeper.bench;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -15,15 +14,14 @@ import org.securekeeper.bench.Session.Workload;
 final class Operations {
   static final String PIPELINED = ", pipelined";
   static final String LATENCY = "Latency at half of stock's peak";
-  static final String POLICY = "With a policy";
   static final String HALF_LOAD = "70:30, 32 clients";
 
   private static final int SIZE = 1024;
   private static final int CHILDREN = 20;
-  private static final int IN_FLIGHT = 200;
+  static final int IN_FLIGHT = 200;
 
   /** Each client has a node of its own. */
-  private static final List<String> HOMES =
+  static final List<String> HOMES =
       IntStream.range(0, 300).mapToObj(i -> Run.ROOT + "/client-" + i).toList();
 
   private static final String LISTED = Run.ROOT + "/listed";
@@ -100,23 +98,6 @@ final class Operations {
       int[] created = clients.counts;
       notes.add("DELETE" + mode, clients.times(client -> created[client], inFlight, delete));
     }
-  }
-
-  /** A few per cent show only in many short rounds. */
-  void policy(List<Target> targets) throws IOException, InterruptedException, KeeperException {
-    Run.Measurement get =
-        (target, notes) -> {
-          try (Clients clients = run.generator().connect(target, 4)) {
-            target.settle();
-            notes.add(
-                "GET" + PIPELINED,
-                clients.during(
-                    run.seconds() / 4,
-                    IN_FLIGHT,
-                    (out, client, n) -> Requests.get(out, HOMES.get(client))));
-          }
-        };
-    run.interleave(POLICY, targets, 2, Collections.nCopies(8, get));
   }
 
   /** As a sequential create names it. */

@@ -39,7 +39,7 @@ record Scale(Run run) {
     run.interleave(
         CONNECTING,
         targets,
-        0,
+        1,
         List.of(
             (target, notes) -> {
               long start = System.nanoTime();

@@ -38,6 +38,7 @@ final class Session extends ByteToMessageDecoder {
   final CompletableFuture<Void> connected = new CompletableFuture<>();
   private final Channel channel;
   private final int number;
+  private final int timeoutMillis;
   private final long[] started = new long[RING];
   private CompletableFuture<Integer> finished = new CompletableFuture<>();
   private @Nullable Plan plan;
@@ -46,7 +47,8 @@ final class Session extends ByteToMessageDecoder {
   private int xid;
   private long due;
 
-  Session(Channel channel, int number) {
+  Session(Channel channel, int number, int timeoutMillis) {
+    this.timeoutMillis = timeoutMillis;
     this.channel = channel;
     this.number = number;
   }
@@ -59,7 +61,7 @@ final class Session extends ByteToMessageDecoder {
             .buffer()
             .writeInt(45)
             .writeZero(12)
-            .writeInt(600_000)
+            .writeInt(timeoutMillis)
             .writeLong(0)
             .writeInt(16)
             .writeZero(17));
@@ -152,6 +154,10 @@ final class Session extends ByteToMessageDecoder {
     connected.completeExceptionally(cause);
     finished.completeExceptionally(cause);
     context.close();
+  }
+
+  void hangUp() {
+    channel.close().awaitUninterruptibly();
   }
 
   /** The server closes the connection in return. */

@@ -71,7 +71,7 @@ final class Target implements AutoCloseable {
       for (int k = 0; k < replicas; k++) {
         awaitLog(k, "Waiting for keys");
       }
-      lab.provision(variant, connectString());
+      lab.provision(connectString());
     }
   }
 
