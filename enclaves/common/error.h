@@ -17,6 +17,7 @@
   X(INVALID, "a name or quota value is not valid")                                             \
   X(UNSOLICITED, "the host sent a reply that no request is waiting for")                       \
   X(REQUEST_TOO_LONG, "a request is longer than jute.maxbuffer")                               \
+  X(TOO_DEEP, "a new node would lie more than 1024 names deep")                                \
   X(REPLY_TOO_LONG, "a reply is longer than 128 MiB")                                          \
   X(TOO_MANY_REQUESTS, "a client has more than 262144 operations in flight")                   \
   X(HOST_SUPER_DIGEST, "the owner does not let the host set superDigest, so it is ignored")    \

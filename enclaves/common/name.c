@@ -14,7 +14,8 @@ static SK_RESULT bind(sk_keys *keys, sk_domain domain, const sk_block *parent, s
   return domain == SK_DOMAIN_NODE ? SK_OK : sk_siv_absorb(&keys->names, state, SK_ARRAY(label));
 }
 
-static SK_RESULT encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name, sk_buffer *out) {
+static SK_RESULT encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name,
+                         sk_buffer *out) {
   size_t padded = (name.size / SK_BLOCK_SIZE + 1) * SK_BLOCK_SIZE;
   size_t raw_size = SK_BLOCK_SIZE + padded;
   size_t encoded_size = sk_base64url_encoded_size(raw_size);
@@ -36,7 +37,8 @@ static SK_RESULT encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
   return SK_OK;
 }
 
-static SK_RESULT decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored, sk_buffer *out) {
+static SK_RESULT decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
+                         sk_buffer *out) {
   size_t start = out->size;
   size_t raw_size = sk_base64url_decoded_size(stored.size);
   sk_block state;

@@ -11,6 +11,17 @@ enum {
   SEQUENTIAL_WITH_TTL = 6
 };
 
+/* Of a new node. ZooKeeper writes snapshots by recursion, and keeps each node's whole path. */
+enum { DEPTH_MAX = 1024 };
+
+static SK_RESULT check_depth(sk_bytes path) {
+  size_t depth = 0;
+  for (size_t i = 0; path.size > DEPTH_MAX && i < path.size; i++) {
+    depth += path.data[i] == '/';
+  }
+  return depth <= DEPTH_MAX ? SK_OK : SK_E_TOO_DEEP;
+}
+
 /* What ZooKeeper makes, and how it answers inside a multi, follows from both mode and opcode. */
 static void note_create_mode(sk_pending *request, int32_t mode) {
   int32_t opcode = request->operation->opcode;
@@ -25,7 +36,6 @@ static void note_create_mode(sk_pending *request, int32_t mode) {
 static SK_RESULT encrypt_path(sk_message *message, char **path, bool sequential, sk_node *node) {
   sk_bytes plain = sk_string_bytes(*path);
   SK_TRY(sk_path_encrypt(message->keys, plain, sequential, sk_message_scratch(message), node));
-
   return sk_message_replace(message, path);
 }
 
@@ -60,6 +70,9 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
       return SK_OK;
     case SK_PATH:
       SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
+      if (request->operation->rights == SK_RIGHT_CREATE) {
+        SK_TRY(check_depth(sk_buffer_from(&request->path, 0)));
+      }
       return encrypt_path(message, field, request->node.pending, &request->node);
     case SK_TTL:
       /* With a mode that has no TTL, ZooKeeper logs a negative one, and then dies of that entry at
@@ -139,6 +152,7 @@ static SK_RESULT translate_operation(sk_message *message, struct RequestHeader h
       request->operation = NULL;
       return write_header(message, start, header, request);
     case SK_E_DENIED:
+    case SK_E_TOO_DEEP:
     case SK_E_INVALID: /* a ping holds its place in the reply order, and keeps the session alive */
       request->refusal = error == SK_E_DENIED ? SK_ZK_NO_AUTH : SK_ZK_BAD_ARGUMENTS;
       SK_TRY(sk_message_notice(message, error));

@@ -81,7 +81,8 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
                           bundle,
                           &bundle->keys,
                           &arena,
-                          &scratch, &payload,
+                          &scratch,
+                          &payload,
                           sk_archive_reader(body, &arena),
                           sk_archive_writer(out)};
     SK_TRY(translate_one(requests ? sk_request_translate : sk_reply_translate, &message));

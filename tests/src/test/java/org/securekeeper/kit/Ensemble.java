@@ -55,7 +55,7 @@ public final class Ensemble implements Server {
   private Process start(Path log, Object... arguments) throws Exception {
     ProcessBuilder builder = Product.command(arguments);
     builder.environment().put("SECUREKEEPER_JVM_FLAGS", flags);
-    return Product.start(builder, log);
+    return Product.start(builder.directory(folder.toFile()), log);
   }
 
   public Process dev() {

@@ -51,7 +51,6 @@ public final class EnclaveTls extends ChannelDuplexHandler {
   private final CompletableFuture<Void> handshake = new CompletableFuture<>();
   private EntryPool.@Nullable Seat seat;
   private @Nullable ByteBuf arrived;
-  private boolean paused;
 
   public EnclaveTls(Replica replica, Client client) {
     this.replica = replica;
@@ -111,22 +110,10 @@ public final class EnclaveTls extends ChannelDuplexHandler {
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
     receive(context);
-    if (!context.channel().isWritable()) { // a client that does not read must not go on asking
-      paused = true;
+    if (client.isThrottled()) { // ZooKeeper can turn reading on again just as it throttles anew
       context.channel().config().setAutoRead(false);
     }
     context.fireChannelReadComplete();
-  }
-
-  @Override
-  public void channelWritabilityChanged(ChannelHandlerContext context) {
-    if (paused && context.channel().isWritable()) {
-      paused = false;
-      if (!client.isThrottled()) {
-        context.channel().config().setAutoRead(true);
-      }
-    }
-    context.fireChannelWritabilityChanged();
   }
 
   /** A guess at what encrypting adds: small requests are mostly names, and large ones data. */
@@ -138,7 +125,10 @@ public final class EnclaveTls extends ChannelDuplexHandler {
     ByteBuf frames = arrived;
     arrived = null;
     if (frames != null) {
-      int expected = handshake.isDone() ? frames.readableBytes() + growth(frames.readableBytes()) : HANDSHAKE_SIZE;
+      int expected =
+          handshake.isDone()
+              ? frames.readableBytes() + growth(frames.readableBytes())
+              : HANDSHAKE_SIZE;
       if (cross(context, frames, expected)) {
         context.flush();
       }
@@ -147,7 +137,9 @@ public final class EnclaveTls extends ChannelDuplexHandler {
 
   /** The kind of buffer that {@link #write} takes: one with room for a header before its bytes. */
   public static ByteBuf replyBuffer(ByteBufAllocator allocator, int size) {
-    return allocator.directBuffer(Frame.HEADER_SIZE + size).setIndex(Frame.HEADER_SIZE, Frame.HEADER_SIZE);
+    return allocator
+        .directBuffer(Frame.HEADER_SIZE + size)
+        .setIndex(Frame.HEADER_SIZE, Frame.HEADER_SIZE);
   }
 
   /** Takes {@code size} bytes as a frame. Its header overwrites what lies before them. */
@@ -181,7 +173,7 @@ public final class EnclaveTls extends ChannelDuplexHandler {
     ByteBuf output = Unpooled.EMPTY_BUFFER;
     try {
       if (seat != null) {
-        output = seat.enclave().exchange(frames, expected);
+        output = seat.exchange(frames, expected);
       }
       return deliver(context, Frame.readAll(output));
     } catch (EnclaveException e) {
@@ -211,6 +203,9 @@ public final class EnclaveTls extends ChannelDuplexHandler {
           if (!authenticate(frame.body())) {
             fail(context, "AUTHENTICATION", "the authentication provider refused the certificate");
             return wrote;
+          }
+          if (seat != null) {
+            seat.keep();
           }
           handshake.complete(null);
         }

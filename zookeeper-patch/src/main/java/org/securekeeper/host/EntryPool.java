@@ -3,6 +3,7 @@ package org.securekeeper.host;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -11,10 +12,12 @@ import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Enclave;
 import org.securekeeper.jni.EnclaveException;
@@ -45,6 +48,9 @@ public final class EntryPool {
   /** Members with a free seat. Those in use come first, so that they fill up. */
   private final Deque<Member> available = new ArrayDeque<>();
 
+  /** The seats of unfinished handshakes, oldest first. */
+  private final Set<Seat> onTrial = new LinkedHashSet<>();
+
   private int inUse;
   private int beingMade;
   private volatile byte[] sealed;
@@ -59,17 +65,36 @@ public final class EntryPool {
 
   public Seat take(Occupant occupant) throws IOException {
     while (true) {
+      boolean crowded;
       synchronized (this) {
         Member member = available.peekFirst();
-        if (member != null) {
+        crowded = onTrial.size() >= settings.maxHandshakes();
+        if (member != null && !crowded) {
           return seat(member, occupant);
         }
       }
-      if (!add(settings.maxEnclaves()) && isFull()) {
-        throw new IOException(
+      if (crowded) {
+        dropStalled(
+            settings.maxHandshakes() + " handshakes are in progress (securekeeper.maxHandshakes)");
+      } else if (!add(settings.maxEnclaves()) && isFull()) {
+        dropStalled(
             "all " + settings.maxEnclaves() + " enclaves are in use (securekeeper.maxEnclaves)");
       }
     }
+  }
+
+  /** Frees the seat of the oldest handshake, or throws {@code shortage} if that has not stalled. */
+  private void dropStalled(String shortage) throws IOException {
+    Seat oldest;
+    synchronized (this) {
+      oldest = onTrial.isEmpty() ? null : onTrial.iterator().next();
+      if (oldest == null
+          || System.nanoTime() - oldest.taken < TimeUnit.SECONDS.toNanos(Limits.STALLED_SECONDS)) {
+        throw new IOException(shortage);
+      }
+    }
+    oldest.occupant.evict("STALLED", "it stalled, and " + shortage);
+    oldest.leave(true);
   }
 
   /** An enclave that another thread is making takes milliseconds, and is worth the wait. */
@@ -95,7 +120,9 @@ public final class EntryPool {
     if (member.occupants.size() == settings.clientsPerEnclave()) {
       available.removeFirst();
     }
-    return new Seat(member, handle);
+    Seat seat = new Seat(member, handle, occupant);
+    onTrial.add(seat);
+    return seat;
   }
 
   private void warm() {
@@ -232,14 +259,32 @@ public final class EntryPool {
   public final class Seat {
     private final Member member;
     private final int handle;
+    private final Occupant occupant;
+    private final long taken = System.nanoTime();
+    private boolean left; // under the enclave's lock, since the handle may then be another client's
 
-    private Seat(Member member, int handle) {
+    private Seat(Member member, int handle, Occupant occupant) {
       this.member = member;
       this.handle = handle;
+      this.occupant = occupant;
     }
 
-    public Enclave enclave() {
+    Enclave enclave() {
       return member.enclave;
+    }
+
+    /** As {@link Enclave#exchange}. A seat that has been left gives no frames. */
+    public ByteBuf exchange(ByteBuf frames, int expected) throws EnclaveException {
+      synchronized (member.enclave) {
+        return left ? Unpooled.EMPTY_BUFFER : member.enclave.exchange(frames, expected);
+      }
+    }
+
+    /** The handshake is over, so no newcomer can have this seat. */
+    public void keep() {
+      synchronized (EntryPool.this) {
+        onTrial.remove(this);
+      }
     }
 
     public int handle() {
@@ -247,10 +292,17 @@ public final class EntryPool {
     }
 
     /**
-     * Frees the seat; call it once. If the connection is still {@code open} in the enclave, this
-     * has the enclave wipe it, and returns its last TLS records.
+     * Frees the seat. If the connection is still {@code open} in the enclave, this has the enclave
+     * wipe it, and returns its last TLS records.
      */
     public byte[] leave(boolean open) {
+      keep();
+      synchronized (member.enclave) {
+        if (left) {
+          return new byte[0];
+        }
+        left = true;
+      }
       try {
         return open ? closeConnection() : new byte[0];
       } catch (EnclaveException e) {

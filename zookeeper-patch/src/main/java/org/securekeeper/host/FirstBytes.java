@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells from a connection's first four bytes what it is, and then leaves the pipeline. A connection
- * that sends nothing costs no enclave. None becomes a plaintext session.
+ * Tells from a connection's first bytes what it is, and then leaves the pipeline. A connection that
+ * has not sent a whole TLS record costs no enclave. None becomes a plaintext session.
  */
 public final class FirstBytes extends ByteToMessageDecoder {
   /** What lies behind the port. */
@@ -29,6 +29,8 @@ public final class FirstBytes extends ByteToMessageDecoder {
 
   private static final Logger LOG = LoggerFactory.getLogger(FirstBytes.class);
   private static final int TLS_HANDSHAKE = 0x16;
+  private static final int RECORD_HEADER = 5;
+  private static final int RECORD_MAX = 1 << 14;
 
   private final Provisioning provisioning;
   private final Port port;
@@ -55,7 +57,7 @@ public final class FirstBytes extends ByteToMessageDecoder {
 
   @Override
   protected void decode(ChannelHandlerContext context, ByteBuf input, List<Object> out) {
-    if (!refused && input.readableBytes() < Integer.BYTES) {
+    if (!refused && input.readableBytes() < needed(input)) {
       return;
     }
     refused = refused || !route(context, input);
@@ -65,6 +67,16 @@ public final class FirstBytes extends ByteToMessageDecoder {
     } else {
       context.pipeline().remove(this);
     }
+  }
+
+  /** Four bytes, or for TLS the whole of a first record that is not too long to be one. */
+  private static int needed(ByteBuf input) {
+    int start = input.readerIndex();
+    if (input.getByte(start) != TLS_HANDSHAKE) {
+      return Integer.BYTES;
+    }
+    int size = input.readableBytes() < RECORD_HEADER ? 0 : input.getUnsignedShort(start + 3);
+    return RECORD_HEADER + (size > RECORD_MAX ? 0 : size);
   }
 
   private boolean route(ChannelHandlerContext context, ByteBuf input) {

@@ -4,10 +4,21 @@ import java.io.IOException;
 import org.apache.jute.BinaryInputArchive;
 import org.jspecify.annotations.Nullable;
 
-/** Moves jute.maxbuffer to where it limits plaintext: into the entry enclave. */
+/**
+ * The host's fixed limits. Also moves jute.maxbuffer into the enclave, where it limits plaintext.
+ */
 public final class Limits {
   /** As long as stock's TLS handler waits. */
   static final int HANDSHAKE_SECONDS = 10;
+
+  /** After this, an unfinished handshake gives its seat to a newcomer that finds none. */
+  static final int STALLED_SECONDS = 2;
+
+  /** For a closing connection to read its last replies. */
+  public static final int CLOSING_SECONDS = 30;
+
+  /** Of replies that wait for a client, above which its requests wait too. */
+  static final int UNSENT_BYTES = 4 << 20;
 
   private static final String MAX_BUFFER = "jute.maxbuffer";
   private static final String EXTRA_SIZE = "zookeeper.jute.maxbuffer.extrasize";

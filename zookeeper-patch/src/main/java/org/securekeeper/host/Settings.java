@@ -19,11 +19,18 @@ public record Settings(
     @Nullable Path nativeDir,
     int clientsPerEnclave,
     int warmEnclaves,
-    int maxEnclaves) {
+    int maxEnclaves,
+    int maxHandshakes) {
   private static final String PREFIX = "zookeeper.securekeeper.";
   private static final List<String> NAMES =
       List.of(
-          "deployment", "keyDir", "nativeDir", "clientsPerEnclave", "warmEnclaves", "maxEnclaves");
+          "deployment",
+          "keyDir",
+          "nativeDir",
+          "clientsPerEnclave",
+          "warmEnclaves",
+          "maxEnclaves",
+          "maxHandshakes");
 
   public static Settings from(Properties properties, @Nullable Path zooCfg) throws IOException {
     Map<String, String> given = new HashMap<>();
@@ -50,7 +57,8 @@ public record Settings(
         nativeDir == null ? null : Path.of(nativeDir),
         number(given, "clientsPerEnclave", 1, 1, 1024),
         number(given, "warmEnclaves", 8, 0, 8192),
-        number(given, "maxEnclaves", 4096, 1, 8192));
+        number(given, "maxEnclaves", 4096, 1, 8192),
+        number(given, "maxHandshakes", 1024, 1, 65536));
   }
 
   private static Path keyDir(@Nullable String given, @Nullable Path zooCfg) throws IOException {

@@ -1,14 +1,10 @@
 package org.apache.zookeeper.server;
 
-import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.security.cert.Certificate;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
 import org.apache.jute.Record;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.server.auth.AuthenticationProvider;
@@ -16,24 +12,19 @@ import org.apache.zookeeper.server.auth.ProviderRegistry;
 import org.securekeeper.host.EnclaveTls;
 import org.securekeeper.host.Metrics;
 import org.securekeeper.host.RecordWriter;
+import org.securekeeper.host.ReplyQueue;
 
-/**
- * A connection that sends its replies in batches. Stock flushes each by itself. Here, all that are
- * ready when the event loop comes round share one crossing, one TLS record and one system call.
- */
-final class SecureKeeperCnxn extends NettyServerCnxn implements EnclaveTls.Client {
-  /** Where a batch is cut, unless a single reply is larger. */
-  private static final int BATCH_SIZE = 128 << 10;
-
+/** Stock's connection, but its replies go through a queue. Stock flushes each by itself. */
+final class SecureKeeperCnxn extends NettyServerCnxn
+    implements EnclaveTls.Client, ReplyQueue.Source {
+  final ReplyQueue replies;
   private final Metrics metrics;
-  private final Object lock = new Object();
-  private final Runnable flush = this::flush;
-  private List<ByteBuffer[]> ready = new ArrayList<>();
 
   SecureKeeperCnxn(
       Channel channel, ZooKeeperServer server, NettyServerCnxnFactory factory, Metrics metrics) {
     super(channel, server, factory);
     this.metrics = metrics;
+    this.replies = new ReplyQueue(channel, this);
   }
 
   @Override
@@ -46,64 +37,34 @@ final class SecureKeeperCnxn extends NettyServerCnxn implements EnclaveTls.Clien
   public void sendBuffer(ByteBuffer... buffers) {
     if (buffers.length == 1 && buffers[0] == ServerCnxnFactory.closeConn) {
       close(DisconnectReason.CLIENT_CLOSED_CONNECTION);
-      return;
-    }
-    boolean first;
-    synchronized (lock) {
-      first = ready.isEmpty();
-      ready.add(buffers);
-    }
-    if (first) {
-      scheduleFlush();
+    } else {
+      replies.add(buffers);
     }
   }
 
-  private void scheduleFlush() {
-    try {
-      getChannel().eventLoop().execute(flush);
-    } catch (RejectedExecutionException serverStopping) {
-      setStale();
+  @Override
+  public void enableRecv() {
+    if (!replies.isHolding()) {
+      super.enableRecv();
     }
   }
 
-  private void flush() {
-    List<ByteBuffer[]> replies;
-    synchronized (lock) {
-      replies = ready;
-      ready = new ArrayList<>();
-    }
-    for (int start = 0, end = 0; start < replies.size(); start = end) {
-      int size = 0;
-      for (; end < replies.size() && size < BATCH_SIZE; end++) {
-        for (ByteBuffer part : replies.get(end)) {
-          size += part.remaining();
-        }
-      }
-      write(replies.subList(start, end), size);
-    }
+  @Override
+  public void hold() {
+    disableRecv(false);
   }
 
-  private void write(List<ByteBuffer[]> replies, int size) {
-    ByteBuf batch = EnclaveTls.replyBuffer(getChannel().alloc(), size);
-    for (ByteBuffer[] reply : replies) {
-      for (ByteBuffer part : reply) {
-        batch.writeBytes(part);
-      }
+  @Override
+  public void release() {
+    enableRecv();
+  }
+
+  @Override
+  public void sent(int count) {
+    for (int i = 0; i < count; i++) {
       packetSent();
     }
-    metrics.countBatch(replies.size());
-    getChannel().writeAndFlush(batch);
-  }
-
-  /** The replies that are ready go out ahead of the empty write that stock closes on. */
-  @Override
-  public void close() {
-    if (getChannel().eventLoop().inEventLoop()) {
-      flush();
-    } else {
-      scheduleFlush();
-    }
-    super.close();
+    metrics.countBatch(count);
   }
 
   @Override

@@ -1,8 +1,10 @@
 package org.apache.zookeeper.server;
 
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.AttributeKey;
 import java.io.IOException;
@@ -11,12 +13,16 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.zookeeper.server.ServerCnxn.DisconnectReason;
 import org.apache.zookeeper.server.command.FourLetterCommands;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.EnclaveTls;
 import org.securekeeper.host.FirstBytes;
+import org.securekeeper.host.Limits;
 import org.securekeeper.host.Replica;
+import org.securekeeper.host.ReplyQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,8 +78,10 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     }
   }
 
-  /** Stock's handler, but for how a connection begins. */
+  /** Stock's handler, but for how a connection begins and ends. */
   private final class Connection extends CnxnChannelHandler implements FirstBytes.Port {
+    private @Nullable ReplyQueue replies;
+
     @Override
     public void channelActive(ChannelHandlerContext context) {
       InetAddress address = ((InetSocketAddress) context.channel().remoteAddress()).getAddress();
@@ -93,6 +101,28 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
       context.channel().attr(CONNECTION).set(cnxn);
       connectionsByAddress.merge(address, 1, Integer::sum);
       cnxns.add(cnxn);
+      replies = cnxn.replies;
+      context.channel().closeFuture().addListener(closed -> cnxn.replies.resume());
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+      if (replies != null && context.channel().isWritable()) {
+        replies.resume();
+      }
+    }
+
+    /** ZooKeeper closes once its empty write is through, which a client may never let it be. */
+    @Override
+    public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
+      if (replies == null || ((ByteBuf) message).isReadable()) {
+        context.write(message, promise);
+        return;
+      }
+      Runnable close = context::close;
+      var deadline = context.executor().schedule(close, Limits.CLOSING_SECONDS, TimeUnit.SECONDS);
+      promise.addListener(done -> deadline.cancel(false));
+      replies.finish(() -> context.writeAndFlush(message, promise));
     }
 
     @Override

@@ -32,8 +32,8 @@ public final class SecureKeeperHooks {
   }
 
   /**
-   * One event loop a core, not two, makes larger batches and fewer wake-ups. The leak detector takes
-   * a stack trace of sampled buffers, and a crossing uses several.
+   * One event loop a core, not two, makes larger batches and fewer wake-ups. The leak detector
+   * takes a stack trace of sampled buffers, and a crossing uses several.
    */
   private static void setNettyDefaults() {
     String cores = String.valueOf(Runtime.getRuntime().availableProcessors());
