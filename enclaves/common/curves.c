@@ -9,6 +9,12 @@ enum { SIZE = 32, POINT_SIZE = 1 + 2 * SIZE };
 
 void Hacl_Curve25519_crypto_scalarmult(uint8_t *result, uint8_t *scalar, uint8_t *point);
 
+/* Everest leaves the scalar and its ladder on the stack, within 2 KiB. */
+__attribute__((noinline)) static void wipe_stack(void) {
+  uint8_t below[4096];
+  sk_wipe(below, sizeof below);
+}
+
 int sk_ecp_mul(mbedtls_ecp_group *group, mbedtls_ecp_point *result, const mbedtls_mpi *scalar,
                const mbedtls_ecp_point *point, sk_ecp_random *random, void *context) {
   uint8_t secret[SIZE];
@@ -25,6 +31,7 @@ int sk_ecp_mul(mbedtls_ecp_group *group, mbedtls_ecp_point *result, const mbedtl
       mbedtls_ecp_point_write_binary(group, point, MBEDTLS_ECP_PF_UNCOMPRESSED, &size, base, SIZE);
   if (!failed) {
     Hacl_Curve25519_crypto_scalarmult(product, secret, base);
+    wipe_stack();
     failed = mbedtls_ecp_point_read_binary(group, result, product, SIZE);
   }
   sk_wipe(secret, SIZE);

@@ -1,6 +1,6 @@
 /*
  * The last few names that were translated, and what they became. Clients name the same paths over
- * and over. A memo serves one client, so that no client can time what another has named.
+ * and over. In the entry enclave each client has its own, and so cannot time what another named.
  */
 #pragma once
 

@@ -14,6 +14,7 @@ import java.util.List;
 import javax.net.ssl.SSLEngine;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.DeleteRequest;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.ReplyHeader;
 import org.apache.zookeeper.proto.RequestHeader;
@@ -144,6 +145,33 @@ class LimitsTest {
       assertThat(List.of(header.getXid(), header.getErr())).containsExactly(xid, 0);
     }
     assertThat(greedy.receive()).isNull();
+  }
+
+  @Test
+  void whatAHeldClientLeftWaitingDoesNotRunOnceItHasReconnected() throws Exception {
+    RawClient held = client();
+    assertThat(create(held, "/ordered", 40_000)).isZero();
+    ByteBuffer all = ByteBuffer.allocate(1 << 16);
+    for (int xid = 1; xid <= 2000; xid++) {
+      byte[] request =
+          xid < 2000
+              ? RawClient.encode(new RequestHeader(xid, OpCode.getData), new GetDataRequest("/ordered", false))
+              : RawClient.encode(new RequestHeader(xid, OpCode.delete), new DeleteRequest("/ordered", -1));
+      all.putInt(request.length).put(request);
+    }
+    held.socket.getOutputStream().write(all.array(), 0, all.position());
+    await().until(LimitsTest::isHeldWithRepliesUnsent);
+
+    try (RawClient again = new RawClient(ours.credentials().sslContext(true), ours.port())) {
+      again.connect(held.session().getSessionId(), held.session().getPasswd());
+      int answered = 0;
+      while (held.receive() != null) {
+        answered++;
+      }
+      assertThat(answered).isLessThan(2000);
+      await().until(() -> ours.metric(1, "outstanding_requests") == 0);
+      assertThat(again.call(OpCode.getData, new GetDataRequest("/ordered", false))).isZero();
+    }
   }
 
   /** As "cons" shows a connection that is not read from, and cannot be written to. */

@@ -35,12 +35,18 @@ public final class Counter {
     this.enclaves = enclaves;
     this.metrics = metrics;
     this.sealed = sealed;
+    load(sealed);
   }
 
   synchronized void load(byte[] newer) {
     sealed = newer;
     if (enclave != null) {
       enclave.close();
+    }
+    try {
+      running(); // so that no sequential create waits for it
+    } catch (IOException e) {
+      LOG.warn("Cannot start the counter enclave yet: {}", e.getMessage());
     }
   }
 

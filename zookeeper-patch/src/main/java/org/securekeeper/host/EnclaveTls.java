@@ -200,12 +200,12 @@ public final class EnclaveTls extends ChannelDuplexHandler {
       switch (frame.type()) {
         case Frame.ZOOKEEPER -> context.fireChannelRead(frame.body().retain());
         case Frame.ESTABLISHED -> {
+          if (seat != null && !seat.keep()) {
+            return wrote; // its eviction is on the way
+          }
           if (!authenticate(frame.body())) {
             fail(context, "AUTHENTICATION", "the authentication provider refused the certificate");
             return wrote;
-          }
-          if (seat != null) {
-            seat.keep();
           }
           handshake.complete(null);
         }

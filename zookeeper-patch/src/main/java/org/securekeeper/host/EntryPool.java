@@ -92,9 +92,10 @@ public final class EntryPool {
           || System.nanoTime() - oldest.taken < TimeUnit.SECONDS.toNanos(Limits.STALLED_SECONDS)) {
         throw new IOException(shortage);
       }
+      onTrial.remove(oldest);
     }
-    oldest.occupant.evict("STALLED", "it stalled, and " + shortage);
     oldest.leave(true);
+    oldest.occupant.evict("STALLED", "it stalled, and " + shortage);
   }
 
   /** An enclave that another thread is making takes milliseconds, and is worth the wait. */
@@ -280,10 +281,10 @@ public final class EntryPool {
       }
     }
 
-    /** The handshake is over, so no newcomer can have this seat. */
-    public void keep() {
+    /** The handshake is over, so no newcomer can have this seat. False if one has just got it. */
+    public boolean keep() {
       synchronized (EntryPool.this) {
-        onTrial.remove(this);
+        return onTrial.remove(this);
       }
     }
 

@@ -44,7 +44,8 @@ final class SecureKeeperCnxn extends NettyServerCnxn
 
   @Override
   public void enableRecv() {
-    if (!replies.isHolding()) {
+    // A closed connection's waiting requests must not run behind those of its successor.
+    if (!replies.isHolding() && !isStale()) {
       super.enableRecv();
     }
   }

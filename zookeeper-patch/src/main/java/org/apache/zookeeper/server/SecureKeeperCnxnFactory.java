@@ -22,7 +22,6 @@ import org.securekeeper.host.EnclaveTls;
 import org.securekeeper.host.FirstBytes;
 import org.securekeeper.host.Limits;
 import org.securekeeper.host.Replica;
-import org.securekeeper.host.ReplyQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -80,7 +79,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
 
   /** Stock's handler, but for how a connection begins and ends. */
   private final class Connection extends CnxnChannelHandler implements FirstBytes.Port {
-    private @Nullable ReplyQueue replies;
+    private @Nullable SecureKeeperCnxn connection;
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
@@ -101,28 +100,36 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
       context.channel().attr(CONNECTION).set(cnxn);
       connectionsByAddress.merge(address, 1, Integer::sum);
       cnxns.add(cnxn);
-      replies = cnxn.replies;
+      connection = cnxn;
       context.channel().closeFuture().addListener(closed -> cnxn.replies.resume());
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
-      if (replies != null && context.channel().isWritable()) {
-        replies.resume();
+      if (connection != null && context.channel().isWritable()) {
+        connection.replies.resume();
+      }
+    }
+
+    /** A hold from another thread can arrive here after the release that ended it. */
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) throws Exception {
+      if (event != NettyServerCnxn.ReadEvent.DISABLE || connection == null || connection.isThrottled()) {
+        super.userEventTriggered(context, event);
       }
     }
 
     /** ZooKeeper closes once its empty write is through, which a client may never let it be. */
     @Override
     public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
-      if (replies == null || ((ByteBuf) message).isReadable()) {
+      if (connection == null || ((ByteBuf) message).isReadable()) {
         context.write(message, promise);
         return;
       }
       Runnable close = context::close;
       var deadline = context.executor().schedule(close, Limits.CLOSING_SECONDS, TimeUnit.SECONDS);
       promise.addListener(done -> deadline.cancel(false));
-      replies.finish(() -> context.writeAndFlush(message, promise));
+      connection.replies.finish(() -> context.writeAndFlush(message, promise));
     }
 
     @Override
