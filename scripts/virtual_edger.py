@@ -55,7 +55,8 @@ def parse(edl: str) -> list[Ecall]:
 
 
 def bridge(ecall: Ecall) -> str:
-    """The trusted side. Like Intel's, it passes a null or empty buffer on as null."""
+    """The trusted side. Like Intel's, it passes a null or empty buffer on as null, and it turns a
+    second caller away, as an enclave with one thread slot does. The heap has no other lock."""
     before, after = [], []
     for p in ecall.parameters:
         if not p.direction:
@@ -73,10 +74,12 @@ def bridge(ecall: Ecall) -> str:
     return "\n".join(
         [
             f"static int bridge_{ecall.name}(int *result, {ecall.declarations}) {{",
+            "  if (__atomic_test_and_set(&occupied, __ATOMIC_ACQUIRE)) return 1;",
             "  int failed = 0;",
             *before,
             f"  if (!failed) *result = {ecall.name}({arguments});",
             *after,
+            "  __atomic_clear(&occupied, __ATOMIC_RELEASE);",
             "  return failed;\n}\n",
         ]
     )
@@ -101,6 +104,7 @@ def main() -> None:
     files = {
         "_t.h": HEAD + "".join(f"int {e.name}({e.declarations});\n" for e in ecalls),
         "_t.c": f'#include <stdlib.h>\n#include <string.h>\n#include "{edl.stem}_t.h"\n{table}'
+        + "static _Bool occupied;\n"
         + "".join(bridge(e) for e in ecalls)
         + f"const struct sk_virtual_ecalls sk_virtual_ecalls = {{{bridges}}};\n",
         "_u.h": HEAD + table + "".join(proxy(e) for e in ecalls),
