@@ -41,8 +41,16 @@ tools:
 $(UPSTREAM)/.fetched: pom.xml | tools
 	$(call step,FETCH,zookeeper) $(MVN) -q --non-recursive dependency:copy@upstream && touch $@
 
-include enclaves/build.mk jni/build.mk enclaves/tests/build.mk scripts/lint.mk tests/compat/build.mk \
-  bench/build.mk
+# The compiled JUnit suites, for the harnesses that run them without Maven.
+TEST_CLASSES := tests/target/test-class-path
+TEST_CLASS_PATH = "tests/target/test-classes:$$(cat $(TEST_CLASSES))"
+$(TEST_CLASSES): $(shell find tests/src client-tls/src/test -type f) tests/pom.xml dist/bin/securekeeper | all
+	$(call step,MAVEN,tests) $(MVN) -q -DskipTests --projects tests --also-make package \
+	  dependency:build-classpath -Dmdep.outputFile=target/$(@F) && touch $@
+
+include enclaves/build.mk jni/build.mk enclaves/tests/build.mk enclaves/tests/fuzz/build.mk \
+  enclaves/tests/proofs/build.mk enclaves/tests/probes/build.mk tests/chaos/build.mk \
+  tests/compat/build.mk bench/build.mk scripts/lint.mk
 
 # Replaced, never overwritten: running replicas have these files mapped.
 native: $(NATIVE)

@@ -70,6 +70,7 @@
             <configuration>
               <includes>
                 <include>org/securekeeper/attest/Test*.class</include>
+                <include>org/securekeeper/attest/Scenario*.class</include>
               </includes>
             </configuration>
           </execution>

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Brings the enclaves' pinned libraries into a folder: fetch_native.py ipp|mbedtls FOLDER."""
+"""Brings a pinned library or tool into a folder: fetch_native.py ipp|mbedtls|cbmc FOLDER."""
 
 import hashlib
 import os
@@ -35,18 +35,18 @@ def fetch_ipp(work: Path) -> Path:
     return result
 
 
-def from_debian(work: Path) -> Path | None:
-    """The source that Debian's sid has, from this system's mirror, under Debian's signature."""
+def ask_debian(work: Path, kind: str, suite: str, request: list[str]) -> bool:
+    """Downloads into work from this system's mirror, under Debian's signature, and without root."""
     if not shutil.which("apt-get") or not DEBIAN_KEYRING.exists():
-        return None
+        return False
     listing = ["apt-get", "update", "--print-uris"]
     uris = subprocess.run(listing, capture_output=True, text=True, check=False).stdout
     mirror = re.search(r"'(\S+/debian)/dists/", uris)
     if not mirror:
-        return None
+        return False
     (work / "lists/partial").mkdir(parents=True)
     sources = work / "sources.list"
-    sources.write_text(f"deb-src [signed-by={DEBIAN_KEYRING}] {mirror[1]} sid main\n")
+    sources.write_text(f"{kind} [signed-by={DEBIAN_KEYRING}] {mirror[1]} {suite} main\n")
     private_state = {
         "Dir::Etc::SourceList": sources,
         "Dir::Etc::SourceParts": work / "none",
@@ -55,10 +55,32 @@ def from_debian(work: Path) -> Path | None:
         "Debug::NoLocking": "true",
     }
     apt = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in private_state.items())]
-    for command in (["update"], ["source", "--download-only", "mbedtls"]):
-        if subprocess.run([*apt, *command], cwd=work, capture_output=True, check=False).returncode:
-            return None
+    return all(
+        subprocess.run([*apt, *command], cwd=work, capture_output=True, check=False).returncode == 0
+        for command in (["update"], request)
+    )
+
+
+def from_debian(work: Path) -> Path | None:
+    ask_debian(work, "deb-src", "sid", ["source", "--download-only", "mbedtls"])
     return next(work.glob("mbedtls_*.orig.tar.bz2"), None)
+
+
+def fetch_cbmc(work: Path) -> Path:
+    """Debian 12 lacks it, so this takes that of Debian 13, with the libraries that it needs."""
+    packages = ["cbmc", "minisat", "libc6", "libstdc++6", "libgcc-s1"]
+    if not ask_debian(work, "deb", "trixie", ["download", *(f"{p}/trixie" for p in packages)]):
+        sys.exit("Cannot get CBMC. Install version 6 or later, so that cbmc is on the PATH.")
+    root = work / "cbmc"
+    for package in work.glob("*.deb"):
+        subprocess.run(["dpkg-deb", "--extract", package, root], check=True)
+    launcher = root / "cbmc"
+    launcher.write_text(
+        '#!/bin/sh\nusr=$(dirname "$0")/usr lib=$usr/lib/x86_64-linux-gnu\n'
+        'exec "$lib/ld-linux-x86-64.so.2" --library-path "$lib:$usr/lib" "$usr/bin/cbmc" "$@"\n'
+    )
+    launcher.chmod(0o755)
+    return root
 
 
 def from_makers(work: Path) -> Path | None:
@@ -104,7 +126,7 @@ def fetch_mbedtls(work: Path) -> Path:
 
 
 def main() -> None:
-    fetch = {"ipp": fetch_ipp, "mbedtls": fetch_mbedtls}[sys.argv[1]]
+    fetch = {"ipp": fetch_ipp, "mbedtls": fetch_mbedtls, "cbmc": fetch_cbmc}[sys.argv[1]]
     target = Path(sys.argv[2]).absolute()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as work:

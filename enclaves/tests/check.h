@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "bundle.h"
 #include "golden.h"
+#include "session.h"
 
 void check_register(const char *name, void (*test)(void));
 void check_that(bool holds, const char *what, const char *file, int line);
@@ -23,6 +23,13 @@ sk_bytes hex(const char *digits);
 sk_bytes text(const char *string);
 bool holds(const sk_buffer *buffer, sk_bytes expected);
 bool contains(sk_bytes bytes, sk_bytes part);
+
+/* A message with its length. i: int, l: a long of 0, b: boolean, s: string, x: buffer in hex,
+ * t: a Stat with that dataLength. */
+sk_bytes message(const char *layout, ...);
+
+/* A session past its first request and reply, which the caller frees. */
+sk_session connected(sk_bundle *bundle);
 
 /* The golden bundle: key 7 writes, and key 6 is retired. */
 sk_bundle *test_bundle(void);

@@ -1,8 +1,6 @@
 /* A session between a client and a host that lies. */
 #include "session.h"
 
-#include <stdarg.h>
-
 #include "check.h"
 
 enum {
@@ -14,32 +12,6 @@ enum {
   RECONFIG = 16,
   AUTH = 100
 };
-
-/* A message with its length. i: int, l: a long of 0, b: boolean, s: string, x: buffer in hex,
- * t: a Stat with that dataLength. */
-static sk_bytes message(const char *layout, ...) {
-  sk_buffer *out = test_buffer();
-  va_list values;
-  va_start(values, layout);
-  CHECK_OK(sk_buffer_append_u32(out, 0));
-  for (; *layout; layout++) {
-    if (*layout == 's' || *layout == 'x') {
-      sk_bytes bytes = (*layout == 's' ? text : hex)(va_arg(values, const char *));
-      CHECK_OK(sk_buffer_append_u32(out, (uint32_t)bytes.size));
-      CHECK_OK(sk_buffer_append(out, bytes));
-    } else if (*layout == 'b') {
-      CHECK_OK(sk_buffer_append(out, hex(va_arg(values, int) ? "01" : "00")));
-    } else {
-      for (int word = 0; word < (*layout == 't' ? 17 : *layout == 'l' ? 2 : 1); word++) {
-        bool given = *layout == 'i' || word == 13;
-        CHECK_OK(sk_buffer_append_u32(out, given ? (uint32_t)va_arg(values, int) : 0));
-      }
-    }
-  }
-  va_end(values);
-  sk_store_u32(out->data, (uint32_t)out->size - 4);
-  return sk_buffer_from(out, 0);
-}
 
 static sk_error from_client(sk_session *session, sk_bytes bytes, sk_buffer *out) {
   CHECK_OK(sk_buffer_append(&session->from_client, bytes));
@@ -66,16 +38,7 @@ static bool closes(sk_session *session, sk_bytes reply, sk_error why) {
   return from_host(session, reply, out) == why && out->size == 0;
 }
 
-static sk_session connected(void) {
-  sk_session session = {0};
-  CHECK_OK(sk_session_init(&session, hex("0000040000000005"
-                                         "5348413100"))); /* 1024, "SHA1" */
-  CHECK(forwards(&session, message("ililsb", 0, 30000, "", 0), message("ililsb", 0, 30000, "", 0)));
-  CHECK(answers(&session, message("iils", 0, 30000, ""), message("iils", 0, 30000, "")));
-  return session;
-}
-
-#define SESSION SK_CLEANUP(sk_session_free) sk_session session = connected()
+#define SESSION SK_CLEANUP(sk_session_free) sk_session session = connected(test_bundle())
 #define ASK(...) CHECK_OK(from_client(&session, message(__VA_ARGS__), test_buffer()))
 #define INCONSISTENT(xid) message("ili", xid, -3)
 
@@ -323,4 +286,36 @@ TEST(damaged_messages_never_leak_a_payload_or_break_memory) {
     answered += from_host(&session, mutated(replies[pick]), test_buffer()) == SK_OK;
   }
   CHECK(answered > 2000 && answered < 18000);
+}
+
+TEST(a_reply_or_a_number_of_requests_past_the_limit_ends_the_session) {
+  SESSION;
+  sk_buffer *pings = test_buffer();
+  sk_bytes ping = message("ii", -2, PING);
+  for (int i = 0; i < 1 << 18; i++) {
+    CHECK_OK(sk_buffer_append(pings, ping));
+  }
+  CHECK_OK(from_client(&session, sk_buffer_from(pings, 0), test_buffer()));
+  CHECK(from_client(&session, ping, test_buffer()) == SK_E_TOO_MANY_REQUESTS);
+  CHECK(closes(&session, hex("08000001"), SK_E_REPLY_TOO_LONG));
+}
+
+TEST(a_new_node_past_the_greatest_depth_is_refused) {
+  SESSION;
+  sk_buffer *path = test_buffer();
+  session.request_max = 4096;
+  for (int depth = 0; depth < 1025; depth++) {
+    CHECK_OK(sk_buffer_append(path, text("/d")));
+  }
+  CHECK_OK(sk_buffer_append(path, hex("00")));
+  CHECK(forwards(&session, message("iissii", 1, CREATE, path->data, "", 0, 0), message("ii", -2, PING)));
+  CHECK(answers(&session, message("ili", -2, 0), message("ili", 1, -8)));
+}
+
+TEST(a_four_letter_word_passes_and_nothing_after_it) {
+  SK_CLEANUP(sk_session_free) sk_session session = {0};
+  CHECK(forwards(&session, text("stmk1234"), text("")));
+  CHECK(forwards(&session, text("5678secret"), text("stmk12345678")));
+  CHECK(forwards(&session, text("secret"), text("")));
+  CHECK(answers(&session, text("306"), text("306")));
 }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -41,6 +42,7 @@ public final class Ensemble implements Server {
     dev =
         start(
             folder.resolve("dev.log"),
+            Map.of(),
             "dev",
             "--dir",
             folder,
@@ -52,8 +54,9 @@ public final class Ensemble implements Server {
     assertThat(devOutput()).containsPattern("(?m)^ready");
   }
 
-  private Process start(Path log, Object... arguments) throws Exception {
+  private Process start(Path log, Map<String, String> environment, Object... arguments) throws Exception {
     ProcessBuilder builder = Product.command(arguments);
+    builder.environment().putAll(environment);
     builder.environment().put("SECUREKEEPER_JVM_FLAGS", flags);
     return Product.start(builder.directory(folder.toFile()), log);
   }
@@ -119,7 +122,11 @@ public final class Ensemble implements Server {
 
   /** By `securekeeper server`, so without the owner. */
   public void launch(int k) throws Exception {
-    Process process = start(host(k).resolve("server.log"), "server", host(k).resolve("zoo.cfg"));
+    launch(k, Map.of());
+  }
+
+  public void launch(int k, Map<String, String> environment) throws Exception {
+    Process process = start(host(k).resolve("server.log"), environment, "server", host(k).resolve("zoo.cfg"));
     restarted.add(process);
     Files.writeString(host(k).resolve("pid"), process.pid() + "\n");
   }

@@ -22,6 +22,8 @@ public final class Product {
   public static final List<String> LIGHT_JVM =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
+  public static final String JSIG = System.getProperty("java.home") + "/lib/libjsig.so";
+
   /** How a command ended, with its standard output and error as one text. */
   public record Result(int code, String output) {
     public String ok() {

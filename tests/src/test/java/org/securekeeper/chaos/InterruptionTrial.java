@@ -1,0 +1,136 @@
+package org.securekeeper.chaos;
+
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.GetDataRequest;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.securekeeper.host.SafeFiles;
+import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.Options;
+import org.securekeeper.kit.Product;
+import org.securekeeper.kit.RawClient;
+import org.securekeeper.owner.OwnerFolder;
+
+/** A kill or a full disk, at each step of writing keys, leaves the old state or the new one. */
+@Timeout(value = 20, unit = TimeUnit.MINUTES)
+class InterruptionTrial {
+  @TempDir Path folder;
+
+  /** Returns whether there was such a step to strike. */
+  private interface Attempt {
+    boolean strike(Map<String, String> environment) throws Exception;
+  }
+
+  private static void atEachStep(String what, Path watched, String kind, Attempt attempt) throws Exception {
+    String preload = Product.JSIG + ":" + Product.ROOT.resolve("build/chaos/file_faults.so");
+    int stride = ChaosTrial.QUICK ? 7 : 1;
+    int struck = 0;
+    for (int step = ChaosTrial.QUICK ? kind.equals("kill") ? 2 : 4 : 1;
+        attempt.strike(Map.of("LD_PRELOAD", preload, "FAULT_FOLDER", watched.toString(), "FAULT_KIND", kind, "FAULT_STEP", String.valueOf(step)));
+        step += stride) {
+      struck++;
+    }
+    assertThat(struck).isGreaterThanOrEqualTo(5 / stride + 1);
+    System.out.printf("%s, %s: %d steps%n", what, kind, struck);
+  }
+
+  /** A full disk must be named, in one line. Returns whether the fault struck. */
+  private static boolean run(Map<String, String> environment, Object... arguments) throws Exception {
+    ProcessBuilder command = Product.command(arguments);
+    command.environment().putAll(environment);
+    Product.Result result = Product.run(command);
+    if (!result.output().contains("FAULT\n")) {
+      result.ok();
+      return false;
+    }
+    if (environment.get("FAULT_KIND").equals("full")) {
+      assertThat(result.failed()).contains("No space left on device");
+    }
+    return true;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"kill", "full"})
+  void initLeavesAWholeFolderOrNone(String kind) throws Exception {
+    Path owner = folder.resolve("owner");
+    atEachStep(
+        "init", folder, kind,
+        environment -> {
+          boolean struck = run(environment, "init", "--no-passphrase", "--owner", owner);
+          if (Files.exists(owner)) {
+            try (OwnerFolder whole = OwnerFolder.open(owner)) {
+              assertThat(whole.secrets(null).root()).hasSize(32);
+              assertThat(owner.resolve("server-ca.pem")).isNotEmptyFile();
+            }
+          }
+          SafeFiles.deleteTree(owner);
+          return struck;
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"kill", "full"})
+  void aRotationIsFinishedByTheNextProvision(String kind) throws Exception {
+    try (Ensemble ours = new Ensemble(folder, 1, Options.of());
+        RawClient client = ours.raw()) {
+      atEachStep(
+          "rotate", ours.owner(), kind,
+          environment -> {
+            String path = "/before-" + environment.get("FAULT_STEP");
+            assertThat(client.call(OpCode.create, new CreateRequest(path, new byte[1], OPEN_ACL_UNSAFE, 0))).isZero();
+            boolean struck = run(environment, "rotate", "--owner", ours.owner());
+            ours.asOwner("provision").ok();
+            try (OwnerFolder owner = OwnerFolder.open(ours.owner())) {
+              assertThat(owner.state().writeKey).isEqualTo(owner.state().newestKey);
+              assertThat(owner.state().serial).isEqualTo(ours.metric(1, "securekeeper_bundle_serial"));
+            }
+            assertThat(client.call(OpCode.getData, new GetDataRequest(path, false))).isZero();
+            return struck;
+          });
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"kill", "full"})
+  void aReplicaRestartsWithItsOldKeysOrItsNewOnes(String kind) throws Exception {
+    try (Ensemble ours = new Ensemble(folder, 1, Options.of())) {
+      try (RawClient client = ours.raw()) {
+        assertThat(client.call(OpCode.create, new CreateRequest("/kept", new byte[1], OPEN_ACL_UNSAFE, 0))).isZero();
+      }
+      long[] serial = {ours.metric(1, "securekeeper_bundle_serial")};
+      atEachStep(
+          "sealing", ours.host(1).resolve("keys"), kind,
+          environment -> {
+            ours.stop();
+            Files.deleteIfExists(ours.host(1).resolve("server.log"));
+            ours.launch(1, environment); // which is also the restart after the step before
+            ours.awaitServing(1);
+            long inForce = ours.metric(1, "securekeeper_bundle_serial");
+            try (RawClient client = ours.raw();
+                OwnerFolder owner = OwnerFolder.open(ours.owner())) {
+              assertThat(inForce).isIn(serial[0], owner.state().serial);
+              assertThat(client.call(OpCode.getData, new GetDataRequest("/kept", false))).isZero();
+            }
+            serial[0] = inForce;
+            Product.Result result = ours.asOwner("provision");
+            boolean struck = ours.log(1).contains("FAULT\n");
+            assertThat(result.code()).as(result.output()).isEqualTo(struck ? 1 : 0);
+            if (struck && kind.equals("full")) {
+              assertThat(result.output()).contains("No space left on device");
+              assertThat(ours.metric(1, "securekeeper_bundle_serial")).isEqualTo(inForce);
+            }
+            return struck;
+          });
+    }
+  }
+}
