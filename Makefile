@@ -5,6 +5,7 @@
 # make test    runs the C unit tests and the JUnit suites
 # make compat  runs the test suites of real clients, and Kafka
 # make bench   compares the speed with stock ZooKeeper's; QUICK=1 takes a few minutes
+# make fuzz, prove, races, coverage, mutants, chaos, soak: see docs/testing.md
 # make lint    runs the linters and type checks; make format mends what it can
 # make tcb     counts the trusted code; make reproducible checks its measurements
 

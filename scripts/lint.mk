@@ -1,6 +1,6 @@
 # Linters on all code, and type checks on source.
 
-.PHONY: lint lint-c lint-java lint-scripts format
+.PHONY: lint lint-c lint-java lint-scripts lint-go format
 LINTERS := build/linters
 linter = PYTHONPATH=$(LINTERS) $(LINTERS)/bin/$(1)
 files = $(shell git ls-files --cached --others --exclude-standard $(1))
@@ -10,7 +10,7 @@ PYTHON_FILES = $(call files,'*.py')
 $(LINTERS)/.fetched: scripts/requirements-lint.txt | tools
 	$(call pip_install)
 
-lint: lint-c lint-java lint-scripts
+lint: lint-c lint-java lint-scripts lint-go
 
 # clang-tidy reads the files of the platform that SGX_MODE names.
 lint-c: $(LINTERS)/.fetched $(GENERATED)
@@ -20,7 +20,8 @@ lint-c: $(LINTERS)/.fetched $(GENERATED)
 	$(call linter,clang-tidy) --quiet $(BRIDGE_SOURCES) jni/src/main/c/cipher.c -- -std=c11 \
 	  $(BRIDGE_CPPFLAGS) $(TRUSTED_CPPFLAGS)
 ifeq ($(SGX_MODE),VIRTUAL)
-	$(call linter,clang-tidy) --quiet $(C_TEST_SOURCES) -- -std=c11 $(TRUSTED_CPPFLAGS)
+	$(call linter,clang-tidy) --quiet $(call files,'enclaves/tests/*.c' 'tests/*.c') -- -std=c11 \
+	  -Ienclaves/tests -Ijni/src/main/c $(BRIDGE_CPPFLAGS) $(TRUSTED_CPPFLAGS)
 endif
 
 lint-java:
@@ -32,6 +33,10 @@ lint-scripts: $(LINTERS)/.fetched
 	$(call linter,ruff) check --quiet $(PYTHON_FILES)
 	$(call linter,ruff) format --quiet --check $(PYTHON_FILES)
 	$(call linter,mypy) --strict --cache-dir=build/mypy --ignore-missing-imports $(call files,'scripts/*.py')
+
+lint-go:
+	test -z "$$(gofmt -l $(call files,'*.go'))"
+	for module in $(dir $(call files,'*/go.mod')); do (cd $$module && go vet .) || exit; done
 
 format: $(LINTERS)/.fetched
 	$(call linter,clang-format) -i $(C_FILES)

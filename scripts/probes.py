@@ -110,7 +110,9 @@ def coverage(suite: Suite, sources: list[str]) -> None:
     for source in sources:
         command = ["gcov", "--json-format", "--stdout", (suite.build / source).with_suffix(".o")]
         report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-        lines = [line for file in report["files"] if file["file"] == source for line in file["lines"]]
+        lines = [
+            line for file in report["files"] if file["file"] == source for line in file["lines"]
+        ]
         missed = sorted({line["line_number"] for line in lines if line["count"] == 0})
         total += len(lines)
         run += len(lines) - len(missed)

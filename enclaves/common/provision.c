@@ -121,17 +121,18 @@ static SK_RESULT append_secrets(const sk_challenge *challenge, sk_bytes manifest
   size_t size;
   size_t start = fields->size;
   SK_TRY(sk_buffer_extend(&shared, SCALAR_SIZE, &agreed));
-  SK_ENSURE(psa_raw_key_agreement(PSA_ALG_ECDH, challenge->provisioning_key, sender.data,
-                                  sender.size, agreed, SCALAR_SIZE, &size) == PSA_SUCCESS,
-            SK_E_BUNDLE_SECRETS);
+  bool agrees = psa_raw_key_agreement(PSA_ALG_ECDH, challenge->provisioning_key, sender.data,
+                                      sender.size, agreed, SCALAR_SIZE, &size) == PSA_SUCCESS;
   SK_TRY(sk_buffer_append(&shared, sender));
   SK_TRY(sk_buffer_append(&shared, SK_ARRAY(challenge->claims_hash)));
-  SK_ENSURE(sk_open_once(sk_buffer_from(&shared, 0), SK_LITERAL("SecureKeeper v1 bundle"),
-                         encrypted, fields) == SK_OK,
-            SK_E_BUNDLE_SECRETS);
+  bool opens =
+      agrees && sk_open_once(sk_buffer_from(&shared, 0), SK_LITERAL("SecureKeeper v1 bundle"),
+                             encrypted, fields) == SK_OK;
   SK_TRY(sk_sha256(sk_buffer_from(fields, start), hash));
-  return sk_field_has(manifest, SK_FIELD_SECRETS_HASH, SK_ARRAY(hash)) ? SK_OK
-                                                                       : SK_E_BUNDLE_SECRETS;
+  /* Anyone can encrypt to the enclave, so only the signed hash shows whose secrets these are. */
+  return opens && sk_field_has(manifest, SK_FIELD_SECRETS_HASH, SK_ARRAY(hash))
+             ? SK_OK
+             : SK_E_BUNDLE_SECRETS;
 }
 
 static SK_RESULT append_tls_key(const sk_challenge *challenge, sk_buffer *fields) {

@@ -1,4 +1,5 @@
 /* The stored format: its golden values, and what the host cannot do with them. */
+#include "base64url.h"
 #include "check.h"
 #include "payload.h"
 #include "seal.h"
@@ -202,4 +203,84 @@ TEST(a_quota_value_is_clear_only_if_it_fits_the_grammar) {
     CHECK(sk_payload_encrypt(KEYS, &node, &value, test_buffer()) == SK_E_INVALID);
     CHECK(open_as(path, value) == SK_E_INTEGRITY);
   }
+}
+
+static sk_error bundle_after(const char *field) {
+  SK_CLEANUP(sk_bundle_free) sk_bundle *bundle = NULL;
+  sk_buffer *fields = test_buffer();
+  CHECK_OK(sk_buffer_append(fields, hex(field)));
+  CHECK_OK(sk_buffer_append(fields, test_bundle()->fields));
+  return sk_bundle_new(sk_buffer_from(fields, 0), &bundle);
+}
+
+TEST(a_later_version_key_state_or_policy_condition_is_refused) {
+  CHECK(bundle_after("800000010000000400000002") == SK_E_BUNDLE_FORMAT);
+  CHECK(bundle_after("80000008000000080000000900000004") == SK_E_BUNDLE_FORMAT);
+  CHECK(bundle_after("800000150000002c0000000100000014000000100000000900000008000000000000000000000"
+                     "000000000000000000000000000") == SK_E_BUNDLE_FORMAT);
+}
+
+/* As a later enclave might write it: with a good tag, whatever the first four bytes are. */
+static sk_error open_with_header(const char *front) {
+  sk_node node = node_of("/app", false);
+  sk_buffer *stored = test_buffer();
+  sk_buffer *associated = test_buffer();
+  sk_bytes nonce = {hex(GOLDEN_DATA).data + 8, SK_XAES_NONCE_SIZE};
+  CHECK_OK(sk_buffer_append(stored, hex(front)));
+  CHECK_OK(sk_buffer_append_u32(stored, 7));
+  CHECK_OK(sk_buffer_append(stored, nonce));
+  CHECK_OK(sk_buffer_append(associated, sk_buffer_from(stored, 0)));
+  CHECK_OK(sk_buffer_append(associated, hex("00")));
+  CHECK_OK(sk_buffer_append(associated, SK_ARRAY(node.siv.bytes)));
+  CHECK_OK(sk_xaes_seal(&KEYS->writing->cipher, nonce.data, sk_buffer_from(associated, 0),
+                        text("x"), stored));
+  return open_as("/app", sk_buffer_from(stored, 0));
+}
+
+TEST(an_authentic_payload_of_an_unknown_version_kind_or_flag_is_refused) {
+  const char *unknown[] = {"02000000", "01020000", "01040000", "01000100", "01000001"};
+  CHECK_OK(open_with_header("01000000"));
+  for (size_t i = 0; i < SK_COUNT(unknown); i++) {
+    CHECK(open_with_header(unknown[i]) == SK_E_INTEGRITY);
+  }
+  CHECK(sk_xaes_open(&KEYS->writing->cipher, hex(GOLDEN_DATA).data, text(""), text("short"),
+                     test_buffer()) == SK_E_INTEGRITY);
+}
+
+static bool opens_with_padding(const char *last_block) {
+  uint8_t raw[2 * SK_BLOCK_SIZE];
+  char stored[45] = "/";
+  sk_block state = KEYS->names.initial;
+  sk_block siv;
+  memcpy(raw + SK_BLOCK_SIZE, hex(last_block).data, SK_BLOCK_SIZE);
+  CHECK_OK(sk_siv_absorb(&KEYS->names, &state, SK_ARRAY(KEYS->root.bytes)));
+  CHECK_OK(sk_siv_seal(&KEYS->names, state, raw + SK_BLOCK_SIZE, SK_BLOCK_SIZE, &siv));
+  memcpy(raw, siv.bytes, SK_BLOCK_SIZE);
+  sk_base64url_encode(SK_ARRAY(raw), (uint8_t *)stored + 1);
+  return !is_refused(stored, false);
+}
+
+TEST(an_authentic_name_without_its_padding_is_refused) {
+  CHECK(opens_with_padding("61707080000000000000000000000000"));
+  CHECK(!opens_with_padding("61707081000000000000000000000000"));
+}
+
+/* The last name of `path`, as its parent's listing would have it. */
+static sk_error as_child(const char *parent, const char *path) {
+  sk_buffer *stored = test_buffer();
+  sk_node node;
+  CHECK_OK(sk_path_encrypt(KEYS, text(path), false, stored, &node));
+  sk_bytes rest = sk_buffer_from(stored, 0);
+  sk_bytes name;
+  while (sk_take_until(&rest, '/', &name)) {
+  }
+  node = node_of(parent, false);
+  return sk_path_decrypt_child(KEYS, name, test_buffer(), &node);
+}
+
+TEST(no_listing_has_an_invalid_name_or_a_child_of_a_quota_value) {
+  CHECK_OK(as_child("/app", "/app/x"));
+  CHECK(as_child("/app", "/app/..") == SK_E_INTEGRITY);
+  CHECK(as_child("/zookeeper/quota/app/zookeeper_limits", "/app/zookeeper_limits/x") ==
+        SK_E_INTEGRITY);
 }

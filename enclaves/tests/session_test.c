@@ -308,7 +308,8 @@ TEST(a_new_node_past_the_greatest_depth_is_refused) {
     CHECK_OK(sk_buffer_append(path, text("/d")));
   }
   CHECK_OK(sk_buffer_append(path, hex("00")));
-  CHECK(forwards(&session, message("iissii", 1, CREATE, path->data, "", 0, 0), message("ii", -2, PING)));
+  CHECK(forwards(&session, message("iissii", 1, CREATE, path->data, "", 0, 0),
+                 message("ii", -2, PING)));
   CHECK(answers(&session, message("ili", -2, 0), message("ili", 1, -8)));
 }
 
@@ -318,4 +319,32 @@ TEST(a_four_letter_word_passes_and_nothing_after_it) {
   CHECK(forwards(&session, text("5678secret"), text("stmk12345678")));
   CHECK(forwards(&session, text("secret"), text("")));
   CHECK(answers(&session, text("306"), text("306")));
+}
+
+TEST(a_create_is_not_answered_with_an_empty_path) {
+  SESSION;
+  ASK("iissii", 1, CREATE, "/app", "", 0, 0);
+  CHECK(answers(&session, message("ilis", 1, 0, ""), INCONSISTENT(1)));
+}
+
+TEST(a_multi_is_answered_part_for_part) {
+  const sk_bytes replies[] = {message("iliibiibi", 1, 0, 13, 0, 0, -1, 1, -1),
+                              message("iliibiibi", 1, 0, 2, 1, 0, -1, 1, -1),
+                              message("iliibiibi", 1, 0, 2, 0, 0, -1, 0, -1)};
+  for (size_t i = 0; i < SK_COUNT(replies); i++) {
+    SESSION;
+    ASK("iiibisiibi", 1, MULTI, 2, 0, -1, "/app", -1, -1, 1, -1);
+    CHECK(closes(&session, replies[i], SK_E_MALFORMED));
+  }
+}
+
+TEST(no_event_comes_before_the_first_request) {
+  SK_CLEANUP(sk_session_free) sk_session session = {0};
+  CHECK(closes(&session, message("iliiis", -1, 0, 1, 3, "/" GOLDEN_APP), SK_E_UNSOLICITED));
+}
+
+TEST(a_stat_with_too_little_data_for_a_payload_is_refused) {
+  SESSION;
+  ASK("iisb", 1, 3, "/app", 0);
+  CHECK(answers(&session, message("ilit", 1, 0, 47), INCONSISTENT(1)));
 }

@@ -24,7 +24,8 @@ static void as_delivery(sk_bytes input) {
   if (challenge.tls_key == PSA_KEY_ID_NULL) {
     CHECK_OK(sk_provision_answer(&challenge, 1, hex(GOLDEN_SEALED_BUNDLE), test_buffer()));
   }
-  if (sk_take_sized(&rest, &manifest) == SK_OK && sk_deployment_of(manifest, challenge.deployment) != SK_OK) {
+  if (sk_take_sized(&rest, &manifest) == SK_OK &&
+      sk_deployment_of(manifest, challenge.deployment) != SK_OK) {
     sk_wipe(challenge.deployment, SK_HASH_SIZE);
   }
   CHECK(sk_provision_accept(&challenge, input, test_buffer()) != SK_OK);
@@ -41,7 +42,8 @@ void fuzz(sk_bytes input) {
   "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5"
 
 void fuzz_seeds(void (*add)(sk_bytes)) {
-  sk_bytes delivery = message("xxxs", "80000002000000430101" GENERATOR, "00" GOLDEN_DATA "0102030405060708090a", GENERATOR, "secrets");
+  sk_bytes delivery = message("xxxs", "80000002000000430101" GENERATOR,
+                              "00" GOLDEN_DATA "0102030405060708090a", GENERATOR, "secrets");
   add(fuzz_bundle()->fields);
   add(hex(GOLDEN_SEALED_BUNDLE));
   add((sk_bytes){delivery.data + 4, delivery.size - 4});

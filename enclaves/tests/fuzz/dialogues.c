@@ -2,7 +2,8 @@
 
 #define APP "/" GOLDEN_APP
 #define STAND_IN GOLDEN_USER ":" GOLDEN_USER_HASH
-#define DIALOGUE(request, reply) return (dialogue){message request, message reply}
+#define DIALOGUE(request, reply) \
+  return (dialogue) { message request, message reply }
 
 dialogue dialogue_at(size_t index) {
   // clang-format off

@@ -34,7 +34,8 @@ static size_t cross(sk_bytes frames, size_t capacity, sk_buffer *out) {
   uint8_t *room;
   CHECK_OK(sk_buffer_extend(out, capacity, &room));
   size_t size = ecall_exchange(frames.data, frames.size, room, capacity, &ready) != SK_OK ? 0
-                : ready < capacity ? ready : capacity;
+                : ready < capacity                                                        ? ready
+                                   : capacity;
   sk_buffer_truncate(out, start + size);
   return ready - size;
 }
@@ -59,7 +60,8 @@ void fuzz(sk_bytes input) {
   for (sk_bytes rest = sk_buffer_from(out, 0); rest.size > 0;) {
     sk_frame frame;
     CHECK_OK(sk_frame_take(&rest, &frame));
-    CHECK(frame.type == SK_FRAME_TLS || host_knows || frame.type == SK_FRAME_FAILED || !contains(frame.body, text("secret")));
+    CHECK(frame.type == SK_FRAME_TLS || host_knows || frame.type == SK_FRAME_FAILED ||
+          !contains(frame.body, text("secret")));
   }
   rig_reset();
 }
@@ -76,5 +78,6 @@ void fuzz_seeds(void (*add)(sk_bytes)) {
     add(fuzz_join(asked, step(SK_FRAME_ZOOKEEPER, dialogue_at(i).reply)));
   }
   add(fuzz_join(start, step(BUNDLE, hex("03"))));
-  add(fuzz_join(fuzz_join(step(BUNDLE, hex("02")), step(SK_FRAME_OPEN, RIG_SETTINGS)), step(SK_FRAME_TLS, text("stmk12345678"))));
+  add(fuzz_join(fuzz_join(step(BUNDLE, hex("02")), step(SK_FRAME_OPEN, RIG_SETTINGS)),
+                step(SK_FRAME_TLS, text("stmk12345678"))));
 }

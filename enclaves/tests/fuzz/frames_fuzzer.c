@@ -11,4 +11,6 @@ void fuzz(sk_bytes input) {
   CHECK(holds(again, (sk_bytes){input.data, read}));
 }
 
-void fuzz_seeds(void (*add)(sk_bytes)) { add(hex("000000070000000100000002abcd000000060000000100000000")); }
+void fuzz_seeds(void (*add)(sk_bytes)) {
+  add(hex("000000070000000100000002abcd000000060000000100000000"));
+}

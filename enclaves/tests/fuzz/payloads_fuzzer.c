@@ -8,7 +8,9 @@ enum { PENDING = 1, QUOTA_VALUE = 4 };
 
 static bool is_real(size_t place, sk_bytes value) {
   const char *real[][3] = {{GOLDEN_DATA, GOLDEN_NULL_DATA, GOLDEN_EMPTY_DATA},
-                           {GOLDEN_PENDING_DATA}, {GOLDEN_MIRROR_DATA}, {""}};
+                           {GOLDEN_PENDING_DATA},
+                           {GOLDEN_MIRROR_DATA},
+                           {""}};
   bool found = false;
   for (size_t i = 0; i < 3 && real[place][i]; i++) {
     found |= sk_equal(value, hex(real[place][i]));

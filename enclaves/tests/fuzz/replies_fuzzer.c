@@ -17,7 +17,8 @@ void fuzz(sk_bytes input) {
     CHECK_OK(sk_take_sized(&rest, &message));
   }
   bool reads_app = asked == 0 || asked == 11;
-  CHECK(reads_app || contains(input, text("secret")) || !contains(sk_buffer_from(out, 0), text("secret")));
+  CHECK(reads_app || contains(input, text("secret")) ||
+        !contains(sk_buffer_from(out, 0), text("secret")));
 }
 
 void fuzz_seeds(void (*add)(sk_bytes)) {

@@ -56,5 +56,6 @@ sk_error sk_tls_receive(sk_tls *tls, sk_bytes records, sk_buffer *plain) {
 }
 
 sk_error sk_tls_send(sk_tls *tls, sk_bytes plain) {
-  return plain.size == 0 ? SK_OK : sk_frame_put(&tls->enclave->out, SK_FRAME_TLS, tls->handle, plain);
+  return plain.size == 0 ? SK_OK
+                         : sk_frame_put(&tls->enclave->out, SK_FRAME_TLS, tls->handle, plain);
 }

@@ -18,7 +18,8 @@ typedef struct {
 static sk_bytes call(caller *self, const sk_buffer *frames, uint8_t output[4096]) {
   size_t ready;
   int error;
-  while ((error = ecall_exchange(frames->data, frames->size, output, 4096, &ready)) == SK_E_MISUSE) {
+  while ((error = ecall_exchange(frames->data, frames->size, output, 4096, &ready)) ==
+         SK_E_MISUSE) {
     self->turned_away++;
     sched_yield();
   }
@@ -67,6 +68,7 @@ int main(void) {
     CHECK(pthread_join(threads[i], NULL) == 0);
     turned_away += callers[i].turned_away;
   }
-  printf("threads: %d calls, and %d more turned away while another was inside\n", THREADS * ROUNDS * 11, turned_away);
+  printf("threads: %d calls, and %d more turned away while another was inside\n",
+         THREADS * ROUNDS * 11, turned_away);
   return 0;
 }

@@ -58,7 +58,8 @@ void searcher(void) {
 }
 
 static bool is_valid(const sk_buffer *buffer) {
-  return buffer->size <= buffer->capacity && buffer->capacity <= 1 << 30 && !buffer->data == !buffer->capacity;
+  return buffer->size <= buffer->capacity && buffer->capacity <= 1 << 30 &&
+         !buffer->data == !buffer->capacity;
 }
 
 void writer(void) {

@@ -1,6 +1,15 @@
 /* For CBMC: what the C library demands of its callers. The bytes that it writes are left open. */
 #include <assert.h>
+#include <stdbool.h>
 #include <stddef.h>
+
+#ifndef __CPROVER__ /* CBMC's own, for the linter */
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl*) */
+bool __CPROVER_r_ok(const void *memory, size_t size);
+bool __CPROVER_w_ok(const void *memory, size_t size);
+bool __CPROVER_same_object(const void *a, const void *b);
+/* NOLINTEND(bugprone-reserved-identifier, cert-dcl*) */
+#endif
 
 void *memset(void *to, int value, size_t size) {
   assert(__CPROVER_w_ok(to, size));

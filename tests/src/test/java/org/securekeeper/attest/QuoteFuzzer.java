@@ -50,7 +50,8 @@ public final class QuoteFuzzer {
   }
 
   private static Verified verify(byte[] quote, Collateral collateral) throws AttestationException {
-    return new EvidenceVerifier(Scenario.POLICY, request -> collateral, Clock.systemUTC(), SCENARIO.root)
+    return new EvidenceVerifier(
+            Scenario.POLICY, request -> collateral, Clock.systemUTC(), SCENARIO.root)
         .verify(quote, Scenario.CLAIMS);
   }
 }

@@ -7,7 +7,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.securekeeper.kit.Ports;
 
-/** The way from one replica to one port of another. While it is cut, bytes vanish without a word. */
+/**
+ * The way from one replica to one port of another. While it is cut, bytes vanish without a word.
+ */
 final class Cable implements AutoCloseable {
   final int from;
   final int to;

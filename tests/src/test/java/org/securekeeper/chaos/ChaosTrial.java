@@ -43,11 +43,14 @@ class ChaosTrial {
       }
       History history = load.history;
       Map<String, Node> tree = tree(ours, 1);
-      assertThat(tree(ours, 2).equals(tree) && tree(ours, 3).equals(tree)).as("the replicas agree").isTrue();
+      assertThat(tree(ours, 2).equals(tree) && tree(ours, 3).equals(tree))
+          .as("the replicas agree")
+          .isTrue();
       assertThat(history.audit(tree)).isEmpty();
       History.linearize(history.writes, folder.resolve("history")).ok();
       assertThat(history.writes).extracting(Write::outcome).contains("ok", "badVersion");
-      assertThat(List.of(history.consumed.size(), history.fenced.size())).allMatch(count -> count > 10);
+      assertThat(List.of(history.consumed.size(), history.fenced.size()))
+          .allMatch(count -> count > 10);
       System.out.printf(
           "%d faults; %d register writes, %d of unknown outcome; %d queue items; %d turns of the lock%n",
           struck,
@@ -64,7 +67,7 @@ class ChaosTrial {
     Random random = new Random(SEED);
     Runnable progress =
         () -> {
-          int target = load.rounds.get() + 300;
+          int target = load.rounds.get() + (QUICK ? 100 : 300);
           await().until(() -> load.rounds.get() >= target || !load.history.faults.isEmpty());
           assertThat(load.history.faults).isEmpty();
         };
@@ -99,9 +102,14 @@ class ChaosTrial {
     return tree;
   }
 
-  private void assertPlantedFaultsAreCaught(History history, Map<String, Node> tree) throws Exception {
+  private void assertPlantedFaultsAreCaught(History history, Map<String, Node> tree)
+      throws Exception {
     List<Write> writes = new ArrayList<>(history.writes);
-    Write real = writes.stream().filter(write -> write.outcome().equals("ok") && write.version() == 5).findFirst().orElseThrow();
+    Write real =
+        writes.stream()
+            .filter(write -> write.outcome().equals("ok") && write.version() == 5)
+            .findFirst()
+            .orElseThrow();
     writes.add(real); // two clients are told that they made the same version
     assertThat(History.linearize(writes, folder.resolve("doubled")).failed()).contains("Illegal");
     writes.removeIf(real::equals);
@@ -109,9 +117,14 @@ class ChaosTrial {
     writes.add(new Write(real.register(), real.expected(), "ok", real.version(), late, late + 1));
     assertThat(History.linearize(writes, folder.resolve("early")).failed()).contains("Illegal");
 
-    String item = tree.keySet().stream().filter(path -> history.queued.containsKey(path) && !history.claimed.contains(path)).findFirst().orElseThrow();
+    String item =
+        tree.keySet().stream()
+            .filter(path -> history.queued.containsKey(path) && !history.claimed.contains(path))
+            .findFirst()
+            .orElseThrow();
     tree.remove(item);
     history.fenced.put(Long.MAX_VALUE, history.fenced.get(history.fenced.firstKey()));
-    assertThat(history.audit(tree)).containsExactly("lost " + item, "a lock's holder wrote after a later one");
+    assertThat(history.audit(tree))
+        .containsExactly("lost " + item, "a lock's holder wrote after a later one");
   }
 }

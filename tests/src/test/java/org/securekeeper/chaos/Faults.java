@@ -61,7 +61,8 @@ final class Faults implements AutoCloseable {
             "-cp",
             Product.DIST.resolve("lib/*") + ":" + Product.ROOT.resolve("tests/target/test-classes"),
             "-Dsecurekeeper.home=" + Product.DIST,
-            "-Dlogback.configurationFile=" + Product.ROOT.resolve("cli/src/main/resources/logback.xml"),
+            "-Dlogback.configurationFile="
+                + Product.ROOT.resolve("cli/src/main/resources/logback.xml"),
             MortalReplica.class.getName(),
             ours.host(k).resolve("zoo.cfg"));
     builder.command().addAll(1, Product.LIGHT_JVM);
@@ -90,7 +91,8 @@ final class Faults implements AutoCloseable {
         signal("-CONT", k);
       }
       case PARTITION -> {
-        List<Cable> own = cables.stream().filter(cable -> cable.from == k || cable.to == k).toList();
+        List<Cable> own =
+            cables.stream().filter(cable -> cable.from == k || cable.to == k).toList();
         own.forEach(Cable::cut);
         await().until(() -> !ours.word(k, "srvr").contains("Mode: "));
         meanwhile.run();

@@ -63,13 +63,16 @@ final class History {
     List<String> wrong = new ArrayList<>(faults);
     for (Write write : writes) {
       Node node = tree.get(write.register());
-      if (write.outcome().equals("ok") && (node == null || node.stat().getVersion() < write.version())) {
+      if (write.outcome().equals("ok")
+          && (node == null || node.stat().getVersion() < write.version())) {
         wrong.add("lost version %d of %s".formatted(write.version(), write.register()));
       }
     }
     tree.forEach(
         (path, node) -> {
-          if (!values.getOrDefault(path + "@" + node.stat().getVersion(), node.data()).equals(node.data())) {
+          if (!values
+              .getOrDefault(path + "@" + node.stat().getVersion(), node.data())
+              .equals(node.data())) {
             wrong.add("changed " + path);
           }
         });

@@ -31,12 +31,22 @@ class InterruptionTrial {
     boolean strike(Map<String, String> environment) throws Exception;
   }
 
-  private static void atEachStep(String what, Path watched, String kind, Attempt attempt) throws Exception {
+  private static void atEachStep(String what, Path watched, String kind, Attempt attempt)
+      throws Exception {
     String preload = Product.JSIG + ":" + Product.ROOT.resolve("build/chaos/file_faults.so");
-    int stride = ChaosTrial.QUICK ? 7 : 1;
+    int stride = ChaosTrial.QUICK ? 11 : 1;
     int struck = 0;
     for (int step = ChaosTrial.QUICK ? kind.equals("kill") ? 2 : 4 : 1;
-        attempt.strike(Map.of("LD_PRELOAD", preload, "FAULT_FOLDER", watched.toString(), "FAULT_KIND", kind, "FAULT_STEP", String.valueOf(step)));
+        attempt.strike(
+            Map.of(
+                "LD_PRELOAD",
+                preload,
+                "FAULT_FOLDER",
+                watched.toString(),
+                "FAULT_KIND",
+                kind,
+                "FAULT_STEP",
+                String.valueOf(step)));
         step += stride) {
       struck++;
     }
@@ -45,7 +55,8 @@ class InterruptionTrial {
   }
 
   /** A full disk must be named, in one line. Returns whether the fault struck. */
-  private static boolean run(Map<String, String> environment, Object... arguments) throws Exception {
+  private static boolean run(Map<String, String> environment, Object... arguments)
+      throws Exception {
     ProcessBuilder command = Product.command(arguments);
     command.environment().putAll(environment);
     Product.Result result = Product.run(command);
@@ -64,7 +75,9 @@ class InterruptionTrial {
   void initLeavesAWholeFolderOrNone(String kind) throws Exception {
     Path owner = folder.resolve("owner");
     atEachStep(
-        "init", folder, kind,
+        "init",
+        folder,
+        kind,
         environment -> {
           boolean struck = run(environment, "init", "--no-passphrase", "--owner", owner);
           if (Files.exists(owner)) {
@@ -84,15 +97,21 @@ class InterruptionTrial {
     try (Ensemble ours = new Ensemble(folder, 1, Options.of());
         RawClient client = ours.raw()) {
       atEachStep(
-          "rotate", ours.owner(), kind,
+          "rotate",
+          ours.owner(),
+          kind,
           environment -> {
             String path = "/before-" + environment.get("FAULT_STEP");
-            assertThat(client.call(OpCode.create, new CreateRequest(path, new byte[1], OPEN_ACL_UNSAFE, 0))).isZero();
+            assertThat(
+                    client.call(
+                        OpCode.create, new CreateRequest(path, new byte[1], OPEN_ACL_UNSAFE, 0)))
+                .isZero();
             boolean struck = run(environment, "rotate", "--owner", ours.owner());
             ours.asOwner("provision").ok();
             try (OwnerFolder owner = OwnerFolder.open(ours.owner())) {
               assertThat(owner.state().writeKey).isEqualTo(owner.state().newestKey);
-              assertThat(owner.state().serial).isEqualTo(ours.metric(1, "securekeeper_bundle_serial"));
+              assertThat(owner.state().serial)
+                  .isEqualTo(ours.metric(1, "securekeeper_bundle_serial"));
             }
             assertThat(client.call(OpCode.getData, new GetDataRequest(path, false))).isZero();
             return struck;
@@ -105,11 +124,16 @@ class InterruptionTrial {
   void aReplicaRestartsWithItsOldKeysOrItsNewOnes(String kind) throws Exception {
     try (Ensemble ours = new Ensemble(folder, 1, Options.of())) {
       try (RawClient client = ours.raw()) {
-        assertThat(client.call(OpCode.create, new CreateRequest("/kept", new byte[1], OPEN_ACL_UNSAFE, 0))).isZero();
+        assertThat(
+                client.call(
+                    OpCode.create, new CreateRequest("/kept", new byte[1], OPEN_ACL_UNSAFE, 0)))
+            .isZero();
       }
       long[] serial = {ours.metric(1, "securekeeper_bundle_serial")};
       atEachStep(
-          "sealing", ours.host(1).resolve("keys"), kind,
+          "sealing",
+          ours.host(1).resolve("keys"),
+          kind,
           environment -> {
             ours.stop();
             Files.deleteIfExists(ours.host(1).resolve("server.log"));

@@ -24,7 +24,8 @@ final class Workload implements AutoCloseable {
   static final String GUARDED = "/guarded";
 
   /** What a fault may cause. Any other error, such as DATAINCONSISTENCY, is a finding. */
-  private static final Set<Code> OUTAGES = Set.of(Code.CONNECTIONLOSS, Code.SESSIONEXPIRED, Code.SESSIONMOVED);
+  private static final Set<Code> OUTAGES =
+      Set.of(Code.CONNECTIONLOSS, Code.SESSIONEXPIRED, Code.SESSIONMOVED);
 
   /** Each register serves a while, so that few writes of unknown outcome share one. */
   private static final int WRITES_A_REGISTER = 40;
@@ -47,7 +48,15 @@ final class Workload implements AutoCloseable {
         zk.create(path, new byte[0], OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
       }
     }
-    List<Job> jobs = List.of(this::write, this::write, this::write, this::queue, this::queue, this::lock, this::lock);
+    List<Job> jobs =
+        List.of(
+            this::write,
+            this::write,
+            this::write,
+            this::queue,
+            this::queue,
+            this::lock,
+            this::lock);
     for (Job job : jobs) {
       Random random = new Random(seed + threads.size());
       threads.add(new Thread(() -> work(job, random)));
@@ -101,13 +110,19 @@ final class Workload implements AutoCloseable {
     } catch (KeeperException.BadVersionException e) {
       outcome = "badVersion";
     } finally {
-      history.writes.add(new History.Write(register, expected, outcome, version, start, System.nanoTime()));
+      history.writes.add(
+          new History.Write(register, expected, outcome, version, start, System.nanoTime()));
     }
   }
 
   private void queue(ZooKeeper zk, Random random) throws KeeperException, InterruptedException {
     String data = "item " + random.nextLong();
-    String path = zk.create("/queue/item-", data.getBytes(UTF_8), OPEN_ACL_UNSAFE, CreateMode.PERSISTENT_SEQUENTIAL);
+    String path =
+        zk.create(
+            "/queue/item-",
+            data.getBytes(UTF_8),
+            OPEN_ACL_UNSAFE,
+            CreateMode.PERSISTENT_SEQUENTIAL);
     if (history.queued.put(path, data) != null) {
       history.faults.add("repeated " + path);
     }
@@ -134,15 +149,18 @@ final class Workload implements AutoCloseable {
     }
     String own = zk.create("/lock/n-", null, OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL_SEQUENTIAL);
     while (!stopped) {
-      String first = "/lock/" + zk.getChildren("/lock", false).stream().sorted().findFirst().orElseThrow();
+      String first =
+          "/lock/" + zk.getChildren("/lock", false).stream().sorted().findFirst().orElseThrow();
       if (first.equals(own)) {
-        List<OpResult> results = zk.multi(List.of(Op.check(own, -1), Op.setData(GUARDED, own.getBytes(UTF_8), -1)));
+        List<OpResult> results =
+            zk.multi(List.of(Op.check(own, -1), Op.setData(GUARDED, own.getBytes(UTF_8), -1)));
         history.fenced.put(((OpResult.SetDataResult) results.get(1)).getStat().getMzxid(), own);
         zk.delete(own, -1);
         return;
       }
       CountDownLatch changed = new CountDownLatch(1);
-      if (zk.exists(first, event -> changed.countDown()) != null && !changed.await(80, TimeUnit.SECONDS)) {
+      if (zk.exists(first, event -> changed.countDown()) != null
+          && !changed.await(80, TimeUnit.SECONDS)) {
         history.faults.add("no event for " + first);
       }
     }

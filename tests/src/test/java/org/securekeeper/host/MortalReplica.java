@@ -11,7 +11,10 @@ import org.apache.zookeeper.server.SecureKeeperHooks;
 import org.securekeeper.cli.Main;
 import org.securekeeper.jni.Enclave;
 
-/** `securekeeper server`, but each line on standard input destroys every enclave, as a power event does. */
+/**
+ * `securekeeper server`, but each line on standard input destroys every enclave, as a power event
+ * does.
+ */
 public final class MortalReplica {
   public static void main(String[] arguments) throws Exception {
     new Thread(() -> Main.main(new String[] {"server", arguments[0]})).start();

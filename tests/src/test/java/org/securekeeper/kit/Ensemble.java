@@ -54,7 +54,8 @@ public final class Ensemble implements Server {
     assertThat(devOutput()).containsPattern("(?m)^ready");
   }
 
-  private Process start(Path log, Map<String, String> environment, Object... arguments) throws Exception {
+  private Process start(Path log, Map<String, String> environment, Object... arguments)
+      throws Exception {
     ProcessBuilder builder = Product.command(arguments);
     builder.environment().putAll(environment);
     builder.environment().put("SECUREKEEPER_JVM_FLAGS", flags);
@@ -126,7 +127,8 @@ public final class Ensemble implements Server {
   }
 
   public void launch(int k, Map<String, String> environment) throws Exception {
-    Process process = start(host(k).resolve("server.log"), environment, "server", host(k).resolve("zoo.cfg"));
+    Process process =
+        start(host(k).resolve("server.log"), environment, "server", host(k).resolve("zoo.cfg"));
     restarted.add(process);
     Files.writeString(host(k).resolve("pid"), process.pid() + "\n");
   }

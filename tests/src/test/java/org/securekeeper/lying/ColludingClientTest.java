@@ -1,58 +1,23 @@
 package org.securekeeper.lying;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.kit.RawClient.decode;
 import static org.securekeeper.lying.Connection.INCONSISTENT;
-import static org.securekeeper.lying.Connection.dataReply;
 
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.apache.jute.Record;
 import org.apache.zookeeper.ZooDefs.OpCode;
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.data.ClientInfo;
-import org.apache.zookeeper.data.Id;
-import org.apache.zookeeper.data.Stat;
-import org.apache.zookeeper.proto.AuthPacket;
 import org.apache.zookeeper.proto.CreateRequest;
-import org.apache.zookeeper.proto.CreateResponse;
 import org.apache.zookeeper.proto.DeleteRequest;
-import org.apache.zookeeper.proto.GetACLRequest;
-import org.apache.zookeeper.proto.GetACLResponse;
-import org.apache.zookeeper.proto.GetChildrenRequest;
-import org.apache.zookeeper.proto.GetChildrenResponse;
 import org.apache.zookeeper.proto.GetDataRequest;
-import org.apache.zookeeper.proto.GetDataResponse;
 import org.apache.zookeeper.proto.GetEphemeralsRequest;
 import org.apache.zookeeper.proto.GetEphemeralsResponse;
 import org.apache.zookeeper.proto.ReplyHeader;
 import org.apache.zookeeper.proto.RequestHeader;
-import org.apache.zookeeper.proto.SetACLRequest;
 import org.apache.zookeeper.proto.SetDataRequest;
 import org.apache.zookeeper.proto.WatcherEvent;
-import org.apache.zookeeper.proto.WhoAmIResponse;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.host.Wire;
-import org.securekeeper.jni.EnclaveException;
-import org.securekeeper.jni.Frame;
-import org.securekeeper.jni.Images.Kind;
-import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
-import org.securekeeper.owner.Bundle;
-import org.securekeeper.owner.Clients;
-import org.securekeeper.owner.TestOwner;
 
 /** Under a policy, the host gives a restricted client everything that it has. */
 class ColludingClientTest extends LyingHost {
@@ -76,7 +41,8 @@ class ColludingClientTest extends LyingHost {
   /** Whether the request reaches the host. If not, the client must get NOAUTH. */
   private static boolean passes(Connection from, int opcode, Record request) throws Exception {
     RequestHeader header = decode(from.ask(opcode, request), new RequestHeader());
-    ReplyHeader reply = decode(from.tell(new ReplyHeader(header.getXid(), 0, -101)), new ReplyHeader());
+    ReplyHeader reply =
+        decode(from.tell(new ReplyHeader(header.getXid(), 0, -101)), new ReplyHeader());
     assertThat(reply.getErr()).isEqualTo(header.getType() == opcode ? -101 : -102);
     return header.getType() == opcode;
   }
@@ -88,22 +54,33 @@ class ColludingClientTest extends LyingHost {
   @Test
   void nothingThatItAsksOutsideItsRightsGoesOut() throws Exception {
     Connection mallory = mallory();
-    for (String path : List.of(A, "/embargo", "/own/../" + A, "/zookeeper/quota/own", "/zookeeper/securekeeper")) {
-      assertThat(passes(mallory, OpCode.getData, new GetDataRequest(path, false))).as(path).isFalse();
+    for (String path :
+        List.of(A, "/embargo", "/own/../" + A, "/zookeeper/quota/own", "/zookeeper/securekeeper")) {
+      assertThat(passes(mallory, OpCode.getData, new GetDataRequest(path, false)))
+          .as(path)
+          .isFalse();
     }
-    for (String path : List.of("/own/a", "/zookeeper/config", "/zookeeper/quota/own/limited/zookeeper_limits")) {
-      assertThat(passes(mallory, OpCode.getData, new GetDataRequest(path, false))).as(path).isTrue();
+    for (String path :
+        List.of("/own/a", "/zookeeper/config", "/zookeeper/quota/own/limited/zookeeper_limits")) {
+      assertThat(passes(mallory, OpCode.getData, new GetDataRequest(path, false)))
+          .as(path)
+          .isTrue();
     }
     assertThat(passes(mallory, OpCode.create, job("/own/job-", 8, 3))).isTrue();
     assertThat(passes(mallory, OpCode.create, job("/own/job-", 9, 3))).isFalse();
     assertThat(passes(mallory, OpCode.create, job("/own/job-", 8, 2))).isFalse();
     assertThat(passes(mallory, OpCode.create, job("/own/jo", 8, 3))).isFalse();
-    assertThat(passes(mallory, OpCode.setData, new SetDataRequest("/own/xayybz", new byte[1], 0))).isTrue();
-    assertThat(passes(mallory, OpCode.setData, new SetDataRequest("/own/xayybz", new byte[1], -1))).isFalse();
-    assertThat(passes(mallory, OpCode.setData, new SetDataRequest("/own/xayybz", new byte[0], 0))).isFalse();
-    assertThat(passes(mallory, OpCode.setData, new SetDataRequest("/own/xzy", new byte[1], 0))).isFalse();
+    assertThat(passes(mallory, OpCode.setData, new SetDataRequest("/own/xayybz", new byte[1], 0)))
+        .isTrue();
+    assertThat(passes(mallory, OpCode.setData, new SetDataRequest("/own/xayybz", new byte[1], -1)))
+        .isFalse();
+    assertThat(passes(mallory, OpCode.setData, new SetDataRequest("/own/xayybz", new byte[0], 0)))
+        .isFalse();
+    assertThat(passes(mallory, OpCode.setData, new SetDataRequest("/own/xzy", new byte[1], 0)))
+        .isFalse();
     assertThat(passes(client, OpCode.delete, new DeleteRequest(A, -1))).isTrue();
-    assertThat(passes(client, OpCode.getData, new GetDataRequest("/zookeeper/securekeeper", false))).isFalse();
+    assertThat(passes(client, OpCode.getData, new GetDataRequest("/zookeeper/securekeeper", false)))
+        .isFalse();
   }
 
   @Test
@@ -119,7 +96,9 @@ class ColludingClientTest extends LyingHost {
     }
     mallory.ask(OpCode.getEphemerals, new GetEphemeralsRequest("/"));
     GetEphemeralsResponse result = new GetEphemeralsResponse();
-    assertThat(mallory.answer(new GetEphemeralsResponse(List.of(hidden.path(), own.path())), result)).isNull();
+    assertThat(
+            mallory.answer(new GetEphemeralsResponse(List.of(hidden.path(), own.path())), result))
+        .isNull();
     assertThat(result.getEphemerals()).containsExactly("/own");
   }
 

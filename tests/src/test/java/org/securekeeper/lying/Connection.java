@@ -65,13 +65,19 @@ final class Connection {
   }
 
   static byte[] settings(Instant time) {
-    return ByteBuffer.allocate(21).putLong(time.getEpochSecond()).putInt(1 << 20).putInt(5).put("SHA1\0".getBytes(US_ASCII)).array();
+    return ByteBuffer.allocate(21)
+        .putLong(time.getEpochSecond())
+        .putInt(1 << 20)
+        .putInt(5)
+        .put("SHA1\0".getBytes(US_ASCII))
+        .array();
   }
 
   /** The client's next records: its part of the handshake, or else {@code plain}. */
   byte[] records(byte[] plain) throws SSLException {
     ByteBuffer records = ByteBuffer.allocate(plain.length + (1 << 15));
-    for (ByteBuffer rest = ByteBuffer.wrap(plain); client.wrap(rest, records).bytesProduced() > 0; ) {
+    for (ByteBuffer rest = ByteBuffer.wrap(plain);
+        client.wrap(rest, records).bytesProduced() > 0; ) {
       receive(ByteBuffer.allocate(0)); // what had to wait for this record
     }
     flights.add(Arrays.copyOf(records.array(), records.position()));
@@ -108,6 +114,12 @@ final class Connection {
     unread.compact();
   }
 
+  /** Whose last record follows the client's certificate, and does not hold it. */
+  Connection withTls12() {
+    client.setEnabledProtocols(new String[] {"TLSv1.2"});
+    return this;
+  }
+
   /** One round trip of the handshake. */
   Connection step() throws IOException {
     send(Frame.TLS, records(new byte[0]));
@@ -120,7 +132,9 @@ final class Connection {
 
   Connection startSession() throws IOException {
     assertThat(failure).isNull();
-    send(Frame.TLS, records(sized(encode(new ConnectRequest(0, 0, 30_000, 0, new byte[16], false)))));
+    send(
+        Frame.TLS,
+        records(sized(encode(new ConnectRequest(0, 0, 30_000, 0, new byte[16], false)))));
     assertThat(hostGot()).isNotEmpty();
     assertThat(tell(new ConnectResponse(0, 30_000, 1, new byte[16], false))).isNotEmpty();
     return this;
@@ -155,7 +169,8 @@ final class Connection {
   /** The host sends one message. Returns the one that the client gets, or no bytes. */
   byte[] tell(Record... message) throws IOException {
     send(Frame.ZOOKEEPER, sized(encode(message)));
-    byte[] got = Arrays.copyOfRange(toClient.array(), Math.min(4, toClient.position()), toClient.position());
+    byte[] got =
+        Arrays.copyOfRange(toClient.array(), Math.min(4, toClient.position()), toClient.position());
     toClient.clear();
     return got;
   }
@@ -182,7 +197,8 @@ final class Connection {
 
   /** The client asks for a create, and the host says that it failed. */
   Stored create(String path, String data, int mode) throws IOException {
-    byte[] request = ask(OpCode.create, new CreateRequest(path, data.getBytes(UTF_8), OPEN_ACL_UNSAFE, mode));
+    byte[] request =
+        ask(OpCode.create, new CreateRequest(path, data.getBytes(UTF_8), OPEN_ACL_UNSAFE, mode));
     CreateRequest stored = decode(request, new RequestHeader(), new CreateRequest());
     tell(header(-110));
     return new Stored(stored.getPath(), stored.getData());

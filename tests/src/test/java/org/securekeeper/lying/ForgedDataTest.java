@@ -3,56 +3,26 @@ package org.securekeeper.lying;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.kit.RawClient.decode;
 import static org.securekeeper.lying.Connection.INCONSISTENT;
 import static org.securekeeper.lying.Connection.dataReply;
 
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import org.apache.jute.Record;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.ClientInfo;
 import org.apache.zookeeper.data.Id;
-import org.apache.zookeeper.data.Stat;
 import org.apache.zookeeper.proto.AuthPacket;
-import org.apache.zookeeper.proto.CreateRequest;
-import org.apache.zookeeper.proto.CreateResponse;
-import org.apache.zookeeper.proto.DeleteRequest;
 import org.apache.zookeeper.proto.GetACLRequest;
 import org.apache.zookeeper.proto.GetACLResponse;
-import org.apache.zookeeper.proto.GetChildrenRequest;
-import org.apache.zookeeper.proto.GetChildrenResponse;
-import org.apache.zookeeper.proto.GetDataRequest;
-import org.apache.zookeeper.proto.GetDataResponse;
-import org.apache.zookeeper.proto.GetEphemeralsRequest;
-import org.apache.zookeeper.proto.GetEphemeralsResponse;
-import org.apache.zookeeper.proto.ReplyHeader;
 import org.apache.zookeeper.proto.RequestHeader;
 import org.apache.zookeeper.proto.SetACLRequest;
-import org.apache.zookeeper.proto.SetDataRequest;
-import org.apache.zookeeper.proto.WatcherEvent;
 import org.apache.zookeeper.proto.WhoAmIResponse;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.host.Wire;
-import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
-import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
-import org.securekeeper.owner.Bundle;
-import org.securekeeper.owner.Clients;
-import org.securekeeper.owner.TestOwner;
 
 /** The host changes what is stored. The client gets an error, and never other plaintext. */
 class ForgedDataTest extends LyingHost {
@@ -140,7 +110,11 @@ class ForgedDataTest extends LyingHost {
   @Test
   void aDigestIdCannotBeInventedOrPiecedTogether() throws Exception {
     List<ACL> acl = List.of(digest(Host.CANARY + ":" + Host.CANARY), digest("bob:hash"));
-    SetACLRequest stored = decode(client.ask(OpCode.setACL, new SetACLRequest(A, acl, -1)), new RequestHeader(), new SetACLRequest());
+    SetACLRequest stored =
+        decode(
+            client.ask(OpCode.setACL, new SetACLRequest(A, acl, -1)),
+            new RequestHeader(),
+            new SetACLRequest());
     client.tell(client.header(-101));
     String[] first = stored.getAcl().get(0).getId().getId().split(":");
     String[] second = stored.getAcl().get(1).getId().getId().split(":");
@@ -154,7 +128,8 @@ class ForgedDataTest extends LyingHost {
     for (String user : List.of(second[0], "mallory")) {
       client.ask(OpCode.whoAmI);
       var reply = new WhoAmIResponse(List.of(new ClientInfo("digest", user)));
-      assertThat(client.answer(reply, new WhoAmIResponse())).isEqualTo(user.equals("mallory") ? INCONSISTENT : null);
+      assertThat(client.answer(reply, new WhoAmIResponse()))
+          .isEqualTo(user.equals("mallory") ? INCONSISTENT : null);
     }
   }
 
@@ -165,7 +140,10 @@ class ForgedDataTest extends LyingHost {
   private String shown(String storedId) throws Exception {
     client.ask(OpCode.getACL, new GetACLRequest(A));
     GetACLResponse result = new GetACLResponse();
-    String fault = client.answer(new GetACLResponse(List.of(digest(storedId)), dataReply(new byte[0]).getStat()), result);
+    String fault =
+        client.answer(
+            new GetACLResponse(List.of(digest(storedId)), dataReply(new byte[0]).getStat()),
+            result);
     return fault != null ? fault : result.getAcl().get(0).getId().getId();
   }
 

@@ -1,56 +1,18 @@
 package org.securekeeper.lying;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.securekeeper.kit.RawClient.decode;
 import static org.securekeeper.lying.Connection.INCONSISTENT;
-import static org.securekeeper.lying.Connection.dataReply;
 
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import org.apache.jute.Record;
-import org.apache.zookeeper.ZooDefs.OpCode;
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.data.ClientInfo;
-import org.apache.zookeeper.data.Id;
-import org.apache.zookeeper.data.Stat;
-import org.apache.zookeeper.proto.AuthPacket;
-import org.apache.zookeeper.proto.CreateRequest;
-import org.apache.zookeeper.proto.CreateResponse;
-import org.apache.zookeeper.proto.DeleteRequest;
-import org.apache.zookeeper.proto.GetACLRequest;
-import org.apache.zookeeper.proto.GetACLResponse;
-import org.apache.zookeeper.proto.GetChildrenRequest;
-import org.apache.zookeeper.proto.GetChildrenResponse;
-import org.apache.zookeeper.proto.GetDataRequest;
-import org.apache.zookeeper.proto.GetDataResponse;
-import org.apache.zookeeper.proto.GetEphemeralsRequest;
-import org.apache.zookeeper.proto.GetEphemeralsResponse;
-import org.apache.zookeeper.proto.ReplyHeader;
-import org.apache.zookeeper.proto.RequestHeader;
-import org.apache.zookeeper.proto.SetACLRequest;
-import org.apache.zookeeper.proto.SetDataRequest;
-import org.apache.zookeeper.proto.WatcherEvent;
-import org.apache.zookeeper.proto.WhoAmIResponse;
 import org.junit.jupiter.api.Test;
 import org.securekeeper.host.Wire;
-import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
-import org.securekeeper.owner.Bundle;
 import org.securekeeper.owner.Clients;
 import org.securekeeper.owner.TestOwner;
 
@@ -65,13 +27,16 @@ class ForgedKeysTest extends LyingHost {
     byte[] next = host.nextSealed(Kind.ENTRY);
     byte[] spliced = next.clone();
     System.arraycopy(firstSealed, 0, spliced, 0, 64);
-    for (byte[] sealed : List.of(host.nextSealed(Kind.COUNTER), spliced, flipped(next, 100), Arrays.copyOf(next, 200))) {
+    for (byte[] sealed :
+        List.of(
+            host.nextSealed(Kind.COUNTER), spliced, flipped(next, 100), Arrays.copyOf(next, 200))) {
       assertThat(entry.refusal(Frame.LOAD, sealed)).isEqualTo("SEALED_FOREIGN");
     }
     assertThat(entry.refusal(Frame.LOAD, new byte[5])).isEqualTo("MALFORMED");
     assertThat(host.empty(Kind.COUNTER).refusal(Frame.LOAD, next)).isEqualTo("SEALED_FOREIGN");
     if (host.isVirtual()) { // SGX has one machine's key, the CPU's
-      assertThat(host.onMachine(Kind.ENTRY, new byte[32]).refusal(Frame.LOAD, next)).isEqualTo("SEALED_FOREIGN");
+      assertThat(host.onMachine(Kind.ENTRY, new byte[32]).refusal(Frame.LOAD, next))
+          .isEqualTo("SEALED_FOREIGN");
     }
     assertStillServes();
   }
@@ -83,8 +48,10 @@ class ForgedKeysTest extends LyingHost {
     assertThat(entry.refusal(Frame.LOAD, firstSealed)).isEqualTo("BUNDLE_SERIAL");
     TestOwner other = host.newOwner();
     other.state.serial = 100;
-    assertThat(entry.refusal(Frame.LOAD, host.empty(Kind.ENTRY).provision(other))).isEqualTo("BUNDLE_DEPLOYMENT");
-    assertThat(entry.refusal(Frame.INSTALL, other.bundle(entry.challenge(other)).deliver())).isEqualTo("BUNDLE_DEPLOYMENT");
+    assertThat(entry.refusal(Frame.LOAD, host.empty(Kind.ENTRY).provision(other)))
+        .isEqualTo("BUNDLE_DEPLOYMENT");
+    assertThat(entry.refusal(Frame.INSTALL, other.bundle(entry.challenge(other)).deliver()))
+        .isEqualTo("BUNDLE_DEPLOYMENT");
     assertStillServes();
   }
 
@@ -93,25 +60,34 @@ class ForgedKeysTest extends LyingHost {
     TestOwner owner = host.owner;
     TestOwner other = host.newOwner();
     Host.Box empty = host.empty(Kind.ENTRY);
-    assertThat(empty.refusal(Frame.INSTALL, other.bundle(empty.challenge(owner)).deliver())).isEqualTo("BUNDLE_DEPLOYMENT");
-    assertThat(empty.refusal(Frame.INSTALL, owner.forgedBy(other, empty.challenge(owner)).deliver())).isEqualTo("BUNDLE_SIGNATURE");
+    assertThat(empty.refusal(Frame.INSTALL, other.bundle(empty.challenge(owner)).deliver()))
+        .isEqualTo("BUNDLE_DEPLOYMENT");
+    assertThat(
+            empty.refusal(Frame.INSTALL, owner.forgedBy(other, empty.challenge(owner)).deliver()))
+        .isEqualTo("BUNDLE_SIGNATURE");
 
     byte[] stale = owner.bundle(empty.challenge(owner)).deliver();
     empty.challenge(owner);
     assertThat(empty.refusal(Frame.INSTALL, stale)).isEqualTo("STALE_CHALLENGE");
 
     byte[] good = owner.bundle(empty.challenge(owner)).deliver();
-    assertThat(empty.refusal(Frame.INSTALL, flipped(good, good.length - 1))).isEqualTo("BUNDLE_SECRETS");
+    assertThat(empty.refusal(Frame.INSTALL, flipped(good, good.length - 1)))
+        .isEqualTo("BUNDLE_SECRETS");
     assertThat(empty.refusal(Frame.INSTALL, good)).as("one try").isEqualTo("STALE_CHALLENGE");
     assertThat(empty.refusal(Frame.INSTALL, new byte[0])).isEqualTo("STALE_CHALLENGE");
 
     byte[] answer = empty.challenge(owner);
     List<byte[]> signed = Wire.split(owner.bundle(answer).deliver());
     List<byte[]> planted = Wire.split(other.bundle(answer).deliver());
-    assertThat(empty.refusal(Frame.INSTALL, Wire.join(List.of(signed.get(0), signed.get(1), planted.get(2), planted.get(3))))).isEqualTo("BUNDLE_SECRETS");
+    assertThat(
+            empty.refusal(
+                Frame.INSTALL,
+                Wire.join(List.of(signed.get(0), signed.get(1), planted.get(2), planted.get(3)))))
+        .isEqualTo("BUNDLE_SECRETS");
 
     owner.state.owners[0] = 2; // a threshold that this enclave cannot check
-    assertThat(empty.refusal(Frame.INSTALL, owner.bundle(empty.challenge(owner)).deliver())).isEqualTo("BUNDLE_FORMAT");
+    assertThat(empty.refusal(Frame.INSTALL, owner.bundle(empty.challenge(owner)).deliver()))
+        .isEqualTo("BUNDLE_FORMAT");
     assertThat(empty.refusal(Frame.OPEN, 0, Connection.settings(host.clock))).isEqualTo("NO_KEYS");
   }
 
@@ -133,10 +109,13 @@ class ForgedKeysTest extends LyingHost {
     Pki.Terms terms = Pki.Terms.CLIENT;
     Pki ca = host.clientCa;
     assertThat(handshakeFailure(null)).isEqualTo("CERTIFICATE_MISSING");
-    assertThat(handshakeFailure(Pki.root("CN=clients", Pki.Terms.CA).issue("CN=alice", terms))).isEqualTo("CERTIFICATE_FOREIGN");
+    assertThat(handshakeFailure(Pki.root("CN=clients", Pki.Terms.CA).issue("CN=alice", terms)))
+        .isEqualTo("CERTIFICATE_FOREIGN");
     assertThat(handshakeFailure(ca.issue("CN=a", Pki.Terms.SERVER))).isEqualTo("CERTIFICATE_USAGE");
-    assertThat(handshakeFailure(ca.issue("CN=a", terms.days(1, 2)))).isEqualTo("CERTIFICATE_FUTURE");
-    assertThat(handshakeFailure(ca.issue("CN=a", terms.key("RSA-1024")))).isEqualTo("CERTIFICATE_UNSUPPORTED");
+    assertThat(handshakeFailure(ca.issue("CN=a", terms.days(1, 2))))
+        .isEqualTo("CERTIFICATE_FUTURE");
+    assertThat(handshakeFailure(ca.issue("CN=a", terms.key("RSA-1024"))))
+        .isEqualTo("CERTIFICATE_UNSUPPORTED");
     assertThat(handshakeFailure(alice.issue("CN=a", terms))).isEqualTo("CERTIFICATE_FOREIGN");
     host.clock = Instant.now().plus(Duration.ofDays(2));
     assertThat(handshakeFailure(alice)).isEqualTo("CERTIFICATE_EXPIRED");
@@ -145,20 +124,28 @@ class ForgedKeysTest extends LyingHost {
   @Test
   void theHostCannotTurnTimeBackBeforeTheBundles() throws Exception {
     host.clock = Instant.now().minus(Duration.ofDays(3));
-    assertThat(handshakeFailure(host.clientCa.issue("CN=a", Pki.Terms.CLIENT.days(-4, -2)))).isEqualTo("CERTIFICATE_EXPIRED");
+    assertThat(handshakeFailure(host.clientCa.issue("CN=a", Pki.Terms.CLIENT.days(-4, -2))))
+        .isEqualTo("CERTIFICATE_EXPIRED");
   }
 
   @Test
   void aRevokedClientKeepsNoConnectionEvenOneWhoseHandshakeTheHostHeldOpen() throws Exception {
     Connection bob = entry.connect(1, host.certificate("bob"));
-    Connection held = entry.open(2, alice).step();
+    Connection held = entry.open(2, alice).withTls12().step();
     byte[] last = held.records(new byte[0]);
     held.send(Frame.TLS, Arrays.copyOf(last, last.length - 1)); // the certificate has been checked
     Clients.revoke(host.owner.state, alice.chain().get(0));
-    assertThat(loadNext()).filteredOn(answer -> answer.type() == Frame.FAILED).extracting(answer -> answer.handle() + " " + answer.error()).containsExactly("0 CERTIFICATE_REVOKED");
+    assertThat(loadNext())
+        .filteredOn(answer -> answer.type() == Frame.FAILED)
+        .extracting(answer -> answer.handle() + " " + answer.error())
+        .containsExactly("0 CERTIFICATE_REVOKED");
 
     held.send(Frame.TLS, new byte[] {last[last.length - 1]});
     assertThat(held.failure).isEqualTo("CERTIFICATE_REVOKED");
+    Connection late = entry.open(2, alice).withTls12().step();
+    byte[] unfinished = late.records(new byte[0]);
+    late.send(Frame.TLS, Arrays.copyOf(unfinished, unfinished.length - 1));
+    assertThat(late.failure).isEqualTo("CERTIFICATE_REVOKED");
     assertThat(handshakeFailure(alice)).isEqualTo("CERTIFICATE_REVOKED");
     assertThat(bob.read(A, bob.create(A, SECRET).data())).isEqualTo(SECRET);
   }
@@ -166,7 +153,10 @@ class ForgedKeysTest extends LyingHost {
   @Test
   void aBundleFromAfterACertificateExpiredEndsItsConnection() throws Exception {
     host.owner.now = Instant.now().plus(Duration.ofDays(2));
-    assertThat(loadNext()).filteredOn(answer -> answer.type() == Frame.FAILED).extracting(Host.Answer::error).containsExactly("CERTIFICATE_EXPIRED");
+    assertThat(loadNext())
+        .filteredOn(answer -> answer.type() == Frame.FAILED)
+        .extracting(Host.Answer::error)
+        .containsExactly("CERTIFICATE_EXPIRED");
   }
 
   @Test

@@ -1,58 +1,25 @@
 package org.securekeeper.lying;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.kit.RawClient.decode;
 import static org.securekeeper.lying.Connection.INCONSISTENT;
 import static org.securekeeper.lying.Connection.dataReply;
 
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import org.apache.jute.Record;
 import org.apache.zookeeper.ZooDefs.OpCode;
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.data.ClientInfo;
-import org.apache.zookeeper.data.Id;
 import org.apache.zookeeper.data.Stat;
-import org.apache.zookeeper.proto.AuthPacket;
 import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.CreateResponse;
 import org.apache.zookeeper.proto.DeleteRequest;
-import org.apache.zookeeper.proto.GetACLRequest;
-import org.apache.zookeeper.proto.GetACLResponse;
 import org.apache.zookeeper.proto.GetChildrenRequest;
-import org.apache.zookeeper.proto.GetChildrenResponse;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.GetDataResponse;
-import org.apache.zookeeper.proto.GetEphemeralsRequest;
-import org.apache.zookeeper.proto.GetEphemeralsResponse;
 import org.apache.zookeeper.proto.ReplyHeader;
-import org.apache.zookeeper.proto.RequestHeader;
-import org.apache.zookeeper.proto.SetACLRequest;
-import org.apache.zookeeper.proto.SetDataRequest;
 import org.apache.zookeeper.proto.WatcherEvent;
-import org.apache.zookeeper.proto.WhoAmIResponse;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.host.Wire;
-import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Frame;
-import org.securekeeper.jni.Images.Kind;
-import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
-import org.securekeeper.owner.Bundle;
-import org.securekeeper.owner.Clients;
-import org.securekeeper.owner.TestOwner;
 
 /** The host answers what was not asked, and meddles with TLS records. */
 class ForgedRepliesTest extends LyingHost {
@@ -63,29 +30,34 @@ class ForgedRepliesTest extends LyingHost {
     client.ask(OpCode.getData, new GetDataRequest(B, false));
     assertThat(client.answer(dataReply(a.data()), new GetDataResponse())).isEqualTo(INCONSISTENT);
     client.ask(OpCode.create, new CreateRequest(B, null, List.of(), 0));
-    assertThat(client.answer(new CreateResponse(a.path()), new CreateResponse())).isEqualTo(INCONSISTENT);
+    assertThat(client.answer(new CreateResponse(a.path()), new CreateResponse()))
+        .isEqualTo(INCONSISTENT);
   }
 
   @Test
   void aSecondReplyEndsTheConnection() throws Exception {
     byte[] data = client.create(A, SECRET).data();
     assertThat(client.read(A, data)).isEqualTo(SECRET);
-    assertThat(client.answer(dataReply(data), new GetDataResponse())).isEqualTo("closed UNSOLICITED");
+    assertThat(client.answer(dataReply(data), new GetDataResponse()))
+        .isEqualTo("closed UNSOLICITED");
   }
 
   @Test
   void aReplyOfAnotherTypeEndsTheConnection() throws Exception {
     Stored a = client.create(A, SECRET);
     client.ask(OpCode.getChildren, new GetChildrenRequest("/", false));
-    assertThat(client.answer(dataReply(a.data()), new GetDataResponse())).isEqualTo("closed MALFORMED");
+    assertThat(client.answer(dataReply(a.data()), new GetDataResponse()))
+        .isEqualTo("closed MALFORMED");
     Connection other = entry.connect(0, alice);
     other.ask(OpCode.delete, new DeleteRequest(A, -1));
-    assertThat(other.answer(dataReply(a.data()), new GetDataResponse())).isEqualTo("closed MALFORMED");
+    assertThat(other.answer(dataReply(a.data()), new GetDataResponse()))
+        .isEqualTo("closed MALFORMED");
   }
 
   @Test
   void aReplyBeforeTheHandshakeOrTheFirstRequestEndsTheConnection() throws Exception {
-    for (Connection early : List.of(entry.open(1, alice).step(), entry.open(2, alice).shakeHands())) {
+    for (Connection early :
+        List.of(entry.open(1, alice).step(), entry.open(2, alice).shakeHands())) {
       assertThat(early.tell(dataReply(new byte[48]))).isEmpty();
       assertThat(early.failure).isEqualTo("UNSOLICITED");
     }
@@ -95,7 +67,11 @@ class ForgedRepliesTest extends LyingHost {
   void anEventWithAnInventedPathOrTrailingBytesEndsTheConnection() throws Exception {
     ReplyHeader event = new ReplyHeader(-1, 0, 0);
     String stored = client.create(A, "").path();
-    WatcherEvent real = decode(client.tell(event, new WatcherEvent(1, 3, stored)), new ReplyHeader(), new WatcherEvent());
+    WatcherEvent real =
+        decode(
+            client.tell(event, new WatcherEvent(1, 3, stored)),
+            new ReplyHeader(),
+            new WatcherEvent());
     assertThat(real.getPath()).isEqualTo(A);
     assertThat(client.tell(event, new WatcherEvent(1, 3, stored + stored))).isEmpty();
     assertThat(client.failure).isEqualTo("INTEGRITY");
@@ -135,7 +111,10 @@ class ForgedRepliesTest extends LyingHost {
     for (byte[] flight : client.flights) {
       answers.addAll(entry.send(Frame.TLS, 1, flight));
     }
-    assertThat(answers).extracting(Host.Answer::type).contains(Frame.FAILED).doesNotContain(Frame.ESTABLISHED, Frame.ZOOKEEPER);
+    assertThat(answers)
+        .extracting(Host.Answer::type)
+        .contains(Frame.FAILED)
+        .doesNotContain(Frame.ESTABLISHED, Frame.ZOOKEEPER);
   }
 
   @Test

@@ -68,7 +68,9 @@ final class Host implements AutoCloseable {
   }
 
   SSLContext tls(Pki client) throws Exception {
-    return (client == null ? clientCa : client).credentials(folder.resolve("client-" + count++), owner.serverCa).sslContext(client != null);
+    return (client == null ? clientCa : client)
+        .credentials(folder.resolve("client-" + count++), owner.serverCa)
+        .sslContext(client != null);
   }
 
   boolean isVirtual() {
@@ -96,7 +98,12 @@ final class Host implements AutoCloseable {
   }
 
   static byte[] frame(int type, int handle, byte[] body) {
-    return ByteBuffer.allocate(Frame.HEADER_SIZE + body.length).putInt(type).putInt(handle).putInt(body.length).put(body).array();
+    return ByteBuffer.allocate(Frame.HEADER_SIZE + body.length)
+        .putInt(type)
+        .putInt(handle)
+        .putInt(body.length)
+        .put(body)
+        .array();
   }
 
   static byte[] randomBytes(Random random, int size) {
@@ -118,19 +125,27 @@ final class Host implements AutoCloseable {
       ByteBuffer output = ByteBuffer.allocateDirect(capacity);
       byte[] all = new byte[capacity];
       try {
-        long ready = calls.exchange(ByteBuffer.allocateDirect(input.length + 1).put(input), input.length, output, capacity);
+        long ready =
+            calls.exchange(
+                ByteBuffer.allocateDirect(input.length + 1).put(input),
+                input.length,
+                output,
+                capacity);
         output.get(0, all);
         return Arrays.copyOf(all, (int) Math.min(ready, capacity));
       } finally {
         output.get(0, all);
         int end = capacity;
- while (end > 0 && all[end - 1] == 0) { end--; }
- seen.append(new String(all, 0, end, ISO_8859_1));
+        while (end > 0 && all[end - 1] == 0) {
+          end--;
+        }
+        seen.append(new String(all, 0, end, ISO_8859_1));
       }
     }
 
     List<Answer> send(int type, int handle, byte[] body) throws EnclaveException {
-      ByteBuffer output = ByteBuffer.wrap(cross(frame(type, handle, body), 4096 + 16 * body.length));
+      ByteBuffer output =
+          ByteBuffer.wrap(cross(frame(type, handle, body), 4096 + 16 * body.length));
       List<Answer> answers = new ArrayList<>();
       while (output.hasRemaining()) {
         Answer answer = new Answer(output.getInt(), output.getInt(), new byte[output.getInt()]);

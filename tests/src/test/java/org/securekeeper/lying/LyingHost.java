@@ -43,13 +43,19 @@ abstract class LyingHost {
 
   static byte[] numberRequest(Stored pending, int number) {
     byte[] path = pending.path().getBytes(UTF_8);
-    return ByteBuffer.allocate(8 + path.length + pending.data().length).putInt(number).putInt(path.length).put(path).put(pending.data()).array();
+    return ByteBuffer.allocate(8 + path.length + pending.data().length)
+        .putInt(number)
+        .putInt(path.length)
+        .put(path)
+        .put(pending.data())
+        .array();
   }
 
   static Stored number(Host.Box counter, Stored pending, int number) throws Exception {
     byte[] answer = counter.ask(Frame.NUMBER, numberRequest(pending, number));
     int size = ByteBuffer.wrap(answer).getInt();
-    return new Stored(new String(answer, 4, size, UTF_8), Arrays.copyOfRange(answer, 4 + size, answer.length));
+    return new Stored(
+        new String(answer, 4, size, UTF_8), Arrays.copyOfRange(answer, 4 + size, answer.length));
   }
 
   static byte[] flipped(byte[] bytes, int index) {

@@ -1,58 +1,25 @@
 package org.securekeeper.lying;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.kit.RawClient.decode;
-import static org.securekeeper.lying.Connection.INCONSISTENT;
 import static org.securekeeper.lying.Connection.dataReply;
 
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import org.apache.jute.Record;
 import org.apache.zookeeper.ZooDefs.OpCode;
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.data.ClientInfo;
-import org.apache.zookeeper.data.Id;
-import org.apache.zookeeper.data.Stat;
-import org.apache.zookeeper.proto.AuthPacket;
-import org.apache.zookeeper.proto.CreateRequest;
-import org.apache.zookeeper.proto.CreateResponse;
-import org.apache.zookeeper.proto.DeleteRequest;
-import org.apache.zookeeper.proto.GetACLRequest;
-import org.apache.zookeeper.proto.GetACLResponse;
-import org.apache.zookeeper.proto.GetChildrenRequest;
-import org.apache.zookeeper.proto.GetChildrenResponse;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.GetDataResponse;
-import org.apache.zookeeper.proto.GetEphemeralsRequest;
-import org.apache.zookeeper.proto.GetEphemeralsResponse;
 import org.apache.zookeeper.proto.ReplyHeader;
 import org.apache.zookeeper.proto.RequestHeader;
-import org.apache.zookeeper.proto.SetACLRequest;
-import org.apache.zookeeper.proto.SetDataRequest;
 import org.apache.zookeeper.proto.WatcherEvent;
-import org.apache.zookeeper.proto.WhoAmIResponse;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.host.Wire;
-import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
-import org.securekeeper.owner.Bundle;
 import org.securekeeper.owner.Clients;
-import org.securekeeper.owner.TestOwner;
 
 /** What the threat model says that the host can do, it can. */
 class NotPromisedTest extends LyingHost {
@@ -73,9 +40,14 @@ class NotPromisedTest extends LyingHost {
   @Test
   void theHostCanShowANameThatWasOnlyMentionedAndHideOneThatExists() throws Exception {
     client.create("/exists", "");
-    GetDataRequest asked = decode(client.ask(OpCode.getData, new GetDataRequest("/mentioned", false)), new RequestHeader(), new GetDataRequest());
+    GetDataRequest asked =
+        decode(
+            client.ask(OpCode.getData, new GetDataRequest("/mentioned", false)),
+            new RequestHeader(),
+            new GetDataRequest());
     assertThat(client.list("/", asked.getPath().substring(1))).isEqualTo("[mentioned]");
-    assertThat(client.list("/zookeeper/quota", asked.getPath().substring(1))).isEqualTo("[mentioned]");
+    assertThat(client.list("/zookeeper/quota", asked.getPath().substring(1)))
+        .isEqualTo("[mentioned]");
   }
 
   @Test
@@ -91,7 +63,9 @@ class NotPromisedTest extends LyingHost {
     Host.Box counter = host.provisioned(Kind.COUNTER);
     Stored pending = client.create(A, SECRET, SEQUENTIAL);
     for (int number : List.of(7, 0, Integer.MIN_VALUE)) {
-      assertThat(client.read(A + "%010d".formatted(number), number(counter, pending, number).data())).isEqualTo(SECRET);
+      assertThat(
+              client.read(A + "%010d".formatted(number), number(counter, pending, number).data()))
+          .isEqualTo(SECRET);
     }
   }
 
@@ -104,7 +78,8 @@ class NotPromisedTest extends LyingHost {
     client.ask(OpCode.getData, new GetDataRequest(A, false));
     assertThat(client.answer(lie, result)).isNull();
     assertThat(result.getStat().getVersion()).isEqualTo(1234);
-    assertThat(client.tell(new ReplyHeader(-1, 0, 0), new WatcherEvent(2, 3, stored.path()))).isNotEmpty();
+    assertThat(client.tell(new ReplyHeader(-1, 0, 0), new WatcherEvent(2, 3, stored.path())))
+        .isNotEmpty();
   }
 
   @Test

@@ -1,16 +1,9 @@
 package org.securekeeper.lying;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.securekeeper.kit.RawClient.decode;
-import static org.securekeeper.lying.Connection.INCONSISTENT;
-import static org.securekeeper.lying.Connection.dataReply;
 
 import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,40 +12,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.apache.jute.Record;
-import org.apache.zookeeper.ZooDefs.OpCode;
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.data.ClientInfo;
-import org.apache.zookeeper.data.Id;
-import org.apache.zookeeper.data.Stat;
-import org.apache.zookeeper.proto.AuthPacket;
-import org.apache.zookeeper.proto.CreateRequest;
-import org.apache.zookeeper.proto.CreateResponse;
-import org.apache.zookeeper.proto.DeleteRequest;
-import org.apache.zookeeper.proto.GetACLRequest;
-import org.apache.zookeeper.proto.GetACLResponse;
-import org.apache.zookeeper.proto.GetChildrenRequest;
-import org.apache.zookeeper.proto.GetChildrenResponse;
-import org.apache.zookeeper.proto.GetDataRequest;
-import org.apache.zookeeper.proto.GetDataResponse;
-import org.apache.zookeeper.proto.GetEphemeralsRequest;
-import org.apache.zookeeper.proto.GetEphemeralsResponse;
-import org.apache.zookeeper.proto.ReplyHeader;
-import org.apache.zookeeper.proto.RequestHeader;
-import org.apache.zookeeper.proto.SetACLRequest;
-import org.apache.zookeeper.proto.SetDataRequest;
-import org.apache.zookeeper.proto.WatcherEvent;
-import org.apache.zookeeper.proto.WhoAmIResponse;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.host.Wire;
 import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
-import org.securekeeper.kit.Pki;
-import org.securekeeper.lying.Connection.Stored;
-import org.securekeeper.owner.Bundle;
-import org.securekeeper.owner.Clients;
-import org.securekeeper.owner.TestOwner;
 
 /** The host calls out of order, from many threads, and with wild lengths and handles. */
 class WildCallsTest extends LyingHost {
@@ -79,7 +42,8 @@ class WildCallsTest extends LyingHost {
       assertThat(entry.refusal(Frame.OPEN, handle, settings)).isEqualTo("MISUSE");
     }
     for (int size = 0; size < settings.length; size++) {
-      assertThat(entry.refusal(Frame.OPEN, 1, Arrays.copyOf(settings, size))).isEqualTo("MALFORMED");
+      assertThat(entry.refusal(Frame.OPEN, 1, Arrays.copyOf(settings, size)))
+          .isEqualTo("MALFORMED");
     }
     assertStillServes();
   }
@@ -90,11 +54,15 @@ class WildCallsTest extends LyingHost {
     for (int claimed : List.of(1, Integer.MAX_VALUE, -1)) {
       byte[] frame = ByteBuffer.allocate(12).putInt(Frame.TLS).putInt(1).putInt(claimed).array();
       assertThatThrownBy(() -> entry.cross(frame, 64)).isInstanceOf(EnclaveException.class);
-      assertThatThrownBy(() -> entry.calls.exchange(null, claimed, buffer, 64)).isInstanceOf(EnclaveException.class);
-      assertThatThrownBy(() -> entry.calls.exchange(null, 0, null, claimed)).isInstanceOf(EnclaveException.class);
+      assertThatThrownBy(() -> entry.calls.exchange(null, claimed, buffer, 64))
+          .isInstanceOf(EnclaveException.class);
+      assertThatThrownBy(() -> entry.calls.exchange(null, 0, null, claimed))
+          .isInstanceOf(EnclaveException.class);
     }
-    assertThatThrownBy(() -> entry.calls.exchange(buffer, -1, buffer, 64)).isInstanceOf(EnclaveException.class);
-    assertThatThrownBy(() -> entry.calls.exchange(null, 0, buffer, -1)).isInstanceOf(EnclaveException.class);
+    assertThatThrownBy(() -> entry.calls.exchange(buffer, -1, buffer, 64))
+        .isInstanceOf(EnclaveException.class);
+    assertThatThrownBy(() -> entry.calls.exchange(null, 0, buffer, -1))
+        .isInstanceOf(EnclaveException.class);
     assertStillServes();
   }
 
@@ -133,7 +101,10 @@ class WildCallsTest extends LyingHost {
     int refusals = 0;
     for (int answered = 0; answered < 500; ) {
       int type = random.nextInt(Frame.INSTALL, Frame.ESTABLISHED + 2);
-      byte[] body = type == Frame.OPEN ? Connection.settings(host.clock) : Host.randomBytes(random, random.nextInt(200));
+      byte[] body =
+          type == Frame.OPEN
+              ? Connection.settings(host.clock)
+              : Host.randomBytes(random, random.nextInt(200));
       try {
         for (Host.Answer answer : entry.send(type, random.nextInt(1, 5), body)) {
           assertThat(answer.type()).isIn(Frame.FAILED, Frame.TLS);

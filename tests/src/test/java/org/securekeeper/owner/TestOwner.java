@@ -27,7 +27,8 @@ public final class TestOwner {
   private final Secrets secrets;
 
   public TestOwner(Path folder, X509Certificate clientCa) throws Exception {
-    OwnerFolder.create(folder, new OwnerFolder.Options(null, true, Set.of(), List.of(clientCa), null));
+    OwnerFolder.create(
+        folder, new OwnerFolder.Options(null, true, Set.of(), List.of(clientCa), null));
     try (OwnerFolder owner = OwnerFolder.open(folder)) {
       state = owner.state();
       secrets = owner.secrets(null);
@@ -47,17 +48,27 @@ public final class TestOwner {
 
   /** The same, but signed with the key of {@code signer}. */
   public Bundle forgedBy(TestOwner signer, byte[] answer) throws Exception {
-    return bundle(answer, new Secrets(secrets.root(), signer.secrets.signingKey(), secrets.serverCaKey(), null));
+    return bundle(
+        answer,
+        new Secrets(secrets.root(), signer.secrets.signingKey(), secrets.serverCaKey(), null));
   }
 
   private Bundle bundle(byte[] answer, Secrets with) throws Exception {
-    Claims claims = Claims.parse(Arrays.copyOfRange(answer, 4, 4 + ByteBuffer.wrap(answer).getInt()));
+    Claims claims =
+        Claims.parse(Arrays.copyOfRange(answer, 4, 4 + ByteBuffer.wrap(answer).getInt()));
     state.serial++;
     X509Certificate certificate =
         ServerCa.of(state, secrets)
-            .certifyEnclave(P256.decode(claims.tlsKey()), List.of("localhost"), new byte[1], Instant.now(), Duration.ofDays(1));
-    Bundle bundle = new Bundle(state, with, claims, new byte[0], now).withServer(certificate.getEncoded());
-    for (int tag : List.of(Fields.NAME_KEY, Fields.ROOT_SIV, Fields.SEQUENCE_KEY, Fields.PAYLOAD_KEY)) {
+            .certifyEnclave(
+                P256.decode(claims.tlsKey()),
+                List.of("localhost"),
+                new byte[1],
+                Instant.now(),
+                Duration.ofDays(1));
+    Bundle bundle =
+        new Bundle(state, with, claims, new byte[0], now).withServer(certificate.getEncoded());
+    for (int tag :
+        List.of(Fields.NAME_KEY, Fields.ROOT_SIV, Fields.SEQUENCE_KEY, Fields.PAYLOAD_KEY)) {
       keys.addAll(Fields.all(bundle.secrets(), tag));
     }
     return bundle;

@@ -155,8 +155,10 @@ class LimitsTest {
     for (int xid = 1; xid <= 2000; xid++) {
       byte[] request =
           xid < 2000
-              ? RawClient.encode(new RequestHeader(xid, OpCode.getData), new GetDataRequest("/ordered", false))
-              : RawClient.encode(new RequestHeader(xid, OpCode.delete), new DeleteRequest("/ordered", -1));
+              ? RawClient.encode(
+                  new RequestHeader(xid, OpCode.getData), new GetDataRequest("/ordered", false))
+              : RawClient.encode(
+                  new RequestHeader(xid, OpCode.delete), new DeleteRequest("/ordered", -1));
       all.putInt(request.length).put(request);
     }
     held.socket.getOutputStream().write(all.array(), 0, all.position());

@@ -114,7 +114,9 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     /** A hold from another thread can arrive here after the release that ended it. */
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) throws Exception {
-      if (event != NettyServerCnxn.ReadEvent.DISABLE || connection == null || connection.isThrottled()) {
+      if (event != NettyServerCnxn.ReadEvent.DISABLE
+          || connection == null
+          || connection.isThrottled()) {
         super.userEventTriggered(context, event);
       }
     }
