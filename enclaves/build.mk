@@ -70,7 +70,7 @@ $(patsubst %,$(OUT)/mbedtls/%.o,ecdh ecdsa psa_crypto_ecp): private REDIRECTS :=
 $(EVEREST)/library/Hacl_Curve25519_joined.c: $(MBEDTLS)/.fetched ;
 $(OUT)/mbedtls/x25519.o: $(EVEREST)/library/Hacl_Curve25519_joined.c $(BUILD_FILES) | $(GENERATED)
 	$(call compile_trusted,-g0 -O2 -DMBEDTLS_ECDH_VARIANT_EVEREST_ENABLED -I$(MBEDTLS)/library \
-	  $(addprefix -I$(EVEREST)/include,/ /everest /everest/kremlib))
+	  $(addprefix -I$(EVEREST)/include,/ /everest /everest/kremlib) $(EVEREST_CFLAGS))
 
 $(OUT)/libmbedtls.a: $(MBEDTLS_OBJECTS)
 	$(call step,AR,$@) rm -f $@ && $(AR) rcsD $@ $^

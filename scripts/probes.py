@@ -108,7 +108,8 @@ class Suite:
 def coverage(suite: Suite, sources: list[str]) -> None:
     run = total = 0
     for source in sources:
-        command = ["gcov", "--json-format", "--stdout", (suite.build / source).with_suffix(".o")]
+        counted = (suite.build / source).with_suffix(".o")
+        command = ["gcov", "--json-format", "--stdout", str(counted)]
         report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
         lines = [
             line for file in report["files"] if file["file"] == source for line in file["lines"]

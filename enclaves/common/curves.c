@@ -95,7 +95,7 @@ int sk_ecp_muladd_restartable(mbedtls_ecp_group *group, mbedtls_ecp_point *resul
                               const mbedtls_mpi *m, const mbedtls_ecp_point *p,
                               const mbedtls_mpi *n, const mbedtls_ecp_point *q,
                               mbedtls_ecp_restart_ctx *never) {
-  SK_CLEANUP(p256_free) p256 ipp = {0};
+  p256 ipp = {0};
   void **part = ipp.parts;
   uint8_t sum[POINT_SIZE] = {4 /* uncompressed */};
   (void)never;
@@ -104,6 +104,7 @@ int sk_ecp_muladd_restartable(mbedtls_ecp_group *group, mbedtls_ecp_point *resul
               p256_multiply(&ipp, group, n, q, part[SECOND]) == SK_OK &&
               !ippsGFpECAddPoint(part[FIRST], part[SECOND], part[FIRST], part[CURVE]) &&
               !ippsGFpECGetPointOctString(part[FIRST], sum + 1, 2 * SIZE, part[CURVE]);
+  p256_free(&ipp);
   /* Whatever is unusual, such as a scalar of 0 or a sum at infinity, gets Mbed TLS's own answer. */
   return done ? mbedtls_ecp_point_read_binary(group, result, sum, POINT_SIZE)
               : mbedtls_ecp_muladd(group, result, m, p, n, q);
