@@ -11,8 +11,9 @@ PLATFORM_SOURCES := enclaves/common/platform/sgx.c
 HOST_SOURCES := jni/src/main/c/sgx_host.c
 PLATFORM_CFLAGS := -nostdinc -isystem $(SGX_SDK)/include -isystem $(SGX_SDK)/include/tlibc \
   -isystem $(shell $(CC) -print-file-name=include) -ffile-prefix-map=$(SGX_SDK)=sgxsdk
-# Three names that Everest's headers want, and the SDK's C library lacks.
-EVEREST_CFLAGS := -DFILE=void '-Dle64toh(x)=(x)' '-Dhtole64(x)=(x)'
+# What Everest's headers want, and the SDK's C library lacks.
+EVEREST_CFLAGS := -DFILE=void '-Dle64toh(x)=(x)' '-Dhtole64(x)=(x)' -DKRML_HOST_TIME \
+  '-DKRML_HOST_PRINTF(...)=' '-DKRML_HOST_EXIT(x)=abort()'
 HOST_CFLAGS := -isystem $(SGX_SDK)/include
 # Intel's SDK has its runtime once more for each level of LVI mitigation, in lib64/cve_2020_0551_*.
 SGX_TRUSTED_LIB ?= $(SGX_SDK)/lib64
