@@ -210,6 +210,8 @@ public final class Bench implements Callable<Integer> {
       Operations operations = new Operations(run);
       if (parts.contains(Part.CELLS)) {
         operations.cells(fleet.targets());
+      } else {
+        operations.warm(fleet.targets());
       }
       if (parts.contains(Part.LATENCY)) {
         operations.latency(fleet.of(JDK, OPENSSL, SECUREKEEPER));

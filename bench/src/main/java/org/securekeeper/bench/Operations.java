@@ -124,6 +124,19 @@ final class Operations {
     };
   }
 
+  /** For the mixes, where the cells have not warmed the servers. */
+  void warm(List<Target> targets) throws InterruptedException {
+    for (Target target : targets) {
+      run.progress("warming " + target.variant.label);
+      for (int round = 0; round < 8; round++) {
+        try (Clients clients = run.generator().connect(target, 32)) {
+          clients.during(1, round % 2 == 0 ? 20 : 1, mix(SIZE));
+        }
+        target.settle();
+      }
+    }
+  }
+
   void mixes(List<Target> targets) throws IOException, InterruptedException, KeeperException {
     run.interleave(
         "70:30 by payload, 32 clients",
