@@ -17,7 +17,7 @@ static const size_t OBJECT_MAX = (size_t)1 << 31;
 static sk_bytes any_bytes(void) {
   size_t size = nondet_size();
   __CPROVER_assume(size <= OBJECT_MAX);
-  /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): an empty object is one of the cases */
+  /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): an empty object is a case */
   sk_bytes bytes = {size == 0 && nondet_u32() ? NULL : malloc(size), size};
   __CPROVER_assume(bytes.data || size == 0);
   return bytes;
