@@ -19,7 +19,7 @@ LINES_WANTED = 0.9
 # A check is any place that raises one of these errors, or that calls one of these functions.
 ERRORS = (
     r"SK_E_(INTEGRITY|DENIED|UNSOLICITED|UNKNOWN_KEY|SEALED_FOREIGN|STALE_CHALLENGE|NO_KEYS|"
-    r"BUNDLE_\w+|CERTIFICATE_(EXPIRED|REVOKED)|TOO_\w+|\w+_TOO_LONG)"
+    r"REKEYED|BUNDLE_\w+|CERTIFICATE_(EXPIRED|REVOKED)|TOO_\w+|\w+_TOO_LONG)"
 )
 RAISED = re.compile(rf"(?<!== )(?<!!= )(?<!case )\b{ERRORS}\b(?!}}| \?)")
 MISSHAPEN_REPLY = re.compile(r"\bSK_E_MALFORMED\b")

@@ -22,12 +22,14 @@
   X(TOO_MANY_REQUESTS, "a client has more than 262144 operations in flight")                   \
   X(HOST_SUPER_DIGEST, "the owner does not let the host set superDigest, so it is ignored")    \
   X(SEALED_FOREIGN, "the keys were sealed on another machine or by another enclave")           \
+  X(SEALED_MICROCODE, "the keys were sealed under another security version of the CPU")        \
   X(BUNDLE_FORMAT, "the bundle needs a newer enclave")                                         \
   X(BUNDLE_SIGNATURE, "the bundle is not signed by the owner")                                 \
   X(BUNDLE_DEPLOYMENT, "the bundle belongs to another deployment")                             \
   X(BUNDLE_SERIAL, "the bundle's serial is not higher than the one in force")                  \
   X(BUNDLE_SECRETS, "the bundle's secrets are not those that the owner signed")                \
   X(STALE_CHALLENGE, "the bundle answers a challenge that is not the current one")             \
+  X(REKEYED, "the owner has replaced all keys")                                                \
   X(PEER_CLOSED, "the client closed the connection")                                           \
   X(PEER_ALERT, "the client sent a TLS alert; it may not trust the server certificate")        \
   X(TLS_VERSION, "the client offers neither TLS 1.2 nor TLS 1.3")                              \

@@ -1,4 +1,4 @@
-/* All that differs between SGX and the VIRTUAL platform. platform/ has one file for each. */
+/* All that differs between SGX and the VIRTUAL platform. */
 #pragma once
 
 #include "bytes.h"

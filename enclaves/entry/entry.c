@@ -31,11 +31,18 @@ static void close_connection(connection **slot) {
   }
 }
 
+static SK_RESULT check_welcome(const connection *client, const sk_bundle *old,
+                               const sk_bundle *bundle) {
+  /* Or requests that an old bundle allowed could be held back, and tried on the new names. */
+  SK_ENSURE(sk_equal(SK_ARRAY(old->keys.root.bytes), SK_ARRAY(bundle->keys.root.bytes)),
+            SK_E_REKEYED);
+  return client->tls.established ? sk_tls_check_client(&client->tls, bundle) : SK_OK;
+}
+
 static SK_RESULT close_unwelcome(sk_enclave *enclave, const sk_bundle *bundle) {
   for (uint32_t handle = 0; handle < CONNECTIONS_MAX; handle++) {
     connection **slot = &enclave->state->connections[handle];
-    sk_error error =
-        *slot && (*slot)->tls.established ? sk_tls_check_client(&(*slot)->tls, bundle) : SK_OK;
+    sk_error error = *slot ? check_welcome(*slot, enclave->bundle, bundle) : SK_OK;
     if (error != SK_OK) {
       close_connection(slot);
       SK_TRY(sk_frame_put_error(&enclave->out, SK_FRAME_FAILED, handle, error));

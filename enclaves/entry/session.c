@@ -74,7 +74,6 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
     SK_TRY(sk_take_sized(&rest, &body));
     if (session->bound_serial != bundle->serial) { /* a message means that the facts are known */
       SK_TRY(sk_client_bind(&session->client, &bundle->policy));
-      sk_wipe(&session->memo, sizeof session->memo);
       session->bound_serial = bundle->serial;
     }
     sk_message message = {session,

@@ -42,6 +42,9 @@ static void key_wipe(sgx_key_128bit_t *key) { sk_wipe(*key, sizeof *key); }
 sk_error sk_platform_seal_secret(const uint8_t recipe[SK_SEAL_RECIPE_SIZE], sk_buffer *secret) {
   seal_recipe given;
   memcpy(&given, recipe, sizeof given);
+  /* A patched CPU still derives its older keys, and whoever had extracted one could forge files. */
+  SK_ENSURE(sk_equal(SK_ARRAY(given.cpu_svn.svn), SK_ARRAY(sgx_self_report()->body.cpu_svn.svn)),
+            SK_E_SEALED_MICROCODE);
   const sgx_key_request_t request = {.key_name = SGX_KEYSELECT_SEAL,
                                      .key_policy = SGX_KEYPOLICY_MRENCLAVE,
                                      .isv_svn = given.isv_svn,

@@ -160,11 +160,16 @@ class ForgedKeysTest extends LyingHost {
   }
 
   @Test
-  void afterARekeyNoOldNameOrPayloadOpensEvenOnALiveConnection() throws Exception {
+  void noConnectionNameOrPayloadOutlivesARekey() throws Exception {
     Stored old = client.create(A, SECRET);
     assertThat(client.list("/", old.name())).isEqualTo("[" + A.substring(1) + "]");
+    entry.open(1, alice).step();
     host.owner.state.replaceAllKeys();
-    loadNext();
+    assertThat(loadNext())
+        .filteredOn(answer -> answer.type() == Frame.FAILED)
+        .extracting(answer -> answer.handle() + " " + answer.error())
+        .containsExactly("0 REKEYED", "1 REKEYED");
+    client = entry.connect(0, alice);
     assertThat(client.list("/", old.name())).isEqualTo(INCONSISTENT);
     assertThat(client.read(A, old.data())).isEqualTo(INCONSISTENT);
     assertThat(client.create(A, SECRET).path()).isNotEqualTo(old.path());

@@ -4,6 +4,7 @@ import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.HexFormat;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -189,6 +192,25 @@ class ProvisioningTest {
       ours.launch(1);
       ours.awaitLog(1, "Waiting for keys");
       assertThat(ours.log(1)).contains(reason);
+      ours.asOwner("provision").ok();
+      ours.awaitServing(1);
+      assertServes();
+    }
+  }
+
+  @Test
+  void aPatchedCpuOpensNothingThatItSealedBefore(@TempDir Path home) throws Exception {
+    assumeTrue(Product.platform().equals("SIM"), "only the simulator can patch its CPU");
+    // Where the simulator looks for its CPU's security version, and the higher one that it knows.
+    Files.write(
+        home.resolve(".cpusvn.conf"), HexFormat.of().parseHex("5339ae8c93ae8f3ce432db924d0f0733"));
+    for (Map<String, String> cpu :
+        List.of(Map.of("HOME", home.toString()), Map.<String, String>of())) {
+      ours.stop();
+      Files.delete(ours.host(1).resolve("server.log"));
+      ours.launch(1, cpu);
+      ours.awaitLog(1, "Waiting for keys");
+      assertThat(ours.log(1)).contains("another security version of the CPU");
       ours.asOwner("provision").ok();
       ours.awaitServing(1);
       assertServes();
