@@ -35,6 +35,9 @@ pip_install = $(call step,FETCH,$<) rm -rf $(@D) && PIP_ROOT_USER_ACTION=ignore 
 # The server jar carries the native files too, so that it also works alone.
 all: native dist/bin/securekeeper
 	@scripts/embed_native.sh
+	@rm -rf dist/docs dist/client-tls dist/licences/sgx-sdk.txt
+	@$(if $(wildcard $(SGX_LICENCE)),cp $(SGX_LICENCE) dist/licences/sgx-sdk.txt)
+	@cp -R --parents *.md docs client-tls/README.md client-tls/examples dist
 
 tools:
 	@CC=$(CC) scripts/require.sh
@@ -70,7 +73,6 @@ VERSION := $(shell sed -n '0,/<version>/s|.*<version>\(.*\)</.*|\1|p' pom.xml)
 PREFIX ?= /usr/local
 
 package: all
-	@rm -rf dist/docs && cp -R README.md docs dist
 	tar --create --gzip --file build/securekeeper-$(VERSION).tar.gz --owner=0 --group=0 --sort=name \
 	  --transform 's|^dist|securekeeper-$(VERSION)|' dist
 

@@ -31,7 +31,7 @@ TRUSTED_CPPFLAGS = -Ienclaves/common -Ienclaves/common/config -Ienclaves/entry -
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-missing-field-initializers -Werror
 TRUSTED_CFLAGS = -std=c11 -O3 -g -fPIE -fvisibility=hidden -fstack-protector-strong \
   -U_FORTIFY_SOURCE -ffunction-sections -fdata-sections -maes -mpclmul -mavx2 -mbmi2 -mmovbe \
-  -ffile-prefix-map=$(CURDIR)=. -MD -MP $(PLATFORM_CFLAGS) $(TRUSTED_EXTRA_CFLAGS)
+  -ffile-prefix-map=$(CURDIR)=. -MD -MP $(PLATFORM_CFLAGS)
 TRUSTED_LDFLAGS = -nostdlib -Wl,-Bsymbolic,--gc-sections,--build-id=none,-z,relro,-z,now,-z,noexecstack
 
 include enclaves/$(if $(filter VIRTUAL,$(SGX_MODE)),virtual,sgx).mk
@@ -41,6 +41,10 @@ GENERATED := $(JUTE)/zookeeper.jute.c $(EDGE)/securekeeper_t.c $(MBEDTLS)/.fetch
 COMMON_OBJECTS := $(call objects,$(COMMON_SOURCES) $(PLATFORM_SOURCES)) $(EDGE)/securekeeper_t.o
 MBEDTLS_OBJECTS := $(MBEDTLS_MODULES:%=$(OUT)/mbedtls/%.o) $(OUT)/mbedtls/x25519.o
 BUILD_FILES := $(wildcard enclaves/*.mk)
+
+ifneq ($(and $(RELEASE),$(wildcard $(MBEDTLS)/.unpinned)),)
+$(error An earlier build took an Mbed TLS that is not the pinned one. Run "make clean" first)
+endif
 
 build/deps/%/.fetched: scripts/fetch_native.py scripts/requirements-build.txt | tools
 	$(call step,FETCH,$*) python3 scripts/fetch_native.py $* $(@D) && touch $@

@@ -14,6 +14,7 @@ PLATFORM_CFLAGS := -nostdinc -isystem $(SGX_SDK)/include -isystem $(SGX_SDK)/inc
 # What Everest's headers want, and the SDK's C library lacks.
 EVEREST_CFLAGS := -DFILE=void '-Dle64toh(x)=(x)' '-Dhtole64(x)=(x)' -DKRML_HOST_TIME \
   '-DKRML_HOST_PRINTF(...)=' '-DKRML_HOST_EXIT(x)=abort()'
+SGX_LICENCE := $(SGX_SDK)/licenses/License.txt
 HOST_CFLAGS := -isystem $(SGX_SDK)/include
 # Intel's SDK has its runtime once more for each level of LVI mitigation, in lib64/cve_2020_0551_*.
 SGX_TRUSTED_LIB ?= $(SGX_SDK)/lib64
@@ -45,8 +46,8 @@ $(OUT)/enclave.xml: enclaves/enclave.xml $(wildcard enclaves/*.mk)
 	$(call step,CONFIG,$@) sed 's/@HEAP_INIT@/$(HEAP_INIT)/; s/@HEAP_MAX@/$(HEAP_MAX)/' $< >$@
 
 # Trust rests on the measurement, which does not depend on the signer. So any key will do.
-SIGNING_KEY ?= build/throwaway-signing-key.pem
-build/throwaway-signing-key.pem:
+SIGNING_KEY := build/throwaway-signing-key.pem
+$(SIGNING_KEY):
 	$(call step,KEY,$@) umask 077 && openssl genrsa -3 -out $@ 3072 2>/dev/null
 
 sgx_sign = $(SGX_TOOLS)/sgx_sign $(1) -enclave $< -config $(OUT)/enclave.xml -out $@ >$@.log 2>&1 \

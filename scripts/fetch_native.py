@@ -121,8 +121,12 @@ def find_mbedtls(work: Path) -> Path:
 
 
 def fetch_mbedtls(work: Path) -> Path:
-    shutil.unpack_archive(find_mbedtls(work), work / "unpacked")
-    return next((work / "unpacked").iterdir())
+    tarball = find_mbedtls(work)
+    shutil.unpack_archive(tarball, work / "unpacked")
+    source = next((work / "unpacked").iterdir())
+    if not is_pinned(tarball):
+        (source / ".unpinned").touch()  # so that no release is built from it later
+    return source
 
 
 def main() -> None:

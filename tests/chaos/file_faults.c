@@ -1,7 +1,8 @@
 /*
  * Preloaded into a process, this counts each step that changes a file under FAULT_FOLDER. At step
- * FAULT_STEP, FAULT_KIND "kill" ends the process, and "full" fills the disk from then on. A write
- * that is struck gets half its bytes through first. The fault is announced on standard error.
+ * FAULT_STEP, FAULT_KIND "kill" ends the process, "term" asks it to end and stops the calling
+ * thread, and "full" fills the disk from then on. A write that is struck gets half its bytes
+ * through first. The fault is announced on standard error.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -28,17 +29,25 @@ static bool is_watched_file(int file) {
   return readlink(link, path, sizeof path - 1) > 0 && is_watched(path);
 }
 
+static bool is_kind(const char *wanted) {
+  const char *kind = getenv("FAULT_KIND");
+  return kind && strcmp(kind, wanted) == 0;
+}
+
 static bool is_due(void) {
   static atomic_long steps;
   const char *step = getenv("FAULT_STEP");
-  return step && ++steps >= strtol(step, NULL, 10);
+  long past = step ? ++steps - strtol(step, NULL, 10) : -1;
+  return past == 0 || (past > 0 && is_kind("full"));
 }
 
 static int strike(void) {
-  const char *kind = getenv("FAULT_KIND");
   syscall(SYS_write, STDERR_FILENO, "FAULT\n", 6);
-  if (kind && strcmp(kind, "kill") == 0) {
-    (void)raise(SIGKILL);
+  if (!is_kind("full")) {
+    kill(getpid(), is_kind("kill") ? SIGKILL : SIGTERM);
+    for (;;) {
+      pause();
+    }
   }
   errno = ENOSPC;
   return -1;

@@ -17,7 +17,7 @@ public final class RunTests {
   public static void main(String[] args) throws IOException, ReflectiveOperationException {
     boolean secureKeeper = args[0].equals("securekeeper");
     if (secureKeeper) {
-      Class.forName("org.securekeeper.host.Limits").getMethod("raise").invoke(null);
+      Class.forName("org.securekeeper.host.MaxBuffer").getMethod("raise").invoke(null);
     }
     List<String> methods = List.of(args).subList(3, args.length);
     PostDiscoveryFilter chosen = test -> FilterResult.includedIf(isChosen(test, methods));

@@ -128,7 +128,7 @@ record DevLayout(Path folder, int replicas, int port) {
                 .formatted(peer, HOST, base + QUORUM_OFFSET, base + ELECTION_OFFSET, base));
       }
       Files.createDirectories(data(k));
-      SafeFiles.write(data(k).resolve("myid"), (k + "\n").getBytes(ISO_8859_1));
+      DataFolder.writeMyId(data(k), k);
       SafeFiles.write(zooCfg, (String.join("\n", lines) + "\n").getBytes(ISO_8859_1));
     }
   }

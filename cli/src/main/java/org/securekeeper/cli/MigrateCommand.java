@@ -1,7 +1,5 @@
 package org.securekeeper.cli;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -64,7 +62,7 @@ abstract class MigrateCommand implements Callable<Integer> {
                 source.epoch());
             long id = source.number("myid");
             if (id >= 0) {
-              SafeFiles.write(folder.resolve("myid"), (id + "\n").getBytes(US_ASCII));
+              DataFolder.writeMyId(folder, id);
             }
             owner.save();
           });

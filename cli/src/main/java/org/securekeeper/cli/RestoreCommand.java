@@ -1,13 +1,12 @@
 package org.securekeeper.cli;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.zookeeper.server.util.ZxidUtils;
+import org.securekeeper.host.DataFolder;
 import org.securekeeper.host.Ownership;
 import org.securekeeper.host.SafeFiles;
 import org.securekeeper.offline.Codec;
@@ -65,7 +64,7 @@ final class RestoreCommand implements Callable<Integer> {
           targets.get(i),
           folder -> {
             new Conversion(database, Codec.NONE, Codec.NONE).write(folder, ownership, zxid, epoch);
-            SafeFiles.write(folder.resolve("myid"), (id + "\n").getBytes(US_ASCII));
+            DataFolder.writeMyId(folder, id);
           });
       System.out.printf(
           "Wrote %s: myid %d, %,d nodes, zxid 0x%x.%n", targets.get(i), id, database.size(), zxid);

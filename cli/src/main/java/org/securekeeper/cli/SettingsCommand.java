@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.attest.CollateralSource;
 import org.securekeeper.owner.OwnerFolder;
 import org.securekeeper.owner.Setting;
 import picocli.CommandLine.Command;
@@ -27,7 +28,10 @@ final class SettingsCommand implements Callable<Integer> {
       List<Setting> chosen =
           name == null ? List.of(Setting.values()) : List.of(Setting.named(name));
       if (value != null) {
-        boolean file = chosen.get(0) == Setting.COLLATERAL && !value.matches("|https?://.*");
+        boolean file =
+            chosen.get(0) == Setting.COLLATERAL
+                && !value.isEmpty()
+                && !CollateralSource.isUrl(value);
         chosen.get(0).set(owner.state(), file ? Path.of(value).toAbsolutePath().toString() : value);
         owner.save();
       }

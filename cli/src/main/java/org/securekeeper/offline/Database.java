@@ -17,7 +17,7 @@ import org.apache.zookeeper.server.persistence.SnapshotInfo;
 import org.apache.zookeeper.server.util.ZxidUtils;
 import org.apache.zookeeper.txn.TxnHeader;
 import org.securekeeper.host.DataFolder;
-import org.securekeeper.host.Limits;
+import org.securekeeper.host.MaxBuffer;
 import org.securekeeper.host.Ownership;
 import org.securekeeper.host.SafeFiles;
 
@@ -37,7 +37,7 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
 
   /** ZooKeeper's loader may write, so it gets a folder of links, and the source stays as it is. */
   public static Database load(Path dataDir, Path logDir) throws IOException {
-    Limits.raise();
+    MaxBuffer.raise();
     System.setProperty("zookeeper.snapshot.trust.empty", "true"); // 3.4 may have logs alone
     List<Path> snapshots = DataFolder.files(dataDir, "snapshot");
     List<Path> logs = DataFolder.files(logDir, "log");

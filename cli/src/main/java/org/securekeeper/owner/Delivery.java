@@ -1,8 +1,6 @@
 package org.securekeeper.owner;
 
 import java.io.IOException;
-import java.net.URI;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Clock;
 import java.time.Duration;
@@ -39,11 +37,7 @@ public record Delivery(OwnerFolder owner, Secrets secrets, EvidenceVerifier veri
     State state = owner.state();
     String where = Setting.COLLATERAL.get(state);
     CollateralSource collateral =
-        where.isEmpty()
-            ? CollateralSource.none()
-            : where.matches("https?://.*")
-                ? CollateralSource.service(URI.create(where))
-                : CollateralSource.file(Path.of(where));
+        where.isEmpty() ? CollateralSource.none() : CollateralSource.of(where);
     Clock clock = Clock.systemUTC();
     return new Delivery(
         owner, secrets, new EvidenceVerifier(policy(state), collateral, clock), clock);

@@ -12,6 +12,7 @@ import java.net.UnknownHostException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.securekeeper.host.Limits;
 import org.securekeeper.host.Wire;
 
 /** The owner's end of the provisioning protocol. Nothing that it returns is trusted. */
@@ -26,13 +27,14 @@ public final class Link implements AutoCloseable {
   private static final int CONNECT_MILLIS = 5000;
 
   /** For a whole conversation, so that a host cannot hold the owner up by answering slowly. */
-  private static final int SECONDS_MAX = 120;
-
   private final Socket socket = new Socket();
+
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
   public Link(Address address) throws IOException {
-    closed.orTimeout(SECONDS_MAX, TimeUnit.SECONDS).whenComplete((done, late) -> closeSocket());
+    closed
+        .orTimeout(Limits.PROVISIONING_SECONDS, TimeUnit.SECONDS)
+        .whenComplete((done, late) -> closeSocket());
     try {
       socket.connect(new InetSocketAddress(address.host(), address.port()), CONNECT_MILLIS);
       socket.setTcpNoDelay(true);

@@ -15,7 +15,11 @@ public enum Setting {
       "ensemble,ip,sasl,x509",
       "(?!.*\\b(digest|auth)\\b)[\\w., -]*",
       "schemes other than digest and auth, with commas"),
-  COLLATERAL("collateral", "", ".*", "a file, or the URL of a PCCS or of Intel's service"),
+  COLLATERAL(
+      "collateral",
+      "",
+      "(?!.*://).*|https?://\\S+",
+      "a file, or the URL of a PCCS or of Intel's service"),
   SUPER_DIGEST(
       "superDigest",
       "",

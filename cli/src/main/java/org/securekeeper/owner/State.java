@@ -9,7 +9,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Images;
 
-/** All that the owner has decided and delivered: the content of owner.json. It holds no key. */
+/** All that the owner has decided and delivered: the content of owner.json. No key is in clear. */
 public final class State {
   /** One key of a client; {@code keyHash} is the SHA-256 of its SubjectPublicKeyInfo, in hex. */
   public record Client(String name, String keyHash, long expires, boolean revoked) {}

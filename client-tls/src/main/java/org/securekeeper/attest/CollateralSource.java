@@ -24,6 +24,20 @@ public interface CollateralSource {
    */
   Collateral fetch(Request request) throws AttestationException;
 
+  /** Whether a setting names a {@linkplain #service service}, and not a {@linkplain #file file}. */
+  static boolean isUrl(String setting) {
+    return setting.contains("://");
+  }
+
+  /**
+   * The source that a setting names.
+   *
+   * @throws IllegalArgumentException if it is a URL that {@link #service} does not take
+   */
+  static CollateralSource of(String setting) {
+    return isUrl(setting) ? service(URI.create(setting)) : file(Path.of(setting));
+  }
+
   /** Reads a file in the layout of {@link Collateral#toJson}, anew for each quote. */
   static CollateralSource file(Path file) {
     return new CollateralFile(file);

@@ -1,7 +1,5 @@
 package org.securekeeper.client;
 
-import java.net.URI;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -54,7 +52,7 @@ record ClientSettings(
                 .orElse(Set.of(TcbStatus.UP_TO_DATE)));
     return new ClientSettings(
         policy,
-        read(properties, COLLATERAL, ClientSettings::parseSource).orElseGet(CollateralSource::none),
+        read(properties, COLLATERAL, CollateralSource::of).orElseGet(CollateralSource::none),
         read(properties, DEPLOYMENT, ClientSettings::parseHash).orElse(null));
   }
 
@@ -95,12 +93,6 @@ record ClientSettings(
       throw new IllegalArgumentException("'" + value + "' is neither true nor false");
     }
     return value.equals("true");
-  }
-
-  private static CollateralSource parseSource(String value) {
-    return value.contains("://")
-        ? CollateralSource.service(URI.create(value))
-        : CollateralSource.file(Path.of(value));
   }
 
   private static Stream<String> items(String value) {

@@ -7,7 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.junit.jupiter.api.Timeout;
@@ -19,9 +21,12 @@ import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
+import org.securekeeper.kit.Stock;
 import org.securekeeper.owner.OwnerFolder;
 
-/** A kill or a full disk, at each step of writing keys, leaves the old state or the new one. */
+/**
+ * A kill or a full disk, at each step of writing keys or data, leaves the old state or the new one.
+ */
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 class InterruptionTrial {
   @TempDir Path folder;
@@ -87,6 +92,36 @@ class InterruptionTrial {
             }
           }
           SafeFiles.deleteTree(owner);
+          return struck;
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"term", "full"})
+  void importLeavesAWholeFolderOrNothingAtAll(String kind) throws Exception {
+    Path source;
+    try (Stock stock = new Stock(folder.resolve("stock"), Options.of());
+        ZooKeeper zk = stock.connect()) {
+      source = stock.host(1).resolve("data");
+      zk.create("/kept", new byte[1], OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
+    }
+    Path owner = folder.resolve("owner");
+    Product.securekeeper("init", "--no-passphrase", "--owner", owner).ok();
+    Path out = Files.createDirectory(folder.resolve("out"));
+    Path data = out.resolve("data");
+    atEachStep(
+        "import",
+        out,
+        kind,
+        environment -> {
+          boolean struck =
+              run(environment, "import", "--owner", owner, "--from", source, "--to", data);
+          if (Files.exists(data)) {
+            assertThat(Product.securekeeper("verify", "--owner", owner, "--from", data).ok())
+                .contains(" 0 damaged");
+            SafeFiles.deleteTree(data);
+          }
+          assertThat(out).isEmptyDirectory();
           return struck;
         });
   }

@@ -13,12 +13,17 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.ZooDefs.Perms;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
 import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.junit.jupiter.api.AfterAll;
@@ -166,6 +171,35 @@ class OwnerCommandsTest {
         .contains(counter, "ab".repeat(32));
     assertThat(ours.asOwner("provision", ours.address(1)).ok())
         .contains(counter + " on " + Product.platform());
+  }
+
+  @Test
+  void aReplicaCanGetAnotherNameAndBeForgotten() throws Exception {
+    ours.asOwner("provision", ours.address(2), "--name", "zk2.example.org").ok();
+    assertThat(serverCertificate(2).getSubjectAlternativeNames())
+        .contains(List.of(2, "zk2.example.org"));
+    String gone = "127.0.0.1:" + (ours.port() + 9);
+    assertThat(ours.asOwner("provision", gone).failed()).contains("cannot connect");
+    assertThat(ours.asOwner("provision", "--forget", gone).ok()).doesNotContain(gone);
+    assertThat(ours.asOwner("provision", "--forget", gone).failed())
+        .contains("not one of the replicas");
+  }
+
+  @Test
+  void aSettingIsCheckedAndTakesEffectOnLiveConnections() throws Exception {
+    assertThat(ours.asOwner("settings", "collateral", "ftp://127.0.0.1").failed())
+        .contains("collateral must be");
+    List<ACL> byAddress = Arrays.asList(new ACL(Perms.ALL, new Id("ip", "127.0.0.1")));
+    try (RawClient client = ours.raw()) {
+      ours.asOwner("settings", "clearSchemes", "x509").ok();
+      ours.asOwner("provision").ok();
+      assertThat(client.call(OpCode.create, new CreateRequest("/ip", null, byAddress, 1)))
+          .as("the host cannot read the address")
+          .isEqualTo(Code.INVALIDACL.intValue());
+      ours.asOwner("settings", "clearSchemes", "x509,ip").ok();
+      ours.asOwner("provision").ok();
+      assertThat(client.call(OpCode.create, new CreateRequest("/ip", null, byAddress, 1))).isZero();
+    }
   }
 
   @Test

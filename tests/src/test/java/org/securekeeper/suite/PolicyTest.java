@@ -139,6 +139,10 @@ class PolicyTest {
             call ->
                 assertThatThrownBy(call)
                     .isInstanceOf(KeeperException.DataInconsistencyException.class));
+
+        ours.asOwner("policy", "remove").ok();
+        ours.asOwner("provision").ok();
+        assertThat(confined.getData("/theirs", false, null)).asString().isEqualTo("their secret");
       }
     }
   }

@@ -59,6 +59,10 @@ public final class DataFolder {
     }
   }
 
+  public static void writeMyId(Path dataDir, long id) throws IOException {
+    SafeFiles.write(dataDir.resolve("myid"), (id + "\n").getBytes(US_ASCII));
+  }
+
   public static IOException foreign(Path folder, Ownership found, Object expected) {
     return new IOException(
         "%s holds the data of %s, not of %s.".formatted(folder, found, expected));

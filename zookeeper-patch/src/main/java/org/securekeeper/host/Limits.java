@@ -1,12 +1,6 @@
 package org.securekeeper.host;
 
-import java.io.IOException;
-import org.apache.jute.BinaryInputArchive;
-import org.jspecify.annotations.Nullable;
-
-/**
- * The host's fixed limits. Also moves jute.maxbuffer into the enclave, where it limits plaintext.
- */
+/** The host's fixed limits. */
 public final class Limits {
   /** As long as stock's TLS handler waits. */
   static final int HANDSHAKE_SECONDS = 10;
@@ -20,43 +14,8 @@ public final class Limits {
   /** Of replies that wait for a client, above which its requests wait too. */
   static final int UNSENT_BYTES = 4 << 20;
 
-  private static final String MAX_BUFFER = "jute.maxbuffer";
-  private static final String EXTRA_SIZE = "zookeeper.jute.maxbuffer.extrasize";
-  private static final int STOCK_MAX_BUFFER = 0xfffff;
-
-  /**
-   * ZooKeeper reads any log entry, snapshot record or quorum packet up to twice this. It is as high
-   * as can be, because no multiple of jute.maxbuffer is enough: the entry that closes a session
-   * lists all its ephemerals.
-   */
-  private static final int RAISED = Integer.MAX_VALUE / 2;
+  /** For one provisioning connection, at both of its ends. */
+  public static final int PROVISIONING_SECONDS = 120;
 
   private Limits() {}
-
-  /** The longest request that a client may send. */
-  static int plaintext() {
-    return Integer.getInteger(MAX_BUFFER, STOCK_MAX_BUFFER);
-  }
-
-  /** Raises ZooKeeper's own limits, which it reads once, and puts the properties back. */
-  public static void raise() throws IOException {
-    String maxBuffer = System.setProperty(MAX_BUFFER, String.valueOf(RAISED));
-    String extraSize = System.setProperty(EXTRA_SIZE, String.valueOf(RAISED));
-    int inForce = BinaryInputArchive.maxBuffer;
-    restore(MAX_BUFFER, maxBuffer);
-    restore(EXTRA_SIZE, extraSize);
-    if (inForce != RAISED) {
-      throw new IOException(
-          "This process used ZooKeeper before SecureKeeper could raise its size limits."
-              + " Call org.securekeeper.host.Limits.raise() first.");
-    }
-  }
-
-  private static void restore(String name, @Nullable String value) {
-    if (value == null) {
-      System.clearProperty(name);
-    } else {
-      System.setProperty(name, value);
-    }
-  }
 }

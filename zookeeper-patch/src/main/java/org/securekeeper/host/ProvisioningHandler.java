@@ -15,9 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** Carries one {@link Provisioning.Conversation}: one request at a time, for a bounded time. */
 final class ProvisioningHandler extends ByteToMessageDecoder {
   /** The owner may fetch collateral between the challenge and the bundle. */
-  private static final int SECONDS_MAX = 120;
-
   private final Provisioning provisioning;
+
   private final FirstBytes.Port port;
   private Provisioning.@Nullable Conversation conversation;
   private @Nullable Future<?> deadline;
@@ -31,7 +30,7 @@ final class ProvisioningHandler extends ByteToMessageDecoder {
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
     Runnable close = context::close;
-    deadline = context.executor().schedule(close, SECONDS_MAX, TimeUnit.SECONDS);
+    deadline = context.executor().schedule(close, Limits.PROVISIONING_SECONDS, TimeUnit.SECONDS);
     conversation = provisioning.begin(port::role);
   }
 

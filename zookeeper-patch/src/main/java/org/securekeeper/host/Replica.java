@@ -51,7 +51,7 @@ public final class Replica {
    * @param file null if ZooKeeper is embedded in another program
    */
   public static Replica start(@Nullable ServerFile file) throws IOException {
-    Limits.raise();
+    MaxBuffer.raise();
     Preflight checks = new Preflight(file);
     if (file != null) {
       file.requireFreePorts();
@@ -126,7 +126,7 @@ public final class Replica {
     byte[] algorithm = (digestAlgorithm + "\0").getBytes(US_ASCII);
     byte[] superDigest = Authentication.superDigest();
     return ByteBuffer.allocate(2 * Integer.BYTES + algorithm.length + superDigest.length)
-        .putInt(Limits.plaintext())
+        .putInt(MaxBuffer.plaintext())
         .putInt(algorithm.length)
         .put(algorithm)
         .put(superDigest)
