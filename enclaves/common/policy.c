@@ -196,6 +196,8 @@ int32_t sk_policy_decide(const sk_policy *policy, const sk_client *client, const
   if (node->invalid || client->reaches.size != policy->pattern_count) {
     return SK_DENIED;
   }
+  const question asked = {policy, client, demand.rights == SK_RIGHT_SEE ? NULL : &demand,
+                          node->pending};
   if (node->place == SK_PLACE_QUOTA || node->place == SK_PLACE_MIRROR ||
       node->place == SK_PLACE_QUOTA_VALUE) {
     path = mirrored_path(node, path);
@@ -205,8 +207,6 @@ int32_t sk_policy_decide(const sk_policy *policy, const sk_client *client, const
                  : sk_path_is_built_in(node) && demand.rights == SK_RIGHT_SEE) {
     return SK_ALWAYS; /* clients need /zookeeper/config, and so see the way to it */
   }
-  const question asked = {policy, client, demand.rights == SK_RIGHT_SEE ? NULL : &demand,
-                          node->pending};
   sk_skip(&path, SK_LITERAL("/"));
   return search(&asked, demand.rights, policy->patterns, path, path.size == 0 && !node->pending);
 }

@@ -188,13 +188,7 @@ public final class PolicyModel {
     }
     if (path.equals("/zookeeper/quota") || path.startsWith("/zookeeper/quota/")) {
       Request asAdmin =
-          new Request(
-              "admin",
-              path,
-              false,
-              request.size() == null ? 0 : request.size(),
-              request.blind(),
-              request.ephemeral());
+          new Request("admin", path, false, request.size(), request.blind(), request.ephemeral());
       return anyRule(client, asAdmin, path.substring("/zookeeper/quota".length()));
     }
     if (right.equals("see")
