@@ -37,6 +37,22 @@ public final class Ensemble implements Server {
     runDev();
   }
 
+  /** Makes the owner's folder of a later ensemble, with its own client CA. Returns the output. */
+  public static String initOwner(Path folder, Pki ca) throws Exception {
+    Path files = ca.writeTo(folder.resolve("ca"));
+    return Product.securekeeper(
+            "init",
+            "--owner",
+            folder.resolve("owner"),
+            "--no-passphrase",
+            "--insecure-platform",
+            "--client-ca",
+            files.resolve("cert.pem"),
+            "--client-ca-key",
+            files.resolve("key.pem"))
+        .ok();
+  }
+
   public void runDev() throws Exception {
     Files.deleteIfExists(folder.resolve("dev.log"));
     dev =

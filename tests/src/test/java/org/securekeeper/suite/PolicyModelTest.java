@@ -128,18 +128,7 @@ class PolicyModelTest {
 
   @Test
   void aRealServerAgreesWithTheModelOnLiveConnections() throws Exception {
-    Path files = ca.writeTo(folder.resolve("ca"));
-    securekeeper(
-            "init",
-            "--owner",
-            folder.resolve("owner"),
-            "--no-passphrase",
-            "--insecure-platform",
-            "--client-ca",
-            files.resolve("cert.pem"),
-            "--client-ca-key",
-            files.resolve("key.pem"))
-        .ok();
+    Ensemble.initOwner(folder, ca);
     try (Ensemble ours = new Ensemble(folder, 1, Options.of("skipACL=yes"))) {
       List<RawClient> live = new ArrayList<>();
       for (Pki holder : HOLDERS) {

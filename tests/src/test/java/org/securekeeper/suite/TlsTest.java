@@ -6,7 +6,6 @@ import static org.apache.zookeeper.ZooDefs.Ids.CREATOR_ALL_ACL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.kit.Product.await;
-import static org.securekeeper.kit.Product.securekeeper;
 
 import java.io.IOException;
 import java.net.Socket;
@@ -52,19 +51,7 @@ class TlsTest {
   @BeforeAll
   static void start() throws Exception {
     ca = Pki.root("CN=Own CA", Terms.CA.key("RSA-2048"));
-    Path files = ca.writeTo(folder.resolve("ca"));
-    String said =
-        securekeeper(
-                "init",
-                "--owner",
-                folder.resolve("owner"),
-                "--no-passphrase",
-                "--insecure-platform",
-                "--client-ca",
-                files.resolve("cert.pem"),
-                "--client-ca-key",
-                files.resolve("key.pem"))
-            .ok();
+    String said = Ensemble.initOwner(folder, ca);
     assertThat(said).contains("warning: the CA CN=Own CA can also certify hosts");
     securePort = Ports.block();
     ours =
