@@ -1,10 +1,10 @@
 package org.securekeeper.owner;
 
+import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.bouncycastle.util.IPAddress;
 
 /** A replica's client port. */
 public record Address(String host, int port) {
@@ -23,7 +23,8 @@ public record Address(String host, int port) {
 
   /** Whether a certificate can hold {@code name} as a DNS name or an IP address. */
   public static boolean isName(String name) {
-    return name.matches("(\\*\\.)?" + HOST) || IPAddress.isValid(name);
+    return name.matches("(\\*\\.)?" + HOST)
+        || NetUtil.createByteArrayFromIpAddressString(name) != null;
   }
 
   boolean isLoopback() {

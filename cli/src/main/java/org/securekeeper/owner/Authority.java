@@ -1,5 +1,6 @@
 package org.securekeeper.owner;
 
+import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -13,6 +14,7 @@ import java.util.Collection;
 import java.util.Date;
 import java.util.HexFormat;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.DEROctetString;
 import org.bouncycastle.asn1.DERUTF8String;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.X500NameBuilder;
@@ -30,7 +32,6 @@ import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
-import org.bouncycastle.util.IPAddress;
 import org.securekeeper.attest.RaTls;
 
 /** A certificate authority of the owner's. One certifies only enclaves, the other only clients. */
@@ -70,13 +71,7 @@ public record Authority(X509Certificate certificate, PrivateKey key) {
   X509Certificate certifyEnclave(
       PublicKey enclave, Collection<String> hosts, byte[] evidence, Instant now, Duration lifetime)
       throws IOException, GeneralSecurityException {
-    GeneralName[] names =
-        hosts.stream()
-            .map(
-                h ->
-                    new GeneralName(
-                        IPAddress.isValid(h) ? GeneralName.iPAddress : GeneralName.dNSName, h))
-            .toArray(GeneralName[]::new);
+    GeneralName[] names = hosts.stream().map(Authority::hostName).toArray(GeneralName[]::new);
     return sign(
         leaf("SecureKeeper enclave", enclave, Kind.SERVER, now, lifetime)
             .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))
@@ -132,5 +127,12 @@ public record Authority(X509Certificate certificate, PrivateKey key) {
     } catch (OperatorCreationException e) {
       throw new GeneralSecurityException("cannot sign with the CA's key", e);
     }
+  }
+
+  private static GeneralName hostName(String host) {
+    byte[] address = NetUtil.createByteArrayFromIpAddressString(host);
+    return address != null
+        ? new GeneralName(GeneralName.iPAddress, new DEROctetString(address))
+        : new GeneralName(GeneralName.dNSName, host);
   }
 }

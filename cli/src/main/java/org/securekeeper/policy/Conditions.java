@@ -2,9 +2,9 @@ package org.securekeeper.policy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.util.NetUtil;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -18,7 +18,6 @@ import org.bouncycastle.asn1.ASN1String;
 import org.bouncycastle.asn1.x500.AttributeTypeAndValue;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.util.IPAddress;
 import org.securekeeper.host.Wire;
 
 /**
@@ -131,10 +130,12 @@ record Conditions(Line line, Map<String, Integer> groups, List<Long> times, bool
       case "ou" -> Policy.field(OU, text.getBytes(UTF_8));
       case "subject" -> Policy.field(SUBJECT, distinguishedName(text));
       case "issuer" -> Policy.field(ISSUER, distinguishedName(text));
-      case "san" ->
-          IPAddress.isValid(text)
-              ? Policy.field(ADDRESS, InetAddress.getByName(text).getAddress())
-              : Policy.field(NAME, text.getBytes(UTF_8));
+      case "san" -> {
+        byte[] address = NetUtil.createByteArrayFromIpAddressString(text);
+        yield address != null
+            ? Policy.field(ADDRESS, address)
+            : Policy.field(NAME, text.getBytes(UTF_8));
+      }
       case "key" -> key(text);
       default -> after(text);
     };

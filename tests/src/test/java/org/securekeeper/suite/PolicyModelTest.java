@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -186,6 +187,18 @@ class PolicyModelTest {
     assertThatThrownBy(() -> Policy.parse("group payments = ou(\"Payments\")\n" + line))
         .isInstanceOf(IOException.class)
         .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "10.0.0.1, 0000006a000000040a000001",
+    "::ffff:10.0.0.1, 0000006a0000001000000000000000000000ffff0a000001",
+    ":10.0.0.1, 00000069000000093a31302e302e302e31",
+    "+1.2.3.4, 00000069000000082b312e322e332e34"
+  })
+  void aSanIsAnAddressOrElseTextAndIsNeverLookedUp(String san, String field) throws Exception {
+    byte[] table = Policy.parse("/a read: san(\"" + san + "\")").table();
+    assertThat(HexFormat.of().formatHex(table)).endsWith(field);
   }
 
   @Test

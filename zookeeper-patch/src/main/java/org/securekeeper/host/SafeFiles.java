@@ -39,23 +39,23 @@ public final class SafeFiles {
     requireEmpty(folder);
     Files.createDirectories(parent(folder));
     Path temporary = Files.createTempDirectory(parent(folder), "." + folder.getFileName());
-    // On Ctrl-C or SIGTERM the filler is still at work, so its folder is first moved from under it.
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(temporary)));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(temporary, true)));
     try {
       filler.fill(temporary);
       rename(temporary, folder);
     } finally {
-      abandon(temporary);
+      abandon(temporary, false);
     }
   }
 
-  private static synchronized void abandon(Path temporary) {
+  /**
+   * On Ctrl-C or SIGTERM the filler is still at work, so its folder is first moved from under it.
+   * Otherwise it is not, since a full disk can refuse even that.
+   */
+  private static synchronized void abandon(Path temporary, boolean inUse) {
     try {
-      if (Files.exists(temporary)) {
-        deleteTree(
-            Files.move(
-                temporary, temporary.resolveSibling(temporary.getFileName() + ".abandoned")));
-      }
+      Path aside = temporary.resolveSibling(temporary.getFileName() + ".abandoned");
+      deleteTree(inUse && Files.exists(temporary) ? Files.move(temporary, aside) : temporary);
     } catch (IOException e) {
       System.err.println("Cannot remove " + temporary + ": " + e.getMessage());
     }
