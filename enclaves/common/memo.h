@@ -22,7 +22,7 @@ typedef struct {
   uint8_t text_and_result[170]; /* enough for a name of 63 bytes and its stored form */
 } sk_memo_entry;
 
-/* All zeros is an empty memo. Its owner wipes it when the keys change, and at the end. */
+/* All zeros is an empty memo. It serves one name key, and its owner then wipes it. */
 typedef struct {
   struct {
     uint8_t older;

@@ -22,8 +22,8 @@ typedef struct {
   const mbedtls_md_info_t *digest_algorithm;
   sk_buffer host_super_digest;
   sk_client client;
-  sk_memo memo;
-  uint64_t bound_serial; /* of the bundle that `client` and `memo` belong to */
+  sk_memo memo;          /* a connection ends before its name key changes */
+  uint64_t bound_serial; /* of the bundle that `client` belongs to */
   sk_queue pending;
   sk_buffer from_client; /* the caller appends what arrives to these two */
   sk_buffer from_host;
