@@ -29,7 +29,9 @@ run_fuzzer = @mkdir -p $(FUZZ)/$@ && SEEDS=$(FUZZ)/$@ $(1) -max_total_time=$(FUZ
 $(C_FUZZERS): fuzz-%: $(FUZZ)/%_fuzzer
 	$(call run_fuzzer,$< -max_len=2048)
 
-jazzer = java -Xmx1g -XX:TieredStopAtLevel=1 -Dproject.root=$(CURDIR) -cp $(TEST_CLASS_PATH) \
+# Jazzer's hooks fail on the way that Netty probes sun.misc.Unsafe.
+jazzer = java -Xmx1g -XX:TieredStopAtLevel=1 -Dio.netty.noUnsafe=true -Dproject.root=$(CURDIR) \
+  -cp $(TEST_CLASS_PATH) \
   com.code_intelligence.jazzer.Jazzer '--instrumentation_includes=org.securekeeper.**' \
   --reproducer_path=$(FUZZ) --target_class=org.securekeeper.$(1)
 
