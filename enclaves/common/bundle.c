@@ -79,6 +79,7 @@ static SK_RESULT load_payload_keys(sk_bytes fields, sk_keys *keys) {
   for (sk_bytes secrets = fields; sk_field_next(&fields, SK_FIELD_KEY_STATE, &state);) {
     sk_payload_key *key = &keys->payloads[keys->payload_count++];
     SK_TRY(load_payload_key(state, &secrets, key));
+    SK_ENSURE(key == keys->payloads || key->id > key[-1].id, SK_E_MALFORMED); /* one key an id */
     if (key->state == SK_KEY_WRITE) {
       SK_ENSURE(!keys->writing, SK_E_MALFORMED);
       keys->writing = key;

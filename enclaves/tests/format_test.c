@@ -213,6 +213,12 @@ static sk_error bundle_after(const char *field) {
   return sk_bundle_new(sk_buffer_from(fields, 0), &bundle);
 }
 
+TEST(key_ids_must_rise) {
+  CHECK_OK(bundle_after("80000008000000080000000000000003"));
+  CHECK(bundle_after("80000008000000080000000700000003") == SK_E_MALFORMED);
+  CHECK(bundle_with("80000008000000080000000700000003") == SK_E_MALFORMED);
+}
+
 TEST(a_later_version_key_state_or_policy_condition_is_refused) {
   CHECK(bundle_after("800000010000000400000002") == SK_E_BUNDLE_FORMAT);
   CHECK(bundle_after("80000008000000080000000900000004") == SK_E_BUNDLE_FORMAT);
