@@ -26,9 +26,7 @@ public final class Link implements AutoCloseable {
 
   private static final int CONNECT_MILLIS = 5000;
 
-  /** For a whole conversation, so that a host cannot hold the owner up by answering slowly. */
   private final Socket socket = new Socket();
-
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
   public Link(Address address) throws IOException {

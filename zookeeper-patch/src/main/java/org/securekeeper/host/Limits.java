@@ -14,7 +14,10 @@ public final class Limits {
   /** Of replies that wait for a client, above which its requests wait too. */
   static final int UNSENT_BYTES = 4 << 20;
 
-  /** For one provisioning connection, at both of its ends. */
+  /**
+   * For a whole provisioning conversation, at both of its ends. The owner may fetch collateral in
+   * it, and a host cannot hold the owner up for longer by answering slowly.
+   */
   public static final int PROVISIONING_SECONDS = 120;
 
   private Limits() {}

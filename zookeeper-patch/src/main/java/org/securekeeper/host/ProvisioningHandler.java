@@ -14,9 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries one {@link Provisioning.Conversation}: one request at a time, for a bounded time. */
 final class ProvisioningHandler extends ByteToMessageDecoder {
-  /** The owner may fetch collateral between the challenge and the bundle. */
   private final Provisioning provisioning;
-
   private final FirstBytes.Port port;
   private Provisioning.@Nullable Conversation conversation;
   private @Nullable Future<?> deadline;
