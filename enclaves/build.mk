@@ -1,7 +1,7 @@
 # The enclaves, for the platform that SGX_MODE names.
 
 HEAP_MAX := 0x20000000
-COMMON_SOURCES := $(sort $(wildcard enclaves/common/*.c))
+COMMON_SOURCES := $(sort $(filter-out enclaves/common/platform/%,$(wildcard enclaves/common/*/*.c)))
 ENTRY_SOURCES := $(sort $(wildcard enclaves/entry/*.c))
 COUNTER_SOURCES := $(sort $(wildcard enclaves/counter/*.c))
 JUTE := build/generated/jute
@@ -67,7 +67,7 @@ $(MBEDTLS_MODULES:%=$(MBEDTLS)/library/%.c): $(MBEDTLS)/.fetched ;
 $(OUT)/mbedtls/%.o: $(MBEDTLS)/library/%.c $(MBEDTLS)/.fetched $(BUILD_FILES) | $(GENERATED)
 	$(call compile_trusted,-g0 -O2 $(REDIRECTS))
 
-# See enclaves/common/curves.h.
+# See enclaves/common/crypto/curves.h.
 EVEREST := $(MBEDTLS)/3rdparty/everest
 $(patsubst %,$(OUT)/mbedtls/%.o,ecdh ecdsa psa_crypto_ecp): private REDIRECTS := \
   $(foreach f,mul mul_restartable muladd_restartable,-Dmbedtls_ecp_$(f)=sk_ecp_$(f))

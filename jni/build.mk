@@ -15,8 +15,8 @@ $(OUT)/libsecurekeeper.so: $(BRIDGE_SOURCES) $(EDGE)/securekeeper_u.c $(wildcard
 	$(call step,LINK,$@) $(call link_bridge,,$@)
 
 # The owner's offline tools link the very object files that the enclaves do.
-CIPHER_OBJECTS := $(patsubst %,$(OUT)/enclaves/common/%.o,base64url bundle bytes crypto curves frame \
-  gcm_alt memo name path payload policy) $(OUT)/enclaves/entry/certificate.o
+CIPHER_OBJECTS := $(call objects,enclaves/entry/certificate.c \
+  $(filter-out %/enclave.c %/provision.c %/seal.c,$(COMMON_SOURCES)))
 $(OUT)/libsecurekeeper-cipher.so: jni/src/main/c/cipher.c $(CIPHER_OBJECTS) $(OUT)/libmbedtls.a
 	$(call step,LINK,$@) $(CC) -std=c11 -O2 -g -fPIC -shared -fvisibility=hidden $(WARNINGS) \
 	  -Wno-unused-parameter $(BRIDGE_CPPFLAGS) $(TRUSTED_CPPFLAGS) $^ $(IPP)/lib/libippcp.a -o $@ \

@@ -1,11 +1,11 @@
 /* The counter enclave: gives a pending name its number, and binds its payload to the result. */
 #include <stdlib.h>
 
-#include "enclave.h"
-#include "payload.h"
-#include "sequence.h"
+#include "boundary/enclave.h"
+#include "storage/payload.h"
+#include "storage/sequence.h"
 
-const uint8_t sk_role = 2;
+const uint8_t sk_role = SK_KIND_COUNTER;
 
 struct sk_role_state {
   sk_memo memo;

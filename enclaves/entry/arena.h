@@ -1,7 +1,7 @@
 /* Memory that lives as long as one message, and is then wiped as a whole. */
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 typedef struct {
   struct sk_arena_chunk *newest;

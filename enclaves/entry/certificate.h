@@ -3,7 +3,7 @@
 
 #include <mbedtls/x509_crt.h>
 
-#include "bundle.h"
+#include "provisioning/bundle.h"
 
 /* Mbed TLS's flags for a certificate that is not valid at `now`, in seconds since 1970. Built
  * without a clock, as an enclave must build it, it would accept any date. */

@@ -1,13 +1,13 @@
 /* The entry enclave: its connections, and the way of bytes between their TLS and their session. */
 #include <stdlib.h>
 
-#include "enclave.h"
+#include "boundary/enclave.h"
 #include "session.h"
 #include "tls.h"
 
 enum { CONNECTIONS_MAX = 1024 };
 
-const uint8_t sk_role = 1;
+const uint8_t sk_role = SK_KIND_ENTRY;
 
 typedef struct {
   sk_tls tls;

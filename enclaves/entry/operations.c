@@ -1,6 +1,6 @@
 #include "operations.h"
 
-#include "policy.h"
+#include "policy/policy.h"
 
 // clang-format off
 #define RECORDS(X)                                                                                 \

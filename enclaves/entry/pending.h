@@ -2,7 +2,7 @@
 #pragma once
 
 #include "operations.h"
-#include "policy.h"
+#include "policy/policy.h"
 
 typedef struct sk_pending {
   struct sk_pending *next;  /* in the queue, or among the parts of a multi */

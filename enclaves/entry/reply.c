@@ -2,8 +2,8 @@
 
 #include "identity.h"
 #include "listing.h"
-#include "payload.h"
-#include "sequence.h"
+#include "storage/payload.h"
+#include "storage/sequence.h"
 
 static SK_RESULT decrypt_data(sk_message *message, const sk_node *node, struct buffer *data) {
   sk_bytes value = sk_jute_buffer_bytes(data);

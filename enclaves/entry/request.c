@@ -1,7 +1,7 @@
 #include "request.h"
 
 #include "identity.h"
-#include "payload.h"
+#include "storage/payload.h"
 
 enum {
   EPHEMERAL = 1,

@@ -3,7 +3,7 @@
 
 #include <mbedtls/ssl.h>
 
-#include "bundle.h"
+#include "provisioning/bundle.h"
 
 typedef struct {
   size_t users;

@@ -6,8 +6,8 @@
 
 #include <mbedtls/md.h>
 
-#include "bundle.h"
 #include "pending.h"
+#include "provisioning/bundle.h"
 
 typedef enum {
   SK_PHASE_NEW,

@@ -1,7 +1,7 @@
 /* One client's TLS connection. Records for the client go straight into the enclave's output. */
 #pragma once
 
-#include "enclave.h"
+#include "boundary/enclave.h"
 #include "server.h"
 
 typedef struct {

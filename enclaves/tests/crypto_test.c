@@ -1,6 +1,6 @@
-#include "base64url.h"
+#include "base/base64url.h"
 #include "check.h"
-#include "sequence.h"
+#include "storage/sequence.h"
 
 static void check_siv(const char *key, const char **associated, const char *plain,
                       const char *sealed) {

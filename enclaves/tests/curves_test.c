@@ -1,5 +1,5 @@
 /* The faster curve arithmetic, against Mbed TLS's own. */
-#include "curves.h"
+#include "crypto/curves.h"
 
 #include "check.h"
 

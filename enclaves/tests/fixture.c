@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "platform.h"
-#include "seal.h"
+#include "platform/platform.h"
+#include "provisioning/seal.h"
 
 typedef struct owned {
   struct owned *next;

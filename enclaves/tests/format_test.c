@@ -1,8 +1,8 @@
 /* The stored format: its golden values, and what the host cannot do with them. */
-#include "base64url.h"
+#include "base/base64url.h"
 #include "check.h"
-#include "payload.h"
-#include "seal.h"
+#include "provisioning/seal.h"
+#include "storage/payload.h"
 
 #define KEYS (&test_bundle()->keys)
 

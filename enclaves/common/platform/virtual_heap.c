@@ -3,7 +3,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 typedef struct block {
   struct block *next;

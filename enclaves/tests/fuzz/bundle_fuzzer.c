@@ -1,8 +1,8 @@
 /* Any bytes as a bundle's fields, as a sealed bundle and as a delivery. */
 #include "fuzzer.h"
-#include "payload.h"
-#include "provision.h"
-#include "seal.h"
+#include "provisioning/provision.h"
+#include "provisioning/seal.h"
+#include "storage/payload.h"
 
 /* A bundle that is accepted has keys that work. */
 static void as_fields(sk_bytes input) {

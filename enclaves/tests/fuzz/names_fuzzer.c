@@ -1,6 +1,6 @@
 /* Any bytes as a path, plain or stored. Each has one stored form, with or without the memo. */
 #include "fuzzer.h"
-#include "name.h"
+#include "storage/name.h"
 
 typedef sk_error path_function(sk_keys *, sk_bytes, bool, sk_buffer *, sk_node *);
 

@@ -1,6 +1,6 @@
 /* Any bytes as a node's data. They round-trip, and as a stored value only a real one opens. */
 #include "fuzzer.h"
-#include "payload.h"
+#include "storage/payload.h"
 
 static const char *const PATHS[] = {"/app", "/app/job-", "/zookeeper/quota/app", "/",
                                     "/zookeeper/quota/app/zookeeper_stats"};

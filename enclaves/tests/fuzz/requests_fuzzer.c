@@ -1,7 +1,7 @@
 /* Any bytes from a client, in pieces. What goes out is whole messages, in the stored format. */
 #include "dialogues.h"
 #include "fuzzer.h"
-#include "payload.h"
+#include "storage/payload.h"
 
 /* The path and data of a getData or setData must be ciphertext that opens. */
 static void check_path(sk_bytes message) {

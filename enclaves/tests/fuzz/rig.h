@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "boundary/frame.h"
 #include "check.h"
-#include "frame.h"
 
 /* A started enclave with no keys and no connections. */
 void rig_reset(void);

@@ -7,7 +7,7 @@ PROOFS := reader searcher writer
 # The one loop doubles a capacity, at most 22 times. Allocations may fail.
 prove: $(filter build/%,$(dir $(CBMC)).fetched)
 	@mkdir -p build/proofs; for proof in $(PROOFS); do \
-	  $(CBMC) -Ienclaves/common enclaves/common/bytes.c enclaves/tests/proofs/*.c --function $$proof \
+	  $(CBMC) -Ienclaves/common enclaves/common/base/bytes.c enclaves/tests/proofs/*.c --function $$proof \
 	    --unwind 24 --unwinding-assertions --bounds-check --pointer-check --pointer-overflow-check \
 	    --signed-overflow-check --unsigned-overflow-check --malloc-may-fail --malloc-fail-null \
 	    --drop-unused-functions >build/proofs/$$proof.log 2>&1 \

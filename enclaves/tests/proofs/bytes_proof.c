@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 /* Undefined, so CBMC tries every value. */
 size_t nondet_size(void);

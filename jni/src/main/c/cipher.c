@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+#include "boundary/frame.h"
 #include "certificate.h"
-#include "frame.h"
-#include "name.h"
-#include "payload.h"
-#include "platform.h"
+#include "platform/platform.h"
+#include "storage/name.h"
+#include "storage/payload.h"
 
 #define METHOD(type, name, ...)                                                              \
   JNIEXPORT type JNICALL Java_org_securekeeper_jni_Cipher_##name(JNIEnv *env, jclass cipher, \

@@ -21,7 +21,7 @@ import org.bouncycastle.asn1.x500.X500Name;
 import org.securekeeper.host.Wire;
 
 /**
- * Parses the condition of one line straight into the fields that enclaves/common/policy.c reads.
+ * Parses the condition of one line straight into the fields that enclaves/common/policy/policy.c reads.
  *
  * @param ofRequest whether it may ask about the request; a group only says who belongs to it
  */

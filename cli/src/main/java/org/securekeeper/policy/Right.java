@@ -2,7 +2,7 @@ package org.securekeeper.policy;
 
 import java.util.Locale;
 
-/** The rights, with the bits that enclaves/common/policy.h gives them. */
+/** The rights, with the bits that enclaves/common/policy/policy.h gives them. */
 public enum Right {
   SEE(1),
   READ(2),

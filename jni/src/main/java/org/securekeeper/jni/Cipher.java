@@ -36,7 +36,7 @@ public final class Cipher implements AutoCloseable {
     return new String(id(handle, encrypt, id.getBytes(UTF_8)), UTF_8);
   }
 
-  /** What a request asks for. {@code rights} are the bits of enclaves/common/policy.h. */
+  /** What a request asks for. {@code rights} are the bits of enclaves/common/policy/policy.h. */
   public record Demand(
       String path, boolean sequential, int rights, int size, boolean blind, boolean ephemeral) {}
 

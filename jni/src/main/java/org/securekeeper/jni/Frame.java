@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What crosses the enclave boundary. enclaves/common/frame.h defines the types and their bodies.
+ * What crosses the enclave boundary. enclaves/common/boundary/frame.h defines the types and their bodies.
  * The body is a view of the buffer that the frame was read from.
  */
 public record Frame(int type, int handle, ByteBuf body) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
 
-/** An error that a working enclave reports, as enclaves/common/error.h names and words it. */
+/** An error that a working enclave reports, as enclaves/common/base/error.h names and words it. */
 public final class Refusal extends IOException {
   private final String name;
 

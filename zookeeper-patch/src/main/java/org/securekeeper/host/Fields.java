@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Writes the tagged fields of a bundle, and finds them. enclaves/common/bundle.h has the tags. */
+/** Writes the tagged fields of a bundle, and finds them. enclaves/common/provisioning/bundle.h has the tags. */
 public final class Fields {
   public static final int VERSION = 1;
   public static final int OWNERS = 2;

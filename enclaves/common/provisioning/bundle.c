@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VERSION = 1, NAME_KEY_SIZE = 64 };
-
 bool sk_field_next(sk_bytes *fields, sk_field tag, sk_bytes *value) {
   for (uint32_t found; sk_take_field(fields, &found, value) == SK_OK;) {
     if ((found & ~SK_MUST_UNDERSTAND) == tag) {
@@ -36,7 +34,7 @@ sk_error sk_deployment_of(sk_bytes fields, uint8_t deployment[SK_HASH_SIZE]) {
 static SK_RESULT check_format(sk_bytes fields) {
   sk_bytes value;
   SK_TRY(sk_field_get(fields, SK_FIELD_VERSION, 4, &value));
-  SK_ENSURE(sk_load_u32(value.data) == VERSION, SK_E_BUNDLE_FORMAT);
+  SK_ENSURE(sk_load_u32(value.data) == SK_BUNDLE_VERSION, SK_E_BUNDLE_FORMAT);
   while (fields.size > 0) {
     uint32_t tag;
     SK_TRY(sk_take_field(&fields, &tag, &value));
@@ -90,7 +88,7 @@ static SK_RESULT load_payload_keys(sk_bytes fields, sk_keys *keys) {
 
 static SK_RESULT load_keys(sk_bytes fields, sk_keys *keys) {
   sk_bytes value;
-  SK_TRY(sk_field_get(fields, SK_FIELD_NAME_KEY, NAME_KEY_SIZE, &value));
+  SK_TRY(sk_field_get(fields, SK_FIELD_NAME_KEY, SK_NAME_KEY_SIZE, &value));
   SK_TRY(sk_siv_init(&keys->names, value));
   SK_TRY(sk_field_get(fields, SK_FIELD_ROOT_SIV, SK_BLOCK_SIZE, &value));
   memcpy(keys->root.bytes, value.data, SK_BLOCK_SIZE);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base64url.h"
+#include "base/base64url.h"
 
 /* A name is followed by this byte, then by zeros up to a multiple of the block size. */
 enum { PADDING_MARK = 0x80 };

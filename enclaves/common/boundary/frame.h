@@ -1,9 +1,10 @@
 /* What crosses the enclave boundary: frames of type 4 | handle 4 | length 4 | body. */
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
-/* jni/.../Frame.java has the same numbers. */
+enum { SK_FRAME_HEADER_SIZE = 12 };
+
 typedef enum {
   /* To either enclave. Each is answered by DONE or FAILED with the same handle. */
   SK_FRAME_CHALLENGE = 1, /* see sk_provision_answer */

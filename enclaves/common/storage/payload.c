@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "platform.h"
+#include "platform/platform.h"
 
 enum { VERSION = 1, KIND_NULL = 1, KIND_PENDING = 2 };
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "path.h"
+#include "storage/path.h"
 
 enum {
   SK_RIGHT_SEE = 1,
@@ -14,6 +14,23 @@ enum {
   SK_RIGHT_DELETE = 16,
   SK_RIGHT_ADMIN = 32,
 };
+
+enum {
+  SK_RULE_AND_BELOW = 256, /* among a rule's rights: its pattern ends in the two stars */
+  SK_RULE_DEPTH_MAX = 64,  /* the most names in a rule's path */
+};
+
+/* The tags of conditions, besides those of facts. A list of conditions is a list of fields. */
+typedef enum {
+  SK_CONDITION_ALL = 1,
+  SK_CONDITION_ANY = 2,
+  SK_CONDITION_GROUP = 3,
+  SK_CONDITION_SIZE_AT_MOST = 4,
+  SK_CONDITION_SIZE_AT_LEAST = 5,
+  SK_CONDITION_CHECKS_VERSION = 6,
+  SK_CONDITION_EPHEMERAL = 7,
+  SK_CONDITION_AFTER = 8,
+} sk_condition;
 
 /* What a certificate says of a client. A fact is a field with one of these tags. */
 typedef enum {

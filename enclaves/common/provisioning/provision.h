@@ -3,7 +3,9 @@
 
 #include <psa/crypto.h>
 
-#include "crypto.h"
+#include "crypto/crypto.h"
+
+enum { SK_CHALLENGE_NONCE_SIZE = 32 };
 
 /* A challenge that waits for its bundle; all zeros is none. Its keys are never sealed. */
 typedef struct {

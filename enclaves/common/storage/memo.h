@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "crypto.h"
+#include "crypto/crypto.h"
 
 /* All that a translation depends on, apart from the key. */
 typedef struct {

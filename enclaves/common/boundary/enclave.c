@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "seal.h"
+#include "provisioning/seal.h"
 #include "securekeeper_t.h"
 
 static sk_enclave root;

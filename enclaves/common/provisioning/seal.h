@@ -1,7 +1,7 @@
 /* Encrypts a message under a key of its own: to this enclave on this machine, or from the owner. */
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 /* Each appends to `out`. A sealed message is recipe | ciphertext | tag. */
 SK_RESULT sk_seal(sk_bytes plain, sk_buffer *out);

@@ -4,7 +4,9 @@
  */
 #pragma once
 
-#include "policy.h"
+#include "policy/policy.h"
+
+enum { SK_BUNDLE_VERSION = 1, SK_NAME_KEY_SIZE = 64 };
 
 /* An enclave that does not know a tag with this bit refuses the bundle. It skips any other. */
 #define SK_MUST_UNDERSTAND 0x80000000U
@@ -34,6 +36,8 @@ typedef enum {
   SK_FIELD_TLS_KEY = 20, /* added by the enclave */
   SK_FIELD_POLICY = 21,
   SK_FIELD_END = 22, /* the first that this enclave does not know */
+  /* in the manifest, for the host alone */
+  SK_FIELD_KEY_SET = 1000,
 } sk_field;
 
 /* Moves `fields` past the next field with `tag`. Returns false when there is none. */

@@ -1,9 +1,9 @@
 /* An enclave's one root, and what each kind of enclave adds to it. */
 #pragma once
 
-#include "bundle.h"
 #include "frame.h"
-#include "provision.h"
+#include "provisioning/bundle.h"
+#include "provisioning/provision.h"
 
 typedef struct {
   bool busy; /* one ecall at a time, so nothing else here needs a lock */
@@ -15,7 +15,12 @@ typedef struct {
   size_t out_sent; /* how much of `out` the host has */
 } sk_enclave;
 
-/* The kind of enclave, as its claims state it. */
+typedef enum {
+  SK_KIND_ENTRY = 1,   /* ends TLS, and translates requests and replies */
+  SK_KIND_COUNTER = 2, /* numbers sequential nodes */
+} sk_kind;
+
+/* The kind of this enclave, as its claims state it. */
 extern const uint8_t sk_role;
 
 /* Prepares for `bundle`, which replaces enclave->bundle if this succeeds. */

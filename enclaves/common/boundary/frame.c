@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { HEADER_SIZE = 12 };
-
 #define ERROR_TEXT(name, text) [SK_E_##name] = #name ": " text,
 static const char *const ERROR_TEXTS[] = {[SK_OK] = "OK: no error", SK_ERRORS(ERROR_TEXT)};
 
@@ -16,12 +14,12 @@ sk_error sk_frame_take(sk_bytes *input, sk_frame *frame) {
 
 sk_error sk_frame_put(sk_buffer *out, sk_frame_type type, uint32_t handle, sk_bytes body) {
   uint8_t *frame;
-  SK_TRY(sk_buffer_extend(out, HEADER_SIZE + body.size, &frame));
+  SK_TRY(sk_buffer_extend(out, SK_FRAME_HEADER_SIZE + body.size, &frame));
   sk_store_u32(frame, type);
   sk_store_u32(frame + 4, handle);
   sk_store_u32(frame + 8, (uint32_t)body.size);
   if (body.size > 0) {
-    memcpy(frame + HEADER_SIZE, body.data, body.size);
+    memcpy(frame + SK_FRAME_HEADER_SIZE, body.data, body.size);
   }
   return SK_OK;
 }

@@ -3,7 +3,7 @@
 #include <ippcp.h>
 #include <stdlib.h>
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 enum { SIZE = 32, POINT_SIZE = 1 + 2 * SIZE };
 

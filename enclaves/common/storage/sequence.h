@@ -1,7 +1,7 @@
 /* The number that ends a sequential name, as Java's "%010d" writes it. */
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 SK_RESULT sk_sequence_append(sk_buffer *out, int32_t number);
 

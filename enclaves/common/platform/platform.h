@@ -1,7 +1,7 @@
 /* All that differs between SGX and the VIRTUAL platform. */
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 enum { SK_SEAL_RECIPE_SIZE = 64, SK_REPORT_DATA_SIZE = 64 };
 

@@ -7,7 +7,7 @@
 #include <psa/crypto.h>
 #include <string.h>
 
-#include "platform.h"
+#include "platform/platform.h"
 
 #define AES(aes) ((IppsAESSpec *)(aes)->state)
 #define CMAC(cmac) ((IppsAES_CMACState *)(cmac)->state)

@@ -3,7 +3,7 @@
 
 #include <stdalign.h>
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 enum {
   SK_BLOCK_SIZE = 16,

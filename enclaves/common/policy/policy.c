@@ -3,11 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The tags of conditions, besides those of facts. A list of conditions is a list of fields. */
-enum { ALL = 1, ANY, GROUP, SIZE_AT_MOST, SIZE_AT_LEAST, CHECKS_VERSION, EPHEMERAL, AFTER };
-
-enum { AND_BELOW = 1 << 8 }; /* among a rule's rights: its pattern ends in the two stars */
-enum { NESTING_MAX = 40, DEPTH_MAX = 64, SMALLEST_PATTERN = 16 };
+enum { NESTING_MAX = 40, SMALLEST_PATTERN = 16 };
 
 /* One name of a pattern. Its children are next to each other: literal ones in order, then others.
  */
@@ -27,7 +23,7 @@ typedef struct {
   bool pending;
 } question;
 
-/* NOLINTBEGIN(misc-no-recursion): NESTING_MAX and DEPTH_MAX bound it */
+/* NOLINTBEGIN(misc-no-recursion): NESTING_MAX and SK_RULE_DEPTH_MAX bound it */
 static SK_RESULT evaluate(const question *asked, sk_bytes list, bool all, int depth, bool *holds);
 
 static bool has_fact(const sk_client *client, uint32_t tag, sk_bytes value) {
@@ -45,8 +41,8 @@ static SK_RESULT evaluate_one(const question *asked, uint32_t tag, sk_bytes valu
                               bool *holds) {
   const sk_demand *demand = asked->demand;
   uint64_t number;
-  if (tag == ALL || tag == ANY) {
-    return evaluate(asked, value, tag == ALL, depth + 1, holds);
+  if (tag == SK_CONDITION_ALL || tag == SK_CONDITION_ANY) {
+    return evaluate(asked, value, tag == SK_CONDITION_ALL, depth + 1, holds);
   }
   if (tag >= SK_FACT_CN && tag <= SK_FACT_KEY) {
     *holds = has_fact(asked->client, tag, value);
@@ -54,19 +50,20 @@ static SK_RESULT evaluate_one(const question *asked, uint32_t tag, sk_bytes valu
   }
   SK_TRY(sk_take_u64(&value, &number));
   switch (tag) {
-    case GROUP: /* only those defined before it */
+    case SK_CONDITION_GROUP: /* only those defined before it */
       SK_ENSURE(number < asked->client->in_group.size, SK_E_MALFORMED);
       *holds = asked->client->in_group.data[number];
       return SK_OK;
-    case SIZE_AT_MOST:
-    case SIZE_AT_LEAST:
-      *holds = !demand || (tag == SIZE_AT_MOST ? demand->size <= number : demand->size >= number);
+    case SK_CONDITION_SIZE_AT_MOST:
+    case SK_CONDITION_SIZE_AT_LEAST:
+      *holds = !demand ||
+               (tag == SK_CONDITION_SIZE_AT_MOST ? demand->size <= number : demand->size >= number);
       return SK_OK;
-    case CHECKS_VERSION:
-    case EPHEMERAL:
-      *holds = !demand || (tag == EPHEMERAL ? demand->ephemeral : !demand->blind);
+    case SK_CONDITION_CHECKS_VERSION:
+    case SK_CONDITION_EPHEMERAL:
+      *holds = !demand || (tag == SK_CONDITION_EPHEMERAL ? demand->ephemeral : !demand->blind);
       return SK_OK;
-    case AFTER:
+    case SK_CONDITION_AFTER:
       *holds = asked->policy->time >= number;
       return SK_OK;
     default:
@@ -157,7 +154,7 @@ static int32_t search(const question *asked, uint32_t rights, const pattern *at,
                       bool arrived) {
   int32_t verdict;
   if (!asked->client->reaches.data[at - asked->policy->patterns] ||
-      find_rule(asked, at->rules, rights, arrived ? 0 : AND_BELOW, &verdict) != SK_OK) {
+      find_rule(asked, at->rules, rights, arrived ? 0 : SK_RULE_AND_BELOW, &verdict) != SK_OK) {
     return SK_DENIED;
   }
   if (verdict != SK_DENIED || arrived) {
@@ -252,7 +249,7 @@ static SK_RESULT load_patterns(sk_policy *policy, sk_bytes table) {
     SK_TRY(sk_take_u32(&table, &at->literal_count));
     SK_TRY(sk_take_field(&table, &at->wild_count, &at->rules));
     uint64_t end = placed + at->literal_count + at->wild_count;
-    SK_ENSURE(i < placed && end <= policy->pattern_count && at->depth <= DEPTH_MAX &&
+    SK_ENSURE(i < placed && end <= policy->pattern_count && at->depth <= SK_RULE_DEPTH_MAX &&
                   (i == 0 || at->name.size > 0),
               SK_E_MALFORMED);
     for (at->first_child = (uint32_t)placed; placed < end; placed++) {

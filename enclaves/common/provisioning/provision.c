@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "bundle.h"
-#include "platform.h"
+#include "platform/platform.h"
 #include "seal.h"
 
-enum { CLAIMS_VERSION = 1, NONCE_SIZE = 32, SCALAR_SIZE = 32, POINT_SIZE = 65 };
+enum { CLAIMS_VERSION = 1, SCALAR_SIZE = 32, POINT_SIZE = 65 };
 
 #define P256_PAIR PSA_KEY_TYPE_ECC_KEY_PAIR(PSA_ECC_FAMILY_SECP_R1)
 #define P256_PUBLIC PSA_KEY_TYPE_ECC_PUBLIC_KEY(PSA_ECC_FAMILY_SECP_R1)
@@ -87,7 +87,7 @@ sk_error sk_provision_answer(sk_challenge *challenge, uint8_t role, sk_bytes req
   SK_LOCAL_BUFFER(claims);
   sk_challenge_clear(challenge);
   SK_TRY(sk_take(&request, SK_HASH_SIZE, &deployment));
-  SK_TRY(sk_take(&request, NONCE_SIZE, &nonce));
+  SK_TRY(sk_take(&request, SK_CHALLENGE_NONCE_SIZE, &nonce));
   memcpy(challenge->deployment, deployment.data, SK_HASH_SIZE);
   SK_TRY(make_claims(challenge, role, nonce, &claims));
   SK_TRY(sk_sha256(sk_buffer_from(&claims, 0), challenge->claims_hash));

@@ -1,7 +1,7 @@
 #include "seal.h"
 
-#include "crypto.h"
-#include "platform.h"
+#include "crypto/crypto.h"
+#include "platform/platform.h"
 
 #define SEAL_PURPOSE SK_LITERAL("SecureKeeper v1 seal")
 
