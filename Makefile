@@ -62,8 +62,10 @@ native: $(NATIVE)
 	@install -C -m 644 $^ $(NATIVE_DIR)/
 	@echo $(SGX_MODE) >$(NATIVE_DIR)/platform
 
-JAVA_SOURCES := pom.xml $(shell find jni client-tls zookeeper-patch cli -name target -prune -o \
-  -type f \( -name pom.xml -o -name '*.patch' -o -path '*/src/main/*' ! -path '*/c/*' \) -print)
+JAVA_SOURCES := pom.xml scripts/protocol_constants.py $(wildcard enclaves/common/*/*.h) \
+  $(shell find protocol jni client-tls owner zookeeper-patch cli \
+    \( -name target -o -name examples -o -path '*/src/test' -o -path '*/src/main/c' \) -prune -o \
+    -type f ! -name '*.md' ! -name '*.mk' -print)
 dist/bin/securekeeper: $(JAVA_SOURCES) $(wildcard packaging/*) scripts/assemble.sh \
     $(UPSTREAM)/.fetched $(MBEDTLS)/.fetched $(IPP)/.fetched
 	$(call step,MAVEN,cli) $(MVN) -q -DskipTests --projects cli --also-make package

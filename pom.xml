@@ -9,9 +9,11 @@
   <description>Apache ZooKeeper for hosts you do not trust</description>
 
   <modules>
+    <module>protocol</module>
     <module>jni</module>
-    <module>zookeeper-patch</module>
     <module>client-tls</module>
+    <module>owner</module>
+    <module>zookeeper-patch</module>
     <module>cli</module>
     <module>tests</module>
     <module>bench</module>
@@ -169,6 +171,25 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
+      </plugin>
+      <!-- The forwarders that keep an earlier release's classes working have a folder of their own. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/deprecated/java</source>
+              </sources>
+              <skipAddSourceIfMissing>true</skipAddSourceIfMissing>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

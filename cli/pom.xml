@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>org.securekeeper</groupId>
-      <artifactId>securekeeper-client-tls</artifactId>
+      <artifactId>securekeeper-owner</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -26,29 +26,15 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
-    </dependency>
-    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <version>1.5.38</version>
     </dependency>
     <!-- What ZooKeeper expects its distribution to provide. -->
     <dependency>
-      <groupId>io.dropwizard.metrics</groupId>
-      <artifactId>metrics-core</artifactId>
-      <version>4.1.12.1</version>
-    </dependency>
-    <dependency>
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper-prometheus-metrics</artifactId>
       <version>3.9.4</version>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial.snappy</groupId>
-      <artifactId>snappy-java</artifactId>
-      <version>1.1.10.5</version>
     </dependency>
     <dependency>
       <groupId>commons-cli</groupId>

@@ -11,6 +11,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.securekeeper</groupId>
+      <artifactId>securekeeper-protocol</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-buffer</artifactId>
       <version>4.1.137.Final</version>

@@ -37,7 +37,7 @@ for source in $sources; do
 done
 
 patch --quiet --fuzz=0 --strip=1 --directory=$work/sources --input="$patch"
-cp -R jni/target/classes/. zookeeper-patch/target/classes/. $work/classes
+cp -R protocol/target/classes/. jni/target/classes/. zookeeper-patch/target/classes/. $work/classes
 # shellcheck disable=SC2086
 (cd $work/sources && javac -nowarn -proc:none -g --release 17 -cp "$class_path" -d ../classes $sources)
 cp LICENSE NOTICE $work/classes/META-INF
@@ -45,9 +45,12 @@ cp LICENSE NOTICE $work/classes/META-INF
 mkdir -p dist/bin dist/lib
 rm -f dist/lib/*.jar
 jar --create --no-manifest --file "dist/lib/securekeeper-server-$version.jar" -C $work/classes .
-echo "$class_path" | tr : '\n' | grep -v -e "/zookeeper-$version.jar" -e /securekeeper-jni- \
-  -e /securekeeper-host- | while read -r library; do cp "$library" dist/lib; done
+echo "$class_path" | tr : '\n' | grep -v -e "/zookeeper-$version.jar" \
+  -e '/securekeeper-\(protocol\|jni\|host\|owner\)-[^/]*$' |
+  while read -r library; do cp "$library" dist/lib; done
+# The owner's library travels in the command's jar, where programs written for release 1 find it.
 cp cli/target/securekeeper-cli-*.jar dist/lib
+jar --update --no-manifest --file dist/lib/securekeeper-cli-*.jar -C owner/target/classes .
 mkdir -p dist/share dist/licences
 cp packaging/* dist/share
 cp LICENSE NOTICE dist

@@ -8,7 +8,7 @@ import org.apache.zookeeper.Watcher.Event.KeeperState;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.ClientFolder;
+import org.securekeeper.owner.internal.folder.ClientFolder;
 
 /** Connects ZooKeeper's own client. */
 final class JavaClient {

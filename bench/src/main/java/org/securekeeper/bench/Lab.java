@@ -14,14 +14,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.attest.AttestationException;
-import org.securekeeper.host.SafeFiles;
 import org.securekeeper.jni.Images;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.Crypto;
-import org.securekeeper.owner.Delivery;
-import org.securekeeper.owner.OwnerFolder;
 import org.securekeeper.owner.Pem;
-import org.securekeeper.owner.State;
+import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.provisioning.Delivery;
+import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.state.Replicas;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** A scratch folder with the keys and certificates of one run, and how each server is started. */
 final class Lab implements AutoCloseable {
@@ -45,14 +47,11 @@ final class Lab implements AutoCloseable {
       deployment = HexFormat.of().formatHex(owner.state().deployment());
       Files.write(
           folder.resolve("client-ca.pem"),
-          Pem.encode("CERTIFICATE", owner.state().clientCas.get(0)));
+          Pem.encode("CERTIFICATE", owner.state().charter().clientCas().get(0)));
       for (Images.Kind kind : has(Variant.SIM) ? Images.Kind.values() : new Images.Kind[0]) {
-        owner
-            .state()
-            .measurements
-            .add(HexFormat.of().formatHex(Images.in(nativeDir(Variant.SIM)).measurement(kind)));
+        byte[] measurement = Images.in(nativeDir(Variant.SIM)).measurement(kind);
+        owner.save(owner.state().approving(List.of(HexFormat.of().formatHex(measurement))));
       }
-      owner.save();
     }
     makeStockCertificate();
   }
@@ -169,12 +168,18 @@ final class Lab implements AutoCloseable {
   void putInForce(@Nullable String policy, String replica)
       throws IOException, GeneralSecurityException, AttestationException {
     try (OwnerFolder owner = OwnerFolder.open(folder.resolve("owner"))) {
-      owner.state().policy = policy;
+      owner.save(withOnlyPolicyChanged(owner.state(), policy));
       Delivery.of(owner, owner.secrets(() -> ""))
-          .deliver(Address.parse(replica), new State.Replica());
-      owner.state().policy = null;
-      owner.save();
+          .deliver(Address.parse(replica), Replicas.Replica.NEW);
+      owner.save(withOnlyPolicyChanged(owner.state(), null));
     }
+  }
+
+  /** Without the new key that a change of policy brings, which would pile up over the runs. */
+  private static OwnerState withOnlyPolicyChanged(OwnerState state, @Nullable String policy) {
+    Charter charter = state.withPolicy(policy).charter();
+    return new OwnerState(
+        charter, state.serverCa(), state.keys(), state.clients(), state.replicas());
   }
 
   private void asOwner(String... arguments) throws IOException, InterruptedException {

@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.securekeeper.host.SafeFiles;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** An ensemble under test: one that the benchmark runs on loopback, or one elsewhere. */
 final class Target implements AutoCloseable {

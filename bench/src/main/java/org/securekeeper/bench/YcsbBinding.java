@@ -14,7 +14,8 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.Wire;
+import org.securekeeper.protocol.internal.WireReader;
+import org.securekeeper.protocol.internal.WireWriter;
 import site.ycsb.ByteArrayByteIterator;
 import site.ycsb.ByteIterator;
 import site.ycsb.DB;
@@ -55,8 +56,8 @@ final class YcsbBinding extends DB {
       data = zk.getData(path, false, null);
     }
     Map<String, ByteIterator> record = new HashMap<>();
-    for (byte[] field : Wire.split(data)) {
-      List<byte[]> pair = Wire.split(field);
+    for (byte[] field : WireReader.split(data, Integer.MAX_VALUE)) {
+      List<byte[]> pair = WireReader.split(field, 2);
       record.put(new String(pair.get(0), UTF_8), new ByteArrayByteIterator(pair.get(1)));
     }
     return record;
@@ -65,8 +66,9 @@ final class YcsbBinding extends DB {
   private static byte[] encode(Map<String, ByteIterator> record) {
     List<byte[]> fields = new ArrayList<>();
     record.forEach(
-        (name, value) -> fields.add(Wire.join(List.of(name.getBytes(UTF_8), value.toArray()))));
-    return Wire.join(fields);
+        (name, value) ->
+            fields.add(WireWriter.join(List.of(name.getBytes(UTF_8), value.toArray()))));
+    return WireWriter.join(fields);
   }
 
   @Override

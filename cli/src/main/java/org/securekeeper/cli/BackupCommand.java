@@ -2,12 +2,10 @@ package org.securekeeper.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
-import org.securekeeper.host.Ownership;
-import org.securekeeper.host.SafeFiles;
-import org.securekeeper.offline.Codec;
-import org.securekeeper.offline.Conversion;
-import org.securekeeper.offline.Database;
+import org.securekeeper.owner.internal.offline.Backup;
+import org.securekeeper.owner.internal.offline.SourceFolder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -16,8 +14,6 @@ import picocli.CommandLine.Option;
     name = "backup",
     description = "On a host: take a ciphertext snapshot of its running replica. It needs no key.")
 final class BackupCommand implements Callable<Integer> {
-  private static final int ATTEMPTS = 3;
-
   @Mixin SourceOptions source;
 
   @Option(
@@ -29,29 +25,12 @@ final class BackupCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    source.requireUsableTarget(target);
-    Ownership ownership = Database.requireEncrypted(source.folder);
-    Database database = load();
-    SafeFiles.createFolder(
-        target,
-        folder ->
-            new Conversion(database, Codec.NONE, Codec.NONE)
-                .write(folder, ownership, database.zxid(), source.epoch()));
+    SourceFolder replica = source.open();
+    replica.requireUsableTarget(target);
+    Backup backup = Backup.readRunning(replica);
+    backup.write(target, OptionalLong.empty());
     System.out.println(
-        "Wrote and compared " + MigrateCommand.summary(database) + " in " + target + ".");
+        "Wrote and compared " + Terminal.summary(backup.database()) + " in " + target + ".");
     return 0;
-  }
-
-  /** The replica may be in the middle of a write, or purge a file that is about to be read. */
-  private Database load() throws IOException {
-    for (int attempt = 1; ; attempt++) {
-      try {
-        return source.load();
-      } catch (IOException e) {
-        if (attempt == ATTEMPTS) {
-          throw e;
-        }
-      }
-    }
   }
 }

@@ -6,10 +6,11 @@ import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.Clients;
-import org.securekeeper.owner.OwnerFolder;
 import org.securekeeper.owner.Pem;
-import org.securekeeper.owner.State;
+import org.securekeeper.owner.internal.folder.ClientFolder;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.state.Clients;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,10 +31,11 @@ final class ClientCommand {
           int days)
       throws IOException, GeneralSecurityException {
     if (days < 1 || days > 9999) {
-      throw new IOException("--days must be from 1 to 9999.");
+      throw new BadInputException("--days must be from 1 to 9999.");
     }
     try (OwnerFolder owner = options.open()) {
-      Clients.add(owner, owner.secrets(options::passphrase), name, Duration.ofDays(days), out);
+      ClientFolder.issue(
+          owner, owner.secrets(options::passphrase), name, Duration.ofDays(days), out);
     }
     System.out.println("Wrote " + out + ". The client can connect now.");
   }
@@ -41,13 +43,13 @@ final class ClientCommand {
   @Command(description = "List the certificates that were issued or revoked here.")
   void list(@Mixin OwnerOptions options) throws IOException {
     try (OwnerFolder owner = options.open()) {
-      for (State.Client client : owner.state().clients) {
+      for (Clients.Client client : owner.state().clients().all()) {
         Instant expires = Instant.ofEpochSecond(client.expires());
         String status =
             client.revoked() ? "revoked" : expires.isBefore(Instant.now()) ? "expired" : "valid";
         System.out.printf(
             "%-7s  until %s  sha256:%s  %s%n",
-            status, expires, client.keyHash(), Main.printable(client.name()));
+            status, expires, client.keyHash(), Terminal.printable(client.name()));
       }
     }
   }
@@ -60,13 +62,12 @@ final class ClientCommand {
       throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
       if (name != null && certificate == null) {
-        Clients.revoke(owner.state(), name);
+        owner.save(owner.state().revoking(name));
       } else if (name == null && certificate != null) {
-        Clients.revoke(owner.state(), Pem.leaf(certificate));
+        owner.save(owner.state().revoking(Pem.leaf(certificate)));
       } else {
-        throw new IOException("Give either NAME or --cert.");
+        throw new BadInputException("Give either NAME or --cert.");
       }
-      owner.save();
     }
     System.out.println(
         "Revoked. It takes effect, with a new payload key, at the next 'provision'.");

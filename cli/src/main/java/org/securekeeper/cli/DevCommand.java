@@ -11,12 +11,14 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Images;
-import org.securekeeper.owner.Clients;
-import org.securekeeper.owner.Delivery;
-import org.securekeeper.owner.OwnerFolder;
-import org.securekeeper.owner.Provisioner;
 import org.securekeeper.owner.Secrets;
-import org.securekeeper.owner.State;
+import org.securekeeper.owner.internal.ThisBuild;
+import org.securekeeper.owner.internal.folder.ClientFolder;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.provisioning.Delivery;
+import org.securekeeper.owner.internal.provisioning.Provisioner;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.protocol.internal.failure.MachineException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -44,7 +46,7 @@ final class DevCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, GeneralSecurityException, InterruptedException {
-    Images images = MeasureCommand.thisBuild();
+    Images images = ThisBuild.images();
     DevLayout layout = DevLayout.plan(folder, replicas, port);
     if (!OwnerFolder.exists(layout.owner())) {
       OwnerFolder.create(
@@ -59,7 +61,7 @@ final class DevCommand implements Callable<Integer> {
         running.awaitListening();
         var provisioner = new Provisioner(Delivery.of(owner, secrets), new Outcomes());
         if (!provisioner.provision(layout.addresses(), true, Duration.ofSeconds(10))) {
-          throw new IOException("Not every replica got its keys.");
+          throw new MachineException("Not every replica got its keys.");
         }
       }
       running.awaitServing();
@@ -70,13 +72,13 @@ final class DevCommand implements Callable<Integer> {
 
   private static void prepare(DevLayout layout, OwnerFolder owner, Secrets secrets)
       throws IOException, GeneralSecurityException {
-    State state = owner.state();
-    state.measurements.addAll(MeasureCommand.ofThisBuild());
-    state.replicas.keySet().retainAll(layout.addresses());
-    layout.addresses().forEach(address -> state.replicas.putIfAbsent(address, new State.Replica()));
-    owner.save();
+    OwnerState state = owner.state().approving(ThisBuild.measurements());
+    for (String known : state.replicas().addresses()) {
+      state = layout.addresses().contains(known) ? state : state.forgetting(known);
+    }
+    owner.save(state.admitting(layout.addresses(), List.of()));
     if (!Files.exists(layout.client())) {
-      Clients.add(owner, secrets, "dev", Duration.ofDays(3650), layout.client());
+      ClientFolder.issue(owner, secrets, "dev", Duration.ofDays(3650), layout.client());
     }
     layout.write(HexFormat.of().formatHex(state.deployment()));
   }

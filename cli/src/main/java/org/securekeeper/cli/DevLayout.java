@@ -10,11 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.DataFolder;
-import org.securekeeper.host.SafeFiles;
-import org.securekeeper.host.ServerFile;
-import org.securekeeper.owner.ClientFolder;
-import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.host.internal.startup.ServerFile;
+import org.securekeeper.owner.internal.folder.ClientFolder;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.files.DataFolder;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** The folders and ports of {@code securekeeper dev}. Replicas count from 1. */
 record DevLayout(Path folder, int replicas, int port) {
@@ -46,7 +47,7 @@ record DevLayout(Path folder, int replicas, int port) {
       before++;
     }
     if (replicas != null && before > 0 && replicas != before) {
-      throw new IOException(
+      throw new BadInputException(
           "%s has %d replicas. Leave out --replicas, or use another --dir."
               .formatted(folder, before));
     }
@@ -64,23 +65,23 @@ record DevLayout(Path folder, int replicas, int port) {
         .filter(line -> line.matches("clientPort=\\d{1,5}\\s*"))
         .map(line -> Integer.valueOf(line.replaceAll("\\D", "")))
         .findFirst()
-        .orElseThrow(() -> new IOException(zooCfg + " has no clientPort line. Give --port."));
+        .orElseThrow(() -> new BadInputException(zooCfg + " has no clientPort line. Give --port."));
   }
 
   @SuppressWarnings("AddressSelection") // HOST is a literal address
   private void check() throws IOException {
     if (replicas < 1 || replicas > REPLICAS_MAX) {
-      throw new IOException("--replicas must be from 1 to " + REPLICAS_MAX + ".");
+      throw new BadInputException("--replicas must be from 1 to " + REPLICAS_MAX + ".");
     }
     if (port < 1 || port > 65535 - 99) {
-      throw new IOException("--port must be from 1 to 65436.");
+      throw new BadInputException("--port must be from 1 to 65436.");
     }
     for (int k = 1; k <= replicas; k++) {
       for (int offset : replicas == 1 ? List.of(0) : List.of(0, QUORUM_OFFSET, ELECTION_OFFSET)) {
         ServerFile.requireFree(new InetSocketAddress(HOST, clientPort(k) + offset));
       }
       if (DataFolder.ownership(data(k)).isPresent() && !OwnerFolder.exists(owner())) {
-        throw new IOException(
+        throw new BadInputException(
             "%s is missing, and no other keys can read %s. Restore it, or use another --dir."
                 .formatted(owner(), data(k)));
       }

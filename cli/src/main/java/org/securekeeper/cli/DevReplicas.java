@@ -14,9 +14,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
 import org.apache.zookeeper.client.FourLetterWordMain;
 import org.apache.zookeeper.common.X509Exception;
-import org.securekeeper.host.Wire;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.Link;
+import org.securekeeper.owner.internal.provisioning.ReplicaStatus;
+import org.securekeeper.protocol.internal.failure.MachineException;
 
 /** The processes of {@code securekeeper dev}. They end when it does. */
 final class DevReplicas implements AutoCloseable {
@@ -66,12 +66,12 @@ final class DevReplicas implements AutoCloseable {
       while (!condition.test(k)) {
         Integer ended = exits.poll(100, TimeUnit.MILLISECONDS);
         if (ended != null) {
-          throw new IOException(
+          throw new MachineException(
               "Replica %d did not start: %s (see %s)"
                   .formatted(ended, lastLine(ended), log(ended)));
         }
         if (System.nanoTime() - deadline > 0) {
-          throw new IOException(
+          throw new MachineException(
               "Replica %d is not serving after %d s. See %s.".formatted(k, START_SECONDS, log(k)));
         }
       }
@@ -79,12 +79,7 @@ final class DevReplicas implements AutoCloseable {
   }
 
   private boolean isListening(int k) {
-    try (Link link = new Link(new Address(DevLayout.HOST, layout.clientPort(k)))) {
-      link.ask(4, Wire.STATUS);
-      return true;
-    } catch (IOException notYet) {
-      return false;
-    }
+    return ReplicaStatus.ask(new Address(DevLayout.HOST, layout.clientPort(k))).alive();
   }
 
   private boolean isServing(int k) {

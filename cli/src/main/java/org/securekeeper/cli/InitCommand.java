@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.SafeFiles;
-import org.securekeeper.owner.ClientCas;
-import org.securekeeper.owner.OwnerFolder;
 import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.internal.ThisBuild;
+import org.securekeeper.owner.internal.crypto.ClientCas;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -54,14 +56,14 @@ final class InitCommand implements Callable<Integer> {
       if (ClientCas.mayCertifyHosts(ca)) {
         System.err.println(
             "warning: the CA %s can also certify hosts. A host with a certificate from it can connect as a client and read everything."
-                .formatted(Main.printable(ca.getSubjectX500Principal().getName())));
+                .formatted(Terminal.printable(ca.getSubjectX500Principal().getName())));
       }
     }
     PrivateKey key = clientCaKey == null ? null : Pem.privateKey(clientCaKey);
     if (key != null) {
       Collections.swap(cas, 0, indexOfOwner(cas, key));
     }
-    Set<String> measurements = MeasureCommand.ofThisBuild();
+    Set<String> measurements = ThisBuild.measurements();
     String passphrase = noPassphrase ? null : owner.newPassphrase();
     OwnerFolder.create(
         owner.folder,
@@ -84,6 +86,6 @@ final class InitCommand implements Callable<Integer> {
         return i;
       }
     }
-    throw new IOException(clientCaKey + " is not the key of a CA given with --client-ca.");
+    throw new BadInputException(clientCaKey + " is not the key of a CA given with --client-ca.");
   }
 }

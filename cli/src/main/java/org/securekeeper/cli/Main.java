@@ -60,7 +60,7 @@ public final class Main implements CommandLine.IVersionProvider {
               || failure instanceof IllegalArgumentException)) {
             throw failure;
           }
-          System.err.println("securekeeper: " + printable(describe(failure)));
+          System.err.println("securekeeper: " + Terminal.printable(describe(failure)));
           return 1;
         });
     if (arguments.length > 0 && !List.of("server", "shell").contains(arguments[0])) {
@@ -83,11 +83,6 @@ public final class Main implements CommandLine.IVersionProvider {
     return failure instanceof AccessDeniedException
         ? "No permission to use " + failure.getMessage() + "."
         : String.valueOf(failure.getMessage());
-  }
-
-  /** Text from a user or a host, made harmless to a terminal. */
-  static String printable(String text) {
-    return text.replaceAll("\\p{Cc}", "?");
   }
 
   @Override

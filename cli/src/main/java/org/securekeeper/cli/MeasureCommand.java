@@ -3,12 +3,10 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.NativeFiles;
 import org.securekeeper.jni.Images;
+import org.securekeeper.owner.internal.ThisBuild;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -19,23 +17,11 @@ final class MeasureCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Images images = folder == null ? thisBuild() : Images.in(folder);
+    Images images = folder == null ? ThisBuild.images() : Images.in(folder);
     System.out.println("platform " + images.platform());
     for (Images.Kind kind : Images.Kind.values()) {
       System.out.printf("%-8s %s%n", kind, HexFormat.of().formatHex(images.measurement(kind)));
     }
     return 0;
-  }
-
-  static Images thisBuild() throws IOException {
-    return Images.in(NativeFiles.besideJar());
-  }
-
-  static Set<String> ofThisBuild() throws IOException {
-    Set<String> measurements = new LinkedHashSet<>();
-    for (Images.Kind kind : Images.Kind.values()) {
-      measurements.add(HexFormat.of().formatHex(thisBuild().measurement(kind)));
-    }
-    return measurements;
   }
 }

@@ -3,25 +3,21 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.Arrays;
 import java.util.concurrent.Callable;
-import org.securekeeper.host.DataFolder;
-import org.securekeeper.host.SafeFiles;
-import org.securekeeper.offline.Codec;
-import org.securekeeper.offline.Conversion;
-import org.securekeeper.offline.Database;
-import org.securekeeper.offline.Keys;
-import org.securekeeper.owner.OwnerFolder;
 import org.securekeeper.owner.Secrets;
-import org.securekeeper.owner.ServerCa;
-import org.securekeeper.owner.State;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.Keys;
+import org.securekeeper.owner.internal.offline.Migration;
+import org.securekeeper.owner.internal.offline.SourceFolder;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.state.ServerCa;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The commands that rewrite a stopped replica's data folder as a new one. */
 abstract class MigrateCommand implements Callable<Integer> {
-  record Codecs(Codec from, Codec to) {}
-
   @Mixin OwnerOptions options;
   @Mixin SourceOptions source;
 
@@ -35,56 +31,36 @@ abstract class MigrateCommand implements Callable<Integer> {
   @Option(names = "--dry-run", description = "Translate every node, and write nothing.")
   boolean dryRun;
 
-  /** May change the state, which is saved only once the new folder is whole. */
-  abstract Codecs codecs(State state, Secrets secrets) throws IOException, GeneralSecurityException;
+  abstract Migration plan(SourceFolder folder, OwnerState state, Secrets secrets)
+      throws IOException, GeneralSecurityException;
 
-  void conclude(OwnerFolder owner) throws IOException {}
+  /** Says what is left to do. {@code before} is the state that the migration has replaced. */
+  void conclude(OwnerFolder owner, OwnerState before) throws IOException {}
 
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
-    source.requireUsableTarget(target);
+    SourceFolder folder = source.open();
+    folder.requireUsableTarget(target);
     try (OwnerFolder owner = options.open()) {
-      Codecs codecs = codecs(owner.state(), owner.secrets(options::passphrase));
-      Database database = source.load();
-      Conversion conversion = new Conversion(database, codecs.from(), codecs.to());
+      OwnerState before = owner.state();
+      Migration migration = plan(folder, before, owner.secrets(options::passphrase));
       if (dryRun) {
-        conversion.rehearse();
-        System.out.println("Would write " + summary(database) + ". Nothing was changed.");
-        return 0;
+        String summary = Terminal.summary(migration.rehearse());
+        System.out.println("Would write " + summary + ". Nothing was changed.");
+      } else {
+        String summary = Terminal.summary(migration.write(target, owner));
+        System.out.println("Wrote and compared " + summary + " in " + target + ".");
+        conclude(owner, before);
       }
-      SafeFiles.createFolder(
-          target,
-          folder -> {
-            conversion.write(
-                folder,
-                codecs.to() instanceof Keys keys ? keys.ownership() : null,
-                database.zxid(),
-                source.epoch());
-            long id = source.number("myid");
-            if (id >= 0) {
-              DataFolder.writeMyId(folder, id);
-            }
-            owner.save();
-          });
-      System.out.println("Wrote and compared " + summary(database) + " in " + target + ".");
-      conclude(owner);
     }
     return 0;
-  }
-
-  static String summary(Database database) {
-    return "%,d nodes and %,d sessions up to zxid 0x%x"
-        .formatted(database.size(), database.sessions().size(), database.zxid());
   }
 
   @Command(name = "import", description = "Encrypt the data folder of a stock ZooKeeper.")
   static final class Import extends MigrateCommand {
     @Override
-    Codecs codecs(State state, Secrets secrets) throws IOException {
-      if (DataFolder.isMarked(source.folder)) {
-        throw new IOException(source.folder + " is encrypted already.");
-      }
-      return new Codecs(Codec.NONE, new Keys(state, secrets, state.keySet()));
+    Migration plan(SourceFolder folder, OwnerState state, Secrets secrets) throws IOException {
+      return Migration.importing(folder, state, secrets);
     }
   }
 
@@ -93,8 +69,8 @@ abstract class MigrateCommand implements Callable<Integer> {
     @Mixin KeyOptions keys;
 
     @Override
-    Codecs codecs(State state, Secrets secrets) throws IOException {
-      return new Codecs(keys.of(source, state, secrets), Codec.NONE);
+    Migration plan(SourceFolder folder, OwnerState state, Secrets secrets) throws IOException {
+      return Migration.exporting(folder, keys.of(folder, state, secrets), state);
     }
   }
 
@@ -116,24 +92,21 @@ abstract class MigrateCommand implements Callable<Integer> {
     @Mixin KeyOptions keys;
 
     @Override
-    Codecs codecs(State state, Secrets secrets) throws IOException, GeneralSecurityException {
-      Keys old = keys.of(source, state, secrets);
-      state.replaceAllKeys();
-      newServerCa |= toHardware && state.insecurePlatform;
-      state.insecurePlatform &= !toHardware;
-      if (newServerCa) {
-        ServerCa.replace(state, secrets);
-      }
-      return new Codecs(old, new Keys(state, secrets, state.keySet()));
+    Migration plan(SourceFolder folder, OwnerState state, Secrets secrets)
+        throws IOException, GeneralSecurityException {
+      Keys old = keys.of(folder, state, secrets);
+      return Migration.rekeying(
+          folder, old, state.rekeyed(secrets, toHardware, newServerCa), secrets);
     }
 
     @Override
-    void conclude(OwnerFolder owner) throws IOException {
+    void conclude(OwnerFolder owner, OwnerState before) throws IOException {
       System.out.println(
           "Give it to every replica, start them, and run 'provision'. Back up the owner's folder.");
-      if (newServerCa) {
+      ServerCa serverCa = owner.state().serverCa();
+      if (!Arrays.equals(serverCa.certificate(), before.serverCa().certificate())) {
         System.out.println(
-            "Clients must now trust " + owner.publishServerCa() + ", and no longer the old CA.");
+            "Clients must now trust " + owner.publish(serverCa) + ", and no longer the old CA.");
       }
     }
   }

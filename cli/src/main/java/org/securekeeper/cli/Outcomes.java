@@ -2,11 +2,13 @@ package org.securekeeper.cli;
 
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import org.securekeeper.attest.Verified;
-import org.securekeeper.owner.Delivery;
-import org.securekeeper.owner.Provisioner;
-import org.securekeeper.owner.State;
+import org.securekeeper.owner.internal.provisioning.Delivery;
+import org.securekeeper.owner.internal.provisioning.Provisioner;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.protocol.internal.EnclaveKind;
 
 /** Prints what provisioning did. A failure that goes on is printed once. */
 final class Outcomes implements Provisioner.Report {
@@ -18,11 +20,13 @@ final class Outcomes implements Provisioner.Report {
     System.out.printf(
         "%s: bundle %d is in force, writing with key %d; certificate until %s%n",
         replica,
-        receipt.serial(),
+        receipt.confirmed().serial(),
         receipt.writeKey(),
         receipt.expires().truncatedTo(ChronoUnit.SECONDS));
-    System.out.println("  entry   " + describe(receipt.entry()));
-    System.out.println("  counter " + describe(receipt.counter()));
+    for (EnclaveKind kind : EnclaveKind.values()) {
+      String name = kind.name().toLowerCase(Locale.ROOT);
+      System.out.printf("  %-7s %s%n", name, describe(receipt.enclaves().get(kind)));
+    }
   }
 
   private static String describe(Verified enclave) {
@@ -40,16 +44,16 @@ final class Outcomes implements Provisioner.Report {
   @Override
   public void failed(String replica, String why) {
     if (!why.equals(failures.put(replica, why))) {
-      System.err.println(replica + ": not provisioned: " + Main.printable(why));
+      System.err.println(replica + ": not provisioned: " + Terminal.printable(why));
     }
   }
 
   /** The exit code of a command that has provisioned. */
-  static int conclude(State state, Provisioner provisioner, boolean complete) {
-    if (state.writeKey < state.newestKey) {
+  static int conclude(OwnerState state, boolean complete) {
+    if (state.keys().isRotating()) {
       System.err.printf(
           "Writes switch to key %d once %s can read it. Run 'provision' again then, or drop a replica with --forget.%n",
-          state.newestKey, String.join(", ", provisioner.lagging()));
+          state.keys().newestKey(), String.join(", ", state.lagging()));
       return 1;
     }
     return complete ? 0 : 1;

@@ -4,8 +4,9 @@ import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.OwnerFolder;
 import org.securekeeper.owner.TextFiles;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Option;
 
 /** What every command of the owner's takes. */
@@ -40,11 +41,11 @@ final class OwnerOptions {
     if (passphrase == null) {
       passphrase = ask("New passphrase: ");
       if (!passphrase.equals(ask("Once more: "))) {
-        throw new IOException("The two passphrases differ.");
+        throw new BadInputException("The two passphrases differ.");
       }
     }
     if (passphrase.isEmpty()) {
-      throw new IOException("The passphrase is empty. To have none, pass --no-passphrase.");
+      throw new BadInputException("The passphrase is empty. To have none, pass --no-passphrase.");
     }
     return passphrase;
   }
@@ -63,7 +64,7 @@ final class OwnerOptions {
     Console console = System.console();
     char[] typed = console == null ? null : console.readPassword(prompt);
     if (typed == null) {
-      throw new IOException(
+      throw new BadInputException(
           "A passphrase is needed, and there is no terminal to ask on. Use --passphrase-file or "
               + VARIABLE
               + ".");

@@ -3,9 +3,10 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import org.apache.zookeeper.common.PathUtils;
-import org.securekeeper.offline.Keys;
-import org.securekeeper.offline.Revealer;
-import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.Keys;
+import org.securekeeper.owner.internal.offline.Revealer;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -17,8 +18,7 @@ final class PathCommand {
       throws IOException, GeneralSecurityException {
     PathUtils.validatePath(path);
     try (OwnerFolder owner = options.open()) {
-      Keys keys =
-          new Keys(owner.state(), owner.secrets(options::passphrase), owner.state().keySet());
+      Keys keys = Keys.present(owner.state(), owner.secrets(options::passphrase));
       System.out.println(keys.cipher().encryptPath(path));
     }
   }
@@ -32,7 +32,9 @@ final class PathCommand {
           revealer
               .path(path)
               .orElseThrow(
-                  () -> new IOException("That is not a whole stored path of this deployment.")));
+                  () ->
+                      new BadInputException(
+                          "That is not a whole stored path of this deployment.")));
     }
   }
 }

@@ -4,16 +4,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
-import java.util.Objects;
 import org.apache.zookeeper.common.PathUtils;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Cipher;
-import org.securekeeper.owner.OwnerFolder;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.TextFiles;
-import org.securekeeper.policy.Judge;
+import org.securekeeper.owner.internal.ThisBuild;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.PolicyExplainer;
 import org.securekeeper.policy.Policy;
 import org.securekeeper.policy.Right;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,15 +27,15 @@ final class PolicyCommand {
   private static Policy compile(Path file, String text) throws IOException {
     try {
       Policy policy = Policy.parse(text);
-      judge().load(policy).close();
+      explainer().load(policy).close();
       return policy;
     } catch (IOException e) {
-      throw new IOException(file + ", " + e.getMessage(), e);
+      throw new BadInputException(file + ", " + e.getMessage(), e);
     }
   }
 
-  private static Judge judge() throws IOException {
-    return new Judge(MeasureCommand.thisBuild(), Instant.now());
+  private static PolicyExplainer explainer() throws IOException {
+    return new PolicyExplainer(ThisBuild.images(), Instant.now());
   }
 
   private static String summary(Policy policy) {
@@ -68,24 +69,20 @@ final class PolicyCommand {
     System.out.println("There is no policy. Run 'provision' to put that in force.");
   }
 
-  /** A host can keep an enclave on the old policy, so later writes need a key that it lacks. */
   private static void store(OwnerOptions options, @Nullable String text) throws IOException {
     try (OwnerFolder owner = options.open()) {
-      if (!Objects.equals(owner.state().policy, text)) {
-        owner.state().policy = text;
-        owner.state().stageNewKey();
-        owner.save();
-      }
+      owner.save(owner.state().withPolicy(text));
     }
   }
 
   @Command(description = "Print the owner's policy.")
   void show(@Mixin OwnerOptions options) throws IOException {
     try (OwnerFolder owner = options.open()) {
-      if (owner.state().policy == null) {
+      String text = owner.state().charter().policy();
+      if (text == null) {
         System.err.println("There is no policy: ACLs alone decide.");
       } else {
-        System.out.print(owner.state().policy);
+        System.out.print(text);
       }
     }
   }
@@ -114,16 +111,16 @@ final class PolicyCommand {
       throws IOException, GeneralSecurityException {
     PathUtils.validatePath(path, sequential);
     if (right == Right.ALL || size < 0) {
-      throw new IOException("Ask for one right, and a size that is not negative.");
+      throw new BadInputException("Ask for one right, and a size that is not negative.");
     }
-    Judge.Verdict verdict =
-        judge()
+    PolicyExplainer.Verdict verdict =
+        explainer()
             .explain(
                 compile(file, TextFiles.read(file)),
                 Pem.leaf(certificate).getEncoded(),
                 new Cipher.Demand(path, sequential, right.bits, size, blind, ephemeral));
     System.out.println(verdict.allowed() ? "allowed" : "denied");
-    verdict.reasons().forEach(reason -> System.out.println("  " + Main.printable(reason)));
+    verdict.reasons().forEach(reason -> System.out.println("  " + Terminal.printable(reason)));
     return verdict.allowed() ? 0 : 1;
   }
 }

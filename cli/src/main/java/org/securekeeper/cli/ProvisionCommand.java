@@ -10,11 +10,12 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.Delivery;
-import org.securekeeper.owner.OwnerFolder;
-import org.securekeeper.owner.Provisioner;
 import org.securekeeper.owner.Secrets;
-import org.securekeeper.owner.State;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.provisioning.Delivery;
+import org.securekeeper.owner.internal.provisioning.Provisioner;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -62,18 +63,26 @@ final class ProvisionCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, GeneralSecurityException, InterruptedException {
     if (interval < 1) {
-      throw new IOException("--interval must be at least 1.");
+      throw new BadInputException("--interval must be at least 1.");
     }
     Outcomes outcomes = new Outcomes();
     Secrets secrets;
     try (OwnerFolder owner = options.open()) {
-      Set<String> replicas = remember(owner.state());
+      OwnerState state = owner.state();
+      for (String address : forgotten) {
+        state = state.forgetting(address);
+      }
+      Set<String> replicas = chosen(state);
+      state = state.admitting(replicas, names);
+      if (replicas.isEmpty() && forgotten.isEmpty()) {
+        throw new BadInputException("No replica is known yet. Name each by its HOST:PORT.");
+      }
       secrets = owner.secrets(options::passphrase);
-      owner.save();
-      Provisioner provisioner = new Provisioner(Delivery.of(owner, secrets), outcomes);
-      int code =
-          Outcomes.conclude(
-              owner.state(), provisioner, provisioner.provision(replicas, false, PATIENCE));
+      owner.save(state);
+      boolean complete =
+          new Provisioner(Delivery.of(owner, secrets), outcomes)
+              .provision(replicas, false, PATIENCE);
+      int code = Outcomes.conclude(owner.state(), complete);
       if (!watch) {
         return code;
       }
@@ -82,34 +91,17 @@ final class ProvisionCommand implements Callable<Integer> {
       TimeUnit.SECONDS.sleep(interval);
       try (OwnerFolder owner = options.open()) { // anew, so that other commands get their turn
         new Provisioner(Delivery.of(owner, secrets), outcomes)
-            .provision(owner.state().replicas.keySet(), true, Duration.ZERO);
+            .provision(owner.state().replicas().addresses(), true, Duration.ZERO);
       }
     }
   }
 
-  /** Returns the replicas to provision. */
-  private Set<String> remember(State state) throws IOException {
-    for (String address : forgotten) {
-      if (state.replicas.remove(Address.parse(address).toString()) == null) {
-        throw new IOException(
-            address + " is not one of the replicas " + state.replicas.keySet() + ".");
-      }
-    }
-    for (String name : names) {
-      if (!Address.isName(name)) {
-        throw new IOException("\"" + name + "\" is neither a DNS name nor an IP address.");
-      }
-    }
-    Set<String> replicas =
-        new LinkedHashSet<>(addresses.isEmpty() ? state.replicas.keySet() : Set.of());
-    for (String address : addresses) {
+  /** The replicas that were named, or else all that are known. */
+  private Set<String> chosen(OwnerState state) throws IOException {
+    Set<String> replicas = new LinkedHashSet<>();
+    for (String address : addresses.isEmpty() ? state.replicas().addresses() : addresses) {
       replicas.add(Address.parse(address).toString());
     }
-    if (replicas.isEmpty() && forgotten.isEmpty()) {
-      throw new IOException("No replica is known yet. Name each by its HOST:PORT.");
-    }
-    replicas.forEach(
-        r -> state.replicas.computeIfAbsent(r, key -> new State.Replica()).names.addAll(names));
     return replicas;
   }
 }

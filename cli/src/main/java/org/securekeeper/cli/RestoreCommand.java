@@ -4,14 +4,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
-import org.apache.zookeeper.server.util.ZxidUtils;
-import org.securekeeper.host.DataFolder;
-import org.securekeeper.host.Ownership;
-import org.securekeeper.host.SafeFiles;
-import org.securekeeper.offline.Codec;
-import org.securekeeper.offline.Conversion;
-import org.securekeeper.offline.Database;
+import org.securekeeper.owner.internal.offline.Backup;
+import org.securekeeper.owner.internal.offline.SourceFolder;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -48,26 +45,20 @@ final class RestoreCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     if (epochs < 0 || epochs > 1_000_000 || firstId < 1 || firstId + targets.size() > 256) {
-      throw new IOException(
+      throw new BadInputException(
           "--raise-zxid must be from 0 to 1000000, and every myid from 1 to 255.");
     }
+    SourceFolder folder = source.open();
     for (Path target : targets) {
-      source.requireUsableTarget(target);
+      folder.requireUsableTarget(target);
     }
-    Ownership ownership = Database.requireEncrypted(source.folder);
-    Database database = source.load();
-    long epoch = Math.max(source.epoch(), ZxidUtils.getEpochFromZxid(database.zxid())) + epochs;
-    long zxid = epochs == 0 ? database.zxid() : ZxidUtils.makeZxid(epoch, 0);
-    for (int i = 0; i < targets.size(); i++) {
-      int id = firstId + i;
-      SafeFiles.createFolder(
-          targets.get(i),
-          folder -> {
-            new Conversion(database, Codec.NONE, Codec.NONE).write(folder, ownership, zxid, epoch);
-            DataFolder.writeMyId(folder, id);
-          });
+    Backup backup = Backup.read(folder).later(epochs);
+    int id = firstId;
+    for (Path target : targets) {
+      backup.write(target, OptionalLong.of(id));
       System.out.printf(
-          "Wrote %s: myid %d, %,d nodes, zxid 0x%x.%n", targets.get(i), id, database.size(), zxid);
+          "Wrote %s: myid %d, %,d nodes, zxid 0x%x.%n",
+          target, id++, backup.database().size(), backup.zxid());
     }
     return 0;
   }

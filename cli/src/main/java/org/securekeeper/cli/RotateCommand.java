@@ -3,10 +3,10 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.concurrent.Callable;
-import org.securekeeper.owner.Delivery;
-import org.securekeeper.owner.OwnerFolder;
-import org.securekeeper.owner.Provisioner;
-import org.securekeeper.owner.State;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.provisioning.Delivery;
+import org.securekeeper.owner.internal.provisioning.Provisioner;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -20,19 +20,13 @@ final class RotateCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
-      State state = owner.state();
-      if (state.replicas.isEmpty()) {
-        throw new IOException("No replica is known yet. Run 'provision HOST:PORT...' first.");
+      if (owner.state().replicas().addresses().isEmpty()) {
+        throw new BadInputException("No replica is known yet. Run 'provision HOST:PORT...' first.");
       }
-      var provisioner =
-          new Provisioner(Delivery.of(owner, owner.secrets(options::passphrase)), new Outcomes());
-      if (state.writeKey == state.newestKey) { // otherwise it finishes the one that was begun
-        state.stageNewKey();
-        owner.save();
-      }
+      Delivery delivery = Delivery.of(owner, owner.secrets(options::passphrase));
       boolean complete =
-          provisioner.provision(state.replicas.keySet(), false, ProvisionCommand.PATIENCE);
-      return Outcomes.conclude(state, provisioner, complete);
+          new Provisioner(delivery, new Outcomes()).rotate(ProvisionCommand.PATIENCE);
+      return Outcomes.conclude(owner.state(), complete);
     }
   }
 }

@@ -5,8 +5,8 @@ import ch.qos.logback.classic.Logger;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
-import org.apache.zookeeper.server.SecureKeeperHooks;
 import org.apache.zookeeper.server.quorum.QuorumPeerMain;
+import org.securekeeper.host.internal.startup.ThisProcess;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -22,7 +22,7 @@ final class ServerCommand implements Callable<Integer> {
     Logger zooKeeper = (Logger) LoggerFactory.getLogger("org.apache.zookeeper");
     Level configured = zooKeeper.getLevel();
     zooKeeper.setLevel(Level.OFF);
-    SecureKeeperHooks.start(zooCfg);
+    ThisProcess.start(zooCfg);
     zooKeeper.setLevel(
         System.getProperty("logback.configurationFile") == null ? Level.INFO : configured);
     QuorumPeerMain.main(new String[] {zooCfg.toAbsolutePath().toString()});

@@ -1,13 +1,11 @@
 package org.securekeeper.cli;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.attest.CollateralSource;
-import org.securekeeper.owner.OwnerFolder;
-import org.securekeeper.owner.Setting;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.state.Setting;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -28,17 +26,12 @@ final class SettingsCommand implements Callable<Integer> {
       List<Setting> chosen =
           name == null ? List.of(Setting.values()) : List.of(Setting.named(name));
       if (value != null) {
-        boolean file =
-            chosen.get(0) == Setting.COLLATERAL
-                && !value.isEmpty()
-                && !CollateralSource.isUrl(value);
-        chosen.get(0).set(owner.state(), file ? Path.of(value).toAbsolutePath().toString() : value);
-        owner.save();
+        Setting setting = chosen.get(0);
+        owner.save(owner.state().withSetting(setting, setting.resolve(value)));
       }
       for (Setting setting : chosen) {
-        String shown = setting.get(owner.state());
-        shown = setting == Setting.SUPER_DIGEST ? shown.replaceFirst(":.*", ":x") : shown;
-        System.out.println(setting + "=" + Main.printable(shown));
+        String shown = setting.masked(owner.state().charter().get(setting));
+        System.out.println(setting + "=" + Terminal.printable(shown));
       }
     }
     return 0;

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.zookeeper.ZooKeeperMain;
-import org.securekeeper.owner.ClientFolder;
+import org.securekeeper.owner.internal.folder.ClientFolder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

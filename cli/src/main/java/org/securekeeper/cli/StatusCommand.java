@@ -1,23 +1,16 @@
 package org.securekeeper.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.Manifest;
-import org.securekeeper.host.Wire;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.Link;
-import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.provisioning.ReplicaStatus;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -27,22 +20,6 @@ import picocli.CommandLine.Parameters;
     description =
         "Show what each replica says of itself. Exits with 0 if all are ready. It needs no certificate.")
 final class StatusCommand implements Callable<Integer> {
-  /** Also the form of {@code --json}. What is not known is empty or zero. */
-  record Status(
-      String replica,
-      boolean alive,
-      boolean ready,
-      String role,
-      String platform,
-      String measurement,
-      long serial,
-      Map<Integer, String> keys,
-      String certificateExpiry,
-      String problem) {}
-
-  private static final List<String> SERVING =
-      List.of("leader", "follower", "observer", "standalone");
-
   @Parameters(
       paramLabel = "HOST:PORT",
       split = ",",
@@ -65,12 +42,12 @@ final class StatusCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     if (addresses.isEmpty() && owner != null) {
       try (OwnerFolder folder = OwnerFolder.open(owner)) {
-        addresses.addAll(folder.state().replicas.keySet());
+        addresses.addAll(folder.state().replicas().addresses());
       }
     }
-    List<Status> all = new ArrayList<>();
+    List<ReplicaStatus> all = new ArrayList<>();
     for (String address : addresses.isEmpty() ? List.of("localhost:2181") : addresses) {
-      all.add(ask(Address.parse(address)));
+      all.add(ReplicaStatus.ask(Address.parse(address)));
     }
     System.out.println(
         json
@@ -79,48 +56,7 @@ final class StatusCommand implements Callable<Integer> {
     return all.stream().allMatch(status -> aliveIsEnough ? status.alive() : status.ready()) ? 0 : 1;
   }
 
-  private static Status ask(Address address) {
-    try (Link link = new Link(address)) {
-      List<byte[]> answer = link.ask(4, Wire.STATUS);
-      Manifest manifest = new Manifest(answer.get(0));
-      String role = word(answer.get(1));
-      Instant expiry = manifest.certificateExpiry();
-      String problem =
-          !SERVING.contains(role)
-              ? "it does not serve writes"
-              : expiry.isBefore(Instant.now()) ? "its certificate has expired; run provision" : "";
-      return new Status(
-          address.toString(),
-          true,
-          problem.isEmpty(),
-          role,
-          word(answer.get(2)),
-          HexFormat.of().formatHex(answer.get(3)),
-          manifest.serial(),
-          manifest.keyStates(),
-          expiry.equals(Instant.EPOCH) ? "" : expiry.toString(),
-          problem);
-    } catch (IOException e) {
-      return new Status(
-          address.toString(),
-          false,
-          false,
-          "",
-          "",
-          "",
-          0,
-          Map.of(),
-          "",
-          String.valueOf(e.getMessage()));
-    }
-  }
-
-  private static String word(byte[] fromHost) {
-    String word = new String(fromHost, UTF_8);
-    return word.matches("[\\w-]{1,32}") ? word : "?";
-  }
-
-  private static String table(List<Status> all) {
+  private static String table(List<ReplicaStatus> all) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(
         List.of(
@@ -133,7 +69,7 @@ final class StatusCommand implements Callable<Integer> {
             "KEYS",
             "CERTIFICATE UNTIL",
             ""));
-    for (Status s : all) {
+    for (ReplicaStatus s : all) {
       String keys =
           s.keys().entrySet().stream()
               .map(key -> key.getKey() + ":" + key.getValue())

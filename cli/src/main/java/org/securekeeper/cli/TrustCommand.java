@@ -2,10 +2,13 @@ package org.securekeeper.cli;
 
 import java.io.IOException;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.internal.ThisBuild;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.state.Charter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -17,10 +20,9 @@ final class TrustCommand {
       @Mixin OwnerOptions options,
       @Parameters(paramLabel = "MEASUREMENT") @Nullable List<String> given)
       throws IOException {
-    Collection<String> measurements = given == null ? MeasureCommand.ofThisBuild() : normal(given);
+    Collection<String> measurements = given == null ? ThisBuild.measurements() : normal(given);
     try (OwnerFolder owner = options.open()) {
-      owner.state().measurements.addAll(measurements);
-      owner.save();
+      owner.save(owner.state().approving(measurements));
     }
     measurements.forEach(measurement -> System.out.println("Approved " + measurement));
   }
@@ -28,7 +30,7 @@ final class TrustCommand {
   @Command(description = "List the approved measurements.")
   void list(@Mixin OwnerOptions options) throws IOException {
     try (OwnerFolder owner = options.open()) {
-      owner.state().measurements.forEach(System.out::println);
+      owner.state().charter().measurements().forEach(System.out::println);
     }
   }
 
@@ -38,24 +40,17 @@ final class TrustCommand {
       @Parameters(paramLabel = "MEASUREMENT", arity = "1..*") List<String> given)
       throws IOException {
     try (OwnerFolder owner = options.open()) {
-      for (String measurement : normal(given)) {
-        if (!owner.state().measurements.remove(measurement)) {
-          throw new IOException(measurement + " is not an approved measurement.");
-        }
-      }
-      owner.save();
+      owner.save(owner.state().withdrawing(normal(given)));
     }
     System.out.println(
         "Removed. Such enclaves keep the keys that they have; 'rotate' makes a new one.");
   }
 
-  private static List<String> normal(List<String> measurements) throws IOException {
-    for (String measurement : measurements) {
-      if (!measurement.matches("[0-9a-fA-F]{64}")) {
-        throw new IOException(
-            measurement + " is not 64 hex digits, as 'securekeeper measure' prints.");
-      }
+  private static Set<String> normal(List<String> given) throws IOException {
+    Set<String> measurements = new LinkedHashSet<>();
+    for (String text : given) {
+      measurements.add(Charter.measurement(text));
     }
-    return measurements.stream().map(hex -> hex.toLowerCase(Locale.ROOT)).distinct().toList();
+    return measurements;
   }
 }

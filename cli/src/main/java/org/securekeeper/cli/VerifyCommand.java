@@ -2,13 +2,12 @@ package org.securekeeper.cli;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.util.List;
 import java.util.concurrent.Callable;
-import org.apache.zookeeper.server.DataNode;
-import org.securekeeper.offline.Database;
-import org.securekeeper.offline.Keys;
-import org.securekeeper.offline.Revealer;
-import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.Database;
+import org.securekeeper.owner.internal.offline.Keys;
+import org.securekeeper.owner.internal.offline.SourceFolder;
+import org.securekeeper.owner.internal.offline.Verification;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -20,33 +19,19 @@ final class VerifyCommand implements Callable<Integer> {
   @Mixin SourceOptions source;
   @Mixin KeyOptions keyOptions;
 
-  private int damaged;
-
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
-      Keys keys = keyOptions.of(source, owner.state(), owner.secrets(options::passphrase));
-      Database database = source.load();
-      database.walk((path, node) -> check(keys, database, path, node));
-      System.out.println(
-          "Checked " + MigrateCommand.summary(database) + ": " + damaged + " damaged.");
+      SourceFolder folder = source.open();
+      Keys keys = keyOptions.of(folder, owner.state(), owner.secrets(options::passphrase));
+      Database database = folder.load();
+      int damaged = Verification.run(database, keys, VerifyCommand::print);
+      System.out.println("Checked " + Terminal.summary(database) + ": " + damaged + " damaged.");
+      return damaged == 0 ? 0 : 1;
     }
-    return damaged == 0 ? 0 : 1;
   }
 
-  private void check(Keys keys, Database database, String stored, DataNode node) {
-    String part = "name";
-    String shown = stored;
-    try {
-      shown = keys.path(false, stored);
-      part = "data";
-      keys.data(false, shown, node.getData());
-      part = "ACL";
-      keys.acl(false, database.tree().getACL(node));
-    } catch (IOException e) {
-      damaged++;
-      String path = part.equals("name") ? new Revealer(List.of(keys)).reveal(stored) : shown;
-      System.out.println("damaged " + part + ": " + Main.printable(path.isEmpty() ? "/" : path));
-    }
+  private static void print(Verification.Damage damage) {
+    System.out.println("damaged " + damage.part() + ": " + Terminal.printable(damage.path()));
   }
 }

@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBufUtil;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import org.securekeeper.protocol.FrameType;
 
 /** One running enclave. Callers take turns. After any failure of the platform it is closed. */
 public final class Enclave implements AutoCloseable {
@@ -91,7 +92,7 @@ public final class Enclave implements AutoCloseable {
       for (Frame frame : Frame.readAll(output)) {
         if (frame.handle() != Frame.CONTROL) {
           others.accept(frame);
-        } else if (frame.type() == Frame.DONE) {
+        } else if (frame.type() == FrameType.DONE) {
           return ByteBufUtil.getBytes(frame.body());
         } else {
           throw Refusal.of(frame);

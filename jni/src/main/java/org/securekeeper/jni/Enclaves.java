@@ -8,6 +8,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import org.securekeeper.jni.Images.Kind;
+import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.failure.MachineException;
 
 /** Makes enclaves from one build's files. A process can use only one build's native library. */
 public final class Enclaves {
@@ -24,7 +26,8 @@ public final class Enclaves {
     this.machineKey = machineKey.clone();
     load(images.library());
     if (!Bridge.platform().equals(images.platform())) {
-      throw new IOException(images.folder() + " mixes the files of two builds. Run make again.");
+      throw new MachineException(
+          images.folder() + " mixes the files of two builds. Run make again.");
     }
     for (Kind kind : Kind.values()) {
       measurements.put(kind, images.measurement(kind));
@@ -35,7 +38,7 @@ public final class Enclaves {
     try {
       System.load(library.toAbsolutePath().toString());
     } catch (UnsatisfiedLinkError e) {
-      throw new IOException("Cannot load the native library: " + e.getMessage(), e);
+      throw new MachineException("Cannot load the native library: " + e.getMessage(), e);
     }
   }
 
@@ -49,7 +52,11 @@ public final class Enclaves {
   }
 
   public Enclave create(Kind kind) throws EnclaveException {
-    byte[] identity = ByteBuffer.allocate(64).put(measurement(kind)).put(machineKey).array();
+    byte[] identity =
+        ByteBuffer.allocate(Format.HASH_SIZE + MACHINE_KEY_SIZE)
+            .put(measurement(kind))
+            .put(machineKey)
+            .array();
     return new Enclave(Bridge.create(images.file(kind).toString(), identity), crossings);
   }
 

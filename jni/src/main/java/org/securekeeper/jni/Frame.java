@@ -3,29 +3,32 @@ package org.securekeeper.jni;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
+import org.securekeeper.protocol.FrameType;
+import org.securekeeper.protocol.internal.Format;
 
 /**
- * What crosses the enclave boundary. enclaves/common/boundary/frame.h defines the types and their bodies.
- * The body is a view of the buffer that the frame was read from.
+ * One message into or out of an enclave. enclaves/common/boundary/frame.h says what the body of
+ * each {@link FrameType} holds. The body is a view of the buffer that the frame was read from.
  */
 public record Frame(int type, int handle, ByteBuf body) {
-  public static final int CHALLENGE = 1;
-  public static final int INSTALL = 2;
-  public static final int LOAD = 3;
-  public static final int NUMBER = 4;
-  public static final int OPEN = 5;
-  public static final int CLOSE = 6;
-  public static final int TLS = 7;
-  public static final int ZOOKEEPER = 8;
-  public static final int DONE = 9;
-  public static final int FAILED = 10;
-  public static final int NOTICE = 11;
-  public static final int ESTABLISHED = 12;
-
-  public static final int HEADER_SIZE = 12;
+  public static final int HEADER_SIZE = Format.FRAME_HEADER_SIZE;
 
   /** The handle of frames that belong to no connection. */
   public static final int CONTROL = -1;
+
+  // Release 1 had the types here. FrameType has them all.
+  @Deprecated public static final int CHALLENGE = FrameType.CHALLENGE;
+  @Deprecated public static final int INSTALL = FrameType.INSTALL;
+  @Deprecated public static final int LOAD = FrameType.LOAD;
+  @Deprecated public static final int NUMBER = FrameType.NUMBER;
+  @Deprecated public static final int OPEN = FrameType.OPEN;
+  @Deprecated public static final int CLOSE = FrameType.CLOSE;
+  @Deprecated public static final int TLS = FrameType.TLS;
+  @Deprecated public static final int ZOOKEEPER = FrameType.ZOOKEEPER;
+  @Deprecated public static final int DONE = FrameType.DONE;
+  @Deprecated public static final int FAILED = FrameType.FAILED;
+  @Deprecated public static final int NOTICE = FrameType.NOTICE;
+  @Deprecated public static final int ESTABLISHED = FrameType.ESTABLISHED;
 
   /** Starts a frame in {@code frames}; the caller appends {@code size} bytes of body. */
   public static ByteBuf begin(ByteBuf frames, int type, int handle, int size) {

@@ -3,15 +3,15 @@ package org.securekeeper.jni;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
+import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.failure.MachineException;
 
 /** The native files of one build. Reading them needs neither SGX nor the native library. */
 public record Images(Path folder, String platform) {
-  /** The kinds of enclave, in the order in which provisioning lists them. */
+  /** The kinds of enclave. Each has a file of its own. */
   public enum Kind {
     ENTRY,
     COUNTER;
@@ -40,7 +40,7 @@ public record Images(Path folder, String platform) {
 
   private static Path require(Path file) throws IOException {
     if (!Files.isReadable(file)) {
-      throw new IOException(
+      throw new MachineException(
           "The native file " + file + " is missing. Run make, or set securekeeper.nativeDir.");
     }
     return file;
@@ -73,14 +73,10 @@ public record Images(Path folder, String platform) {
         return Arrays.copyOfRange(image, at + MRENCLAVE_OFFSET, at + MRENCLAVE_OFFSET + 32);
       }
     }
-    throw new IOException(file(kind) + " is not a signed SGX enclave.");
+    throw new MachineException(file(kind) + " is not a signed SGX enclave.");
   }
 
   public static byte[] sha256(byte[] bytes) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(bytes);
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("every JDK has SHA-256", e);
-    }
+    return Sha256.of(bytes);
   }
 }

@@ -3,9 +3,17 @@ package org.securekeeper.jni;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.securekeeper.protocol.EnclaveError;
 
-/** An error that a working enclave reports, as enclaves/common/base/error.h names and words it. */
+/** A working enclave has turned something down, for the reason that {@link #error} names. */
 public final class Refusal extends IOException {
+  private static final Map<String, EnclaveError> ERRORS =
+      Arrays.stream(EnclaveError.values())
+          .collect(Collectors.toUnmodifiableMap(Enum::name, error -> error));
+
   private final String name;
 
   private Refusal(String name, String text) {
@@ -24,7 +32,11 @@ public final class Refusal extends IOException {
     return new Refusal(body.substring(0, colon), body.substring(colon + 2));
   }
 
-  /** Such as {@code INTEGRITY}. */
+  public EnclaveError error() {
+    return ERRORS.getOrDefault(name, EnclaveError.UNRECOGNIZED);
+  }
+
+  /** The error's name as the enclave gave it, such as {@code INTEGRITY}. */
   public String name() {
     return name;
   }

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.securekeeper.host.MortalReplica;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Product;
 

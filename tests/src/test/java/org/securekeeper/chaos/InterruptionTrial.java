@@ -16,13 +16,13 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.securekeeper.host.SafeFiles;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
 import org.securekeeper.kit.Stock;
-import org.securekeeper.owner.OwnerFolder;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /**
  * A kill or a full disk, at each step of writing keys or data, leaves the old state or the new one.
@@ -144,8 +144,8 @@ class InterruptionTrial {
             boolean struck = run(environment, "rotate", "--owner", ours.owner());
             ours.asOwner("provision").ok();
             try (OwnerFolder owner = OwnerFolder.open(ours.owner())) {
-              assertThat(owner.state().writeKey).isEqualTo(owner.state().newestKey);
-              assertThat(owner.state().serial)
+              assertThat(owner.state().keys().isRotating()).isFalse();
+              assertThat(owner.state().replicas().serial())
                   .isEqualTo(ours.metric(1, "securekeeper_bundle_serial"));
             }
             assertThat(client.call(OpCode.getData, new GetDataRequest(path, false))).isZero();
@@ -177,7 +177,7 @@ class InterruptionTrial {
             long inForce = ours.metric(1, "securekeeper_bundle_serial");
             try (RawClient client = ours.raw();
                 OwnerFolder owner = OwnerFolder.open(ours.owner())) {
-              assertThat(inForce).isIn(serial[0], owner.state().serial);
+              assertThat(inForce).isIn(serial[0], owner.state().replicas().serial());
               assertThat(client.call(OpCode.getData, new GetDataRequest("/kept", false))).isZero();
             }
             serial[0] = inForce;

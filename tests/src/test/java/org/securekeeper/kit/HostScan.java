@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.securekeeper.host.SafeFiles;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** Looks for secrets in all that a host has: its files, and dumps of its JVM's heap. */
 public final class HostScan {

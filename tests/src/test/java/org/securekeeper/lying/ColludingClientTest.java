@@ -33,7 +33,7 @@ class ColludingClientTest extends LyingHost {
       """;
 
   private Connection mallory() throws Exception {
-    host.owner.state.policy = POLICY;
+    host.owner.state = host.owner.state.withPolicy(POLICY);
     loadNext();
     return entry.connect(1, host.certificate("mallory"));
   }

@@ -29,7 +29,7 @@ import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.GetDataResponse;
 import org.apache.zookeeper.proto.ReplyHeader;
 import org.apache.zookeeper.proto.RequestHeader;
-import org.securekeeper.jni.Frame;
+import org.securekeeper.protocol.FrameType;
 
 /** Both ends of one connection through an entry enclave: a real TLS client, and the host. */
 final class Connection {
@@ -61,7 +61,7 @@ final class Connection {
     this.handle = handle;
     client = tls.createSSLEngine();
     client.setUseClientMode(true);
-    send(Frame.OPEN, settings(time));
+    send(FrameType.OPEN, settings(time));
   }
 
   static byte[] settings(Instant time) {
@@ -94,10 +94,10 @@ final class Connection {
     for (Host.Answer answer : enclave.send(type, handle, body)) {
       assertThat(answer.handle()).isEqualTo(handle);
       switch (answer.type()) {
-        case Frame.TLS -> receive(ByteBuffer.wrap(answer.body()));
-        case Frame.ZOOKEEPER -> toHost.writeBytes(answer.body());
-        case Frame.FAILED -> failure = answer.error();
-        default -> assertThat(answer.type()).isIn(Frame.NOTICE, Frame.ESTABLISHED);
+        case FrameType.TLS -> receive(ByteBuffer.wrap(answer.body()));
+        case FrameType.ZOOKEEPER -> toHost.writeBytes(answer.body());
+        case FrameType.FAILED -> failure = answer.error();
+        default -> assertThat(answer.type()).isIn(FrameType.NOTICE, FrameType.ESTABLISHED);
       }
     }
   }
@@ -122,7 +122,7 @@ final class Connection {
 
   /** One round trip of the handshake. */
   Connection step() throws IOException {
-    send(Frame.TLS, records(new byte[0]));
+    send(FrameType.TLS, records(new byte[0]));
     return this;
   }
 
@@ -133,7 +133,7 @@ final class Connection {
   Connection startSession() throws IOException {
     assertThat(failure).isNull();
     send(
-        Frame.TLS,
+        FrameType.TLS,
         records(sized(encode(new ConnectRequest(0, 0, 30_000, 0, new byte[16], false)))));
     assertThat(hostGot()).isNotEmpty();
     assertThat(tell(new ConnectResponse(0, 30_000, 1, new byte[16], false))).isNotEmpty();
@@ -161,14 +161,14 @@ final class Connection {
 
   /** Returns the request as the host gets it. */
   byte[] ask(int opcode, Record... body) throws IOException {
-    send(Frame.TLS, prepare(opcode, body));
+    send(FrameType.TLS, prepare(opcode, body));
     byte[] request = hostGot();
     return Arrays.copyOfRange(request, 4, request.length);
   }
 
   /** The host sends one message. Returns the one that the client gets, or no bytes. */
   byte[] tell(Record... message) throws IOException {
-    send(Frame.ZOOKEEPER, sized(encode(message)));
+    send(FrameType.ZOOKEEPER, sized(encode(message)));
     byte[] got =
         Arrays.copyOfRange(toClient.array(), Math.min(4, toClient.position()), toClient.position());
     toClient.clear();

@@ -20,9 +20,9 @@ import org.apache.zookeeper.proto.RequestHeader;
 import org.apache.zookeeper.proto.SetACLRequest;
 import org.apache.zookeeper.proto.WhoAmIResponse;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.lying.Connection.Stored;
+import org.securekeeper.protocol.FrameType;
 
 /** The host changes what is stored. The client gets an error, and never other plaintext. */
 class ForgedDataTest extends LyingHost {
@@ -98,12 +98,12 @@ class ForgedDataTest extends LyingHost {
             new Stored("", pending.data()),
             new Stored("/zookeeper/config", pending.data()));
     for (Stored input : forged) {
-      assertThat(counter.refusal(Frame.NUMBER, numberRequest(input, 2))).isEqualTo("INTEGRITY");
+      assertThat(counter.refusal(FrameType.NUMBER, numberRequest(input, 2))).isEqualTo("INTEGRITY");
     }
     Stored invalid = client.create("/.." + A, SECRET, SEQUENTIAL);
-    assertThat(counter.refusal(Frame.NUMBER, numberRequest(invalid, 2))).isEqualTo("INVALID");
-    assertThat(counter.refusal(Frame.NUMBER, new byte[7])).isEqualTo("MALFORMED");
-    assertThat(counter.refusal(Frame.TLS, numberRequest(pending, 2))).isEqualTo("MISUSE");
+    assertThat(counter.refusal(FrameType.NUMBER, numberRequest(invalid, 2))).isEqualTo("INVALID");
+    assertThat(counter.refusal(FrameType.NUMBER, new byte[7])).isEqualTo("MALFORMED");
+    assertThat(counter.refusal(FrameType.TLS, numberRequest(pending, 2))).isEqualTo("MISUSE");
     assertThat(number(counter, pending, -5).data()).isEqualTo(number(counter, pending, -5).data());
   }
 

@@ -8,13 +8,11 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.host.Wire;
-import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
+import org.securekeeper.kit.Forgeries;
 import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
-import org.securekeeper.owner.Clients;
-import org.securekeeper.owner.TestOwner;
+import org.securekeeper.protocol.FrameType;
 
 /** The host mixes sealed files, forges deliveries, and bends time and revocation. */
 class ForgedKeysTest extends LyingHost {
@@ -30,12 +28,12 @@ class ForgedKeysTest extends LyingHost {
     for (byte[] sealed :
         List.of(
             host.nextSealed(Kind.COUNTER), spliced, flipped(next, 100), Arrays.copyOf(next, 200))) {
-      assertThat(entry.refusal(Frame.LOAD, sealed)).isEqualTo("SEALED_FOREIGN");
+      assertThat(entry.refusal(FrameType.LOAD, sealed)).isEqualTo("SEALED_FOREIGN");
     }
-    assertThat(entry.refusal(Frame.LOAD, new byte[5])).isEqualTo("MALFORMED");
-    assertThat(host.empty(Kind.COUNTER).refusal(Frame.LOAD, next)).isEqualTo("SEALED_FOREIGN");
+    assertThat(entry.refusal(FrameType.LOAD, new byte[5])).isEqualTo("MALFORMED");
+    assertThat(host.empty(Kind.COUNTER).refusal(FrameType.LOAD, next)).isEqualTo("SEALED_FOREIGN");
     if (host.isVirtual()) { // SGX has one machine's key, the CPU's
-      assertThat(host.onMachine(Kind.ENTRY, new byte[32]).refusal(Frame.LOAD, next))
+      assertThat(host.onMachine(Kind.ENTRY, new byte[32]).refusal(FrameType.LOAD, next))
           .isEqualTo("SEALED_FOREIGN");
     }
     assertStillServes();
@@ -43,14 +41,15 @@ class ForgedKeysTest extends LyingHost {
 
   @Test
   void aRunningEnclaveTakesNoOlderBundleAndNoneOfAnotherOwner() throws Exception {
-    assertThat(entry.refusal(Frame.LOAD, firstSealed)).isEqualTo("BUNDLE_SERIAL");
+    assertThat(entry.refusal(FrameType.LOAD, firstSealed)).isEqualTo("BUNDLE_SERIAL");
     loadNext();
-    assertThat(entry.refusal(Frame.LOAD, firstSealed)).isEqualTo("BUNDLE_SERIAL");
+    assertThat(entry.refusal(FrameType.LOAD, firstSealed)).isEqualTo("BUNDLE_SERIAL");
     TestOwner other = host.newOwner();
-    other.state.serial = 100;
-    assertThat(entry.refusal(Frame.LOAD, host.empty(Kind.ENTRY).provision(other)))
+    other.state = Forgeries.withSerial(other.state, 100);
+    assertThat(entry.refusal(FrameType.LOAD, host.empty(Kind.ENTRY).provision(other)))
         .isEqualTo("BUNDLE_DEPLOYMENT");
-    assertThat(entry.refusal(Frame.INSTALL, other.bundle(entry.challenge(other)).deliver()))
+    assertThat(
+            entry.refusal(FrameType.INSTALL, other.bundle(entry.challenge(other)).sign().encode()))
         .isEqualTo("BUNDLE_DEPLOYMENT");
     assertStillServes();
   }
@@ -60,35 +59,35 @@ class ForgedKeysTest extends LyingHost {
     TestOwner owner = host.owner;
     TestOwner other = host.newOwner();
     Host.Box empty = host.empty(Kind.ENTRY);
-    assertThat(empty.refusal(Frame.INSTALL, other.bundle(empty.challenge(owner)).deliver()))
+    assertThat(
+            empty.refusal(FrameType.INSTALL, other.bundle(empty.challenge(owner)).sign().encode()))
         .isEqualTo("BUNDLE_DEPLOYMENT");
     assertThat(
-            empty.refusal(Frame.INSTALL, owner.forgedBy(other, empty.challenge(owner)).deliver()))
+            empty.refusal(
+                FrameType.INSTALL, owner.forgedBy(other, empty.challenge(owner)).sign().encode()))
         .isEqualTo("BUNDLE_SIGNATURE");
 
-    byte[] stale = owner.bundle(empty.challenge(owner)).deliver();
+    byte[] stale = owner.bundle(empty.challenge(owner)).sign().encode();
     empty.challenge(owner);
-    assertThat(empty.refusal(Frame.INSTALL, stale)).isEqualTo("STALE_CHALLENGE");
+    assertThat(empty.refusal(FrameType.INSTALL, stale)).isEqualTo("STALE_CHALLENGE");
 
-    byte[] good = owner.bundle(empty.challenge(owner)).deliver();
-    assertThat(empty.refusal(Frame.INSTALL, flipped(good, good.length - 1)))
+    byte[] good = owner.bundle(empty.challenge(owner)).sign().encode();
+    assertThat(empty.refusal(FrameType.INSTALL, flipped(good, good.length - 1)))
         .isEqualTo("BUNDLE_SECRETS");
-    assertThat(empty.refusal(Frame.INSTALL, good)).as("one try").isEqualTo("STALE_CHALLENGE");
-    assertThat(empty.refusal(Frame.INSTALL, new byte[0])).isEqualTo("STALE_CHALLENGE");
+    assertThat(empty.refusal(FrameType.INSTALL, good)).as("one try").isEqualTo("STALE_CHALLENGE");
+    assertThat(empty.refusal(FrameType.INSTALL, new byte[0])).isEqualTo("STALE_CHALLENGE");
 
     byte[] answer = empty.challenge(owner);
-    List<byte[]> signed = Wire.split(owner.bundle(answer).deliver());
-    List<byte[]> planted = Wire.split(other.bundle(answer).deliver());
-    assertThat(
-            empty.refusal(
-                Frame.INSTALL,
-                Wire.join(List.of(signed.get(0), signed.get(1), planted.get(2), planted.get(3)))))
-        .isEqualTo("BUNDLE_SECRETS");
+    byte[] mixed =
+        Forgeries.withSecretsOf(owner.bundle(answer).sign(), other.bundle(answer).sign());
+    assertThat(empty.refusal(FrameType.INSTALL, mixed)).isEqualTo("BUNDLE_SECRETS");
 
-    owner.state.owners[0] = 2; // a threshold that this enclave cannot check
-    assertThat(empty.refusal(Frame.INSTALL, owner.bundle(empty.challenge(owner)).deliver()))
+    owner.state.charter().owners()[0] = 2; // a threshold that this enclave cannot check
+    assertThat(
+            empty.refusal(FrameType.INSTALL, owner.bundle(empty.challenge(owner)).sign().encode()))
         .isEqualTo("BUNDLE_FORMAT");
-    assertThat(empty.refusal(Frame.OPEN, 0, Connection.settings(host.clock))).isEqualTo("NO_KEYS");
+    assertThat(empty.refusal(FrameType.OPEN, 0, Connection.settings(host.clock)))
+        .isEqualTo("NO_KEYS");
   }
 
   @Test
@@ -133,18 +132,19 @@ class ForgedKeysTest extends LyingHost {
     Connection bob = entry.connect(1, host.certificate("bob"));
     Connection held = entry.open(2, alice).withTls12().step();
     byte[] last = held.records(new byte[0]);
-    held.send(Frame.TLS, Arrays.copyOf(last, last.length - 1)); // the certificate has been checked
-    Clients.revoke(host.owner.state, alice.chain().get(0));
+    held.send(
+        FrameType.TLS, Arrays.copyOf(last, last.length - 1)); // the certificate has been checked
+    host.owner.state = host.owner.state.revoking(alice.chain().get(0));
     assertThat(loadNext())
-        .filteredOn(answer -> answer.type() == Frame.FAILED)
+        .filteredOn(answer -> answer.type() == FrameType.FAILED)
         .extracting(answer -> answer.handle() + " " + answer.error())
         .containsExactly("0 CERTIFICATE_REVOKED");
 
-    held.send(Frame.TLS, new byte[] {last[last.length - 1]});
+    held.send(FrameType.TLS, new byte[] {last[last.length - 1]});
     assertThat(held.failure).isEqualTo("CERTIFICATE_REVOKED");
     Connection late = entry.open(2, alice).withTls12().step();
     byte[] unfinished = late.records(new byte[0]);
-    late.send(Frame.TLS, Arrays.copyOf(unfinished, unfinished.length - 1));
+    late.send(FrameType.TLS, Arrays.copyOf(unfinished, unfinished.length - 1));
     assertThat(late.failure).isEqualTo("CERTIFICATE_REVOKED");
     assertThat(handshakeFailure(alice)).isEqualTo("CERTIFICATE_REVOKED");
     assertThat(bob.read(A, bob.create(A, SECRET).data())).isEqualTo(SECRET);
@@ -154,7 +154,7 @@ class ForgedKeysTest extends LyingHost {
   void aBundleFromAfterACertificateExpiredEndsItsConnection() throws Exception {
     host.owner.now = Instant.now().plus(Duration.ofDays(2));
     assertThat(loadNext())
-        .filteredOn(answer -> answer.type() == Frame.FAILED)
+        .filteredOn(answer -> answer.type() == FrameType.FAILED)
         .extracting(Host.Answer::error)
         .containsExactly("CERTIFICATE_EXPIRED");
   }
@@ -164,9 +164,9 @@ class ForgedKeysTest extends LyingHost {
     Stored old = client.create(A, SECRET);
     assertThat(client.list("/", old.name())).isEqualTo("[" + A.substring(1) + "]");
     entry.open(1, alice).step();
-    host.owner.state.replaceAllKeys();
+    host.owner.state = host.owner.state.withNewKeySet();
     assertThat(loadNext())
-        .filteredOn(answer -> answer.type() == Frame.FAILED)
+        .filteredOn(answer -> answer.type() == FrameType.FAILED)
         .extracting(answer -> answer.handle() + " " + answer.error())
         .containsExactly("0 REKEYED", "1 REKEYED");
     client = entry.connect(0, alice);

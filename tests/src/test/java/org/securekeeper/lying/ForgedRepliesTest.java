@@ -18,8 +18,8 @@ import org.apache.zookeeper.proto.GetDataResponse;
 import org.apache.zookeeper.proto.ReplyHeader;
 import org.apache.zookeeper.proto.WatcherEvent;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.jni.Frame;
 import org.securekeeper.lying.Connection.Stored;
+import org.securekeeper.protocol.FrameType;
 
 /** The host answers what was not asked, and meddles with TLS records. */
 class ForgedRepliesTest extends LyingHost {
@@ -83,7 +83,7 @@ class ForgedRepliesTest extends LyingHost {
   @Test
   void aRecordThatIsReplayedDroppedChangedOrMisdeliveredEndsTheConnection() throws Exception {
     byte[] once = client.prepare(OpCode.delete, new DeleteRequest(A, -1));
-    client.send(Frame.TLS, once);
+    client.send(FrameType.TLS, once);
     assertThat(client.hostGot()).isNotEmpty();
     assertEnds(client, once);
 
@@ -98,7 +98,7 @@ class ForgedRepliesTest extends LyingHost {
   }
 
   private static void assertEnds(Connection connection, byte[] records) throws Exception {
-    connection.send(Frame.TLS, records);
+    connection.send(FrameType.TLS, records);
     assertThat(connection.hostGot()).isEmpty();
     assertThat(connection.failure).isEqualTo("TLS");
   }
@@ -106,15 +106,15 @@ class ForgedRepliesTest extends LyingHost {
   @Test
   void aWholeConnectionCannotBeReplayed() throws Exception {
     client.create(A, SECRET);
-    entry.send(Frame.OPEN, 1, Connection.settings(host.clock));
+    entry.send(FrameType.OPEN, 1, Connection.settings(host.clock));
     List<Host.Answer> answers = new ArrayList<>();
     for (byte[] flight : client.flights) {
-      answers.addAll(entry.send(Frame.TLS, 1, flight));
+      answers.addAll(entry.send(FrameType.TLS, 1, flight));
     }
     assertThat(answers)
         .extracting(Host.Answer::type)
-        .contains(Frame.FAILED)
-        .doesNotContain(Frame.ESTABLISHED, Frame.ZOOKEEPER);
+        .contains(FrameType.FAILED)
+        .doesNotContain(FrameType.ESTABLISHED, FrameType.ZOOKEEPER);
   }
 
   @Test
@@ -122,7 +122,7 @@ class ForgedRepliesTest extends LyingHost {
     byte[] data = client.create(A, SECRET).data();
     client.ask(OpCode.getData, new GetDataRequest(A, false));
     ReplyHeader owed = client.header(0);
-    client.send(Frame.CLOSE, new byte[0]);
+    client.send(FrameType.CLOSE, new byte[0]);
     Connection next = entry.connect(0, host.certificate("bob"));
     assertThat(next.tell(owed, dataReply(data))).isEmpty();
     assertThat(next.failure).isEqualTo("UNSOLICITED");

@@ -21,7 +21,7 @@ import org.securekeeper.jni.Images;
 import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.kit.Pki;
 import org.securekeeper.kit.Product;
-import org.securekeeper.owner.TestOwner;
+import org.securekeeper.protocol.FrameType;
 
 /**
  * A host that drives the real enclaves through their ecalls, with an owner and clients at hand. It
@@ -159,14 +159,14 @@ final class Host implements AutoCloseable {
     byte[] ask(int type, byte[] body) throws EnclaveException {
       List<Answer> answers = send(type, Frame.CONTROL, body);
       Answer last = answers.get(answers.size() - 1);
-      assertThat(last.type()).as(last::error).isEqualTo(Frame.DONE);
+      assertThat(last.type()).as(last::error).isEqualTo(FrameType.DONE);
       return last.body();
     }
 
     /** The name of the error that must be the only answer. */
     String refusal(int type, int handle, byte[] body) throws EnclaveException {
       List<Answer> answers = send(type, handle, body);
-      assertThat(answers).extracting(Answer::type).containsExactly(Frame.FAILED);
+      assertThat(answers).extracting(Answer::type).containsExactly(FrameType.FAILED);
       return answers.get(0).error();
     }
 
@@ -175,12 +175,12 @@ final class Host implements AutoCloseable {
     }
 
     byte[] challenge(TestOwner by) throws EnclaveException {
-      return ask(Frame.CHALLENGE, by.challenge(enclaves.reportTarget()));
+      return ask(FrameType.CHALLENGE, by.challenge(enclaves.reportTarget()));
     }
 
     /** Returns the sealed bundle. */
     byte[] provision(TestOwner by) throws Exception {
-      return ask(Frame.INSTALL, by.bundle(challenge(by)).deliver());
+      return ask(FrameType.INSTALL, by.bundle(challenge(by)).sign().encode());
     }
 
     /** A connection before its handshake. */

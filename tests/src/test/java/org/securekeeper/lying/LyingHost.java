@@ -13,6 +13,7 @@ import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
+import org.securekeeper.protocol.FrameType;
 
 /** What each test of this package starts with: a provisioned entry enclave, and a client of it. */
 abstract class LyingHost {
@@ -52,7 +53,7 @@ abstract class LyingHost {
   }
 
   static Stored number(Host.Box counter, Stored pending, int number) throws Exception {
-    byte[] answer = counter.ask(Frame.NUMBER, numberRequest(pending, number));
+    byte[] answer = counter.ask(FrameType.NUMBER, numberRequest(pending, number));
     int size = ByteBuffer.wrap(answer).getInt();
     return new Stored(
         new String(answer, 4, size, UTF_8), Arrays.copyOfRange(answer, 4 + size, answer.length));
@@ -66,6 +67,6 @@ abstract class LyingHost {
 
   /** Returns what the enclave says as it takes the owner's next bundle. */
   List<Host.Answer> loadNext() throws Exception {
-    return entry.send(Frame.LOAD, Frame.CONTROL, host.nextSealed(Kind.ENTRY));
+    return entry.send(FrameType.LOAD, Frame.CONTROL, host.nextSealed(Kind.ENTRY));
   }
 }

@@ -15,11 +15,10 @@ import org.apache.zookeeper.proto.ReplyHeader;
 import org.apache.zookeeper.proto.RequestHeader;
 import org.apache.zookeeper.proto.WatcherEvent;
 import org.junit.jupiter.api.Test;
-import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
-import org.securekeeper.owner.Clients;
+import org.securekeeper.protocol.FrameType;
 
 /** What the threat model says that the host can do, it can. */
 class NotPromisedTest extends LyingHost {
@@ -85,14 +84,13 @@ class NotPromisedTest extends LyingHost {
   @Test
   void anOldSealedFileLetsARevokedClientReadOldValuesButNoLaterOnes() throws Exception {
     Stored before = client.create(A, "before");
-    Clients.revoke(host.owner.state, alice.chain().get(0));
-    host.owner.state.writeKey = host.owner.state.newestKey;
+    host.owner.state = host.owner.state.revoking(alice.chain().get(0)).switchingWrites();
     loadNext();
     Connection bob = entry.connect(1, host.certificate("bob"));
     Stored after = bob.create(A, SECRET);
 
     Host.Box rolledBack = host.empty(Kind.ENTRY);
-    rolledBack.ask(Frame.LOAD, firstSealed);
+    rolledBack.ask(FrameType.LOAD, firstSealed);
     Connection revoked = rolledBack.connect(0, alice);
     assertThat(revoked.read(A, before.data())).isEqualTo("before");
     assertThat(bob.read(A, revoked.create(A, "still accepted").data())).isEqualTo("still accepted");

@@ -14,8 +14,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.securekeeper.jni.EnclaveException;
-import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images.Kind;
+import org.securekeeper.protocol.FrameType;
 
 /** The host calls out of order, from many threads, and with wild lengths and handles. */
 class WildCallsTest extends LyingHost {
@@ -29,20 +29,21 @@ class WildCallsTest extends LyingHost {
   void framesOutOfOrderOrOfNoKnownTypeAreRefused() throws Exception {
     byte[] settings = Connection.settings(host.clock);
     for (Kind kind : Kind.values()) {
-      for (int type = Frame.NUMBER; type <= Frame.ESTABLISHED + 1; type++) {
+      for (int type = FrameType.NUMBER; type <= FrameType.ESTABLISHED + 1; type++) {
         assertThat(host.empty(kind).refusal(type, 0, settings)).isEqualTo("NO_KEYS");
       }
     }
-    for (int type : List.of(0, -1, Frame.NUMBER, Frame.DONE, Frame.ESTABLISHED, Frame.OPEN)) {
-      assertThat(entry.send(Frame.OPEN, 1, settings)).isEmpty();
+    for (int type :
+        List.of(0, -1, FrameType.NUMBER, FrameType.DONE, FrameType.ESTABLISHED, FrameType.OPEN)) {
+      assertThat(entry.send(FrameType.OPEN, 1, settings)).isEmpty();
       assertThat(entry.refusal(type, 1, settings)).isEqualTo("MISUSE");
-      assertThat(entry.refusal(Frame.TLS, 1, NONE)).as("it is closed").isEqualTo("MISUSE");
+      assertThat(entry.refusal(FrameType.TLS, 1, NONE)).as("it is closed").isEqualTo("MISUSE");
     }
     for (int handle : List.of(1024, Integer.MAX_VALUE, Integer.MIN_VALUE, -1)) {
-      assertThat(entry.refusal(Frame.OPEN, handle, settings)).isEqualTo("MISUSE");
+      assertThat(entry.refusal(FrameType.OPEN, handle, settings)).isEqualTo("MISUSE");
     }
     for (int size = 0; size < settings.length; size++) {
-      assertThat(entry.refusal(Frame.OPEN, 1, Arrays.copyOf(settings, size)))
+      assertThat(entry.refusal(FrameType.OPEN, 1, Arrays.copyOf(settings, size)))
           .isEqualTo("MALFORMED");
     }
     assertStillServes();
@@ -52,7 +53,8 @@ class WildCallsTest extends LyingHost {
   void wildLengthsAreRefused() throws Exception {
     ByteBuffer buffer = ByteBuffer.allocateDirect(64);
     for (int claimed : List.of(1, Integer.MAX_VALUE, -1)) {
-      byte[] frame = ByteBuffer.allocate(12).putInt(Frame.TLS).putInt(1).putInt(claimed).array();
+      byte[] frame =
+          ByteBuffer.allocate(12).putInt(FrameType.TLS).putInt(1).putInt(claimed).array();
       assertThatThrownBy(() -> entry.cross(frame, 64)).isInstanceOf(EnclaveException.class);
       assertThatThrownBy(() -> entry.calls.exchange(null, claimed, buffer, 64))
           .isInstanceOf(EnclaveException.class);
@@ -100,14 +102,14 @@ class WildCallsTest extends LyingHost {
   private int callAtRandom(Random random) {
     int refusals = 0;
     for (int answered = 0; answered < 500; ) {
-      int type = random.nextInt(Frame.INSTALL, Frame.ESTABLISHED + 2);
+      int type = random.nextInt(FrameType.INSTALL, FrameType.ESTABLISHED + 2);
       byte[] body =
-          type == Frame.OPEN
+          type == FrameType.OPEN
               ? Connection.settings(host.clock)
               : Host.randomBytes(random, random.nextInt(200));
       try {
         for (Host.Answer answer : entry.send(type, random.nextInt(1, 5), body)) {
-          assertThat(answer.type()).isIn(Frame.FAILED, Frame.TLS);
+          assertThat(answer.type()).isIn(FrameType.FAILED, FrameType.TLS);
           refusals++;
         }
         answered++;

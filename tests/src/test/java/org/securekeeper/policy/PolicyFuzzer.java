@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import org.securekeeper.jni.Images;
 import org.securekeeper.kit.Product;
+import org.securekeeper.owner.internal.offline.PolicyExplainer;
 
 /** For Jazzer: any text is refused with its place, or gives a table that the enclave accepts. */
 public final class PolicyFuzzer {
@@ -22,11 +23,11 @@ public final class PolicyFuzzer {
       """
           .formatted("9f".repeat(32));
 
-  private static Judge judge;
+  private static PolicyExplainer explainer;
 
   public static void fuzzerInitialize() throws IOException {
-    judge = new Judge(Images.in(Product.DIST.resolve("lib/native")), Instant.EPOCH);
-    judge.load(Policy.parse(SEED)).close();
+    explainer = new PolicyExplainer(Images.in(Product.DIST.resolve("lib/native")), Instant.EPOCH);
+    explainer.load(Policy.parse(SEED)).close();
     Files.writeString(Path.of(System.getenv("SEEDS"), "seed-policy"), SEED);
   }
 
@@ -40,6 +41,6 @@ public final class PolicyFuzzer {
       }
       return;
     }
-    judge.load(policy).close();
+    explainer.load(policy).close();
   }
 }

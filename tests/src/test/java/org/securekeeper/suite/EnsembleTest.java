@@ -52,7 +52,7 @@ import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
 import org.securekeeper.kit.Server;
 import org.securekeeper.kit.Stock;
-import org.securekeeper.owner.ClientFolder;
+import org.securekeeper.owner.internal.folder.ClientFolder;
 
 /** Real clients on three replicas, beside stock ZooKeeper. */
 class EnsembleTest {

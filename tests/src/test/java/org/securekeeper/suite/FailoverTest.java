@@ -13,10 +13,10 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.admin.ZooKeeperAdmin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.securekeeper.host.SafeFiles;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Load;
 import org.securekeeper.kit.Options;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** Replicas that die, restart, and lose their keys. */
 class FailoverTest {

@@ -35,7 +35,6 @@ import org.apache.zookeeper.data.Stat;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.securekeeper.host.DataFolder;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.HostScan;
 import org.securekeeper.kit.Options;
@@ -45,6 +44,7 @@ import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
 import org.securekeeper.kit.Server;
 import org.securekeeper.kit.Stock;
+import org.securekeeper.protocol.internal.files.DataFolder;
 
 /** Into SecureKeeper, under new keys, and back to stock, with real servers at each stage. */
 class MigrationTest {

@@ -27,13 +27,13 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.securekeeper.host.SafeFiles;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Load;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Ports;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** Backing up, watching and debugging. */
 class OperatorTest {

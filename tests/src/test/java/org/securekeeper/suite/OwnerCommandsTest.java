@@ -30,13 +30,13 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.securekeeper.host.SafeFiles;
 import org.securekeeper.kit.Credentials;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Load;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** The owner's commands against three running replicas. */
 class OwnerCommandsTest {

@@ -38,10 +38,10 @@ import org.securekeeper.kit.PolicyModel.Request;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.Delivery;
-import org.securekeeper.owner.OwnerFolder;
-import org.securekeeper.owner.State;
-import org.securekeeper.policy.Judge;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.PolicyExplainer;
+import org.securekeeper.owner.internal.provisioning.Delivery;
+import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.policy.Policy;
 import org.securekeeper.policy.Right;
 
@@ -68,11 +68,12 @@ class PolicyModelTest {
 
   @Test
   void theEnclavesCodeAgreesWithTheModel() throws Exception {
-    Judge judge = new Judge(Images.in(Product.DIST.resolve("lib/native")), Instant.now());
+    PolicyExplainer explainer =
+        new PolicyExplainer(Images.in(Product.DIST.resolve("lib/native")), Instant.now());
     int allowed = 0;
     for (int seed = 0; seed < 1000; seed++) {
       PolicyModel model = new PolicyModel(seed, CLIENTS);
-      try (Cipher enclave = judge.load(Policy.parse(model.text()))) {
+      try (Cipher enclave = explainer.load(Policy.parse(model.text()))) {
         for (int i = 0; i < 100; i++) {
           Client client = CLIENTS.get(i % 3);
           Request r = model.request();
@@ -142,9 +143,9 @@ class PolicyModelTest {
       for (int seed = 0; seed < 20; seed++) {
         PolicyModel model = new PolicyModel(seed, CLIENTS);
         try (OwnerFolder owner = OwnerFolder.open(ours.owner())) {
-          owner.state().policy = model.text();
+          owner.save(owner.state().withPolicy(model.text()));
           Delivery.of(owner, owner.secrets(null))
-              .deliver(Address.parse(ours.address(1)), new State.Replica());
+              .deliver(Address.parse(ours.address(1)), Replicas.Replica.NEW);
         }
         for (int i = 0; i < 150; i++) {
           Request request = model.request();
@@ -203,7 +204,8 @@ class PolicyModelTest {
 
   @Test
   void theLargestPolicyIsAcceptedByTheEnclaveAndOneBeyondIsRefused() throws Exception {
-    Judge judge = new Judge(Images.in(Product.DIST.resolve("lib/native")), Instant.now());
+    PolicyExplainer explainer =
+        new PolicyExplainer(Images.in(Product.DIST.resolve("lib/native")), Instant.now());
     String rules =
         String.join(
             "", IntStream.range(0, 9998).mapToObj(i -> "/r" + i + " read: anyone\n").toList());
@@ -214,7 +216,7 @@ class PolicyModelTest {
             + "anyone or anyone and anyone"
             + ")".repeat(16)
             + "\n";
-    judge.load(Policy.parse(rules + deep + nested)).close();
+    explainer.load(Policy.parse(rules + deep + nested)).close();
     assertThatThrownBy(() -> Policy.parse(rules + deep + nested + deep))
         .hasMessageContainingAll("line 10001", "10,000 rules");
     assertThatThrownBy(() -> Policy.parse("/a" + deep)).hasMessageContaining("64 names");

@@ -16,13 +16,13 @@ import java.util.stream.Stream;
 import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.securekeeper.host.DataFolder;
-import org.securekeeper.host.Ownership;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Ports;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.Stock;
+import org.securekeeper.protocol.internal.Ownership;
+import org.securekeeper.protocol.internal.files.DataFolder;
 
 /** A start that cannot succeed stops with one message, and changes nothing. */
 class StartUpTest {

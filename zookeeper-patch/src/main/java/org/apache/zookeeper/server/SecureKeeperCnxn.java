@@ -7,12 +7,13 @@ import java.nio.channels.SelectionKey;
 import java.security.cert.Certificate;
 import org.apache.jute.Record;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.server.ServerCnxn.DisconnectReason;
 import org.apache.zookeeper.server.auth.AuthenticationProvider;
 import org.apache.zookeeper.server.auth.ProviderRegistry;
-import org.securekeeper.host.EnclaveTls;
-import org.securekeeper.host.Metrics;
-import org.securekeeper.host.RecordWriter;
-import org.securekeeper.host.ReplyQueue;
+import org.securekeeper.host.internal.connection.EnclaveTls;
+import org.securekeeper.host.internal.connection.RecordWriter;
+import org.securekeeper.host.internal.connection.ReplyQueue;
+import org.securekeeper.host.internal.enclave.Metrics;
 
 /** Stock's connection, but its replies go through a queue. Stock flushes each by itself. */
 final class SecureKeeperCnxn extends NettyServerCnxn

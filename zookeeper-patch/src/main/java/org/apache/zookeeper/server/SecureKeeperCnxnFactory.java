@@ -18,10 +18,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.zookeeper.server.ServerCnxn.DisconnectReason;
 import org.apache.zookeeper.server.command.FourLetterCommands;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.EnclaveTls;
-import org.securekeeper.host.FirstBytes;
-import org.securekeeper.host.Limits;
-import org.securekeeper.host.Replica;
+import org.securekeeper.host.internal.connection.EnclaveTls;
+import org.securekeeper.host.internal.connection.FirstBytes;
+import org.securekeeper.host.internal.connection.Limits;
+import org.securekeeper.host.internal.deployment.Deployment;
+import org.securekeeper.host.internal.startup.Replica;
+import org.securekeeper.host.internal.startup.ThisProcess;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +36,8 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
   private static final AttributeKey<NettyServerCnxn> CONNECTION =
       AttributeKey.valueOf("NettyServerCnxn");
 
-  private final Replica replica = SecureKeeperHooks.replica();
+  private final Replica replica = ThisProcess.replica();
+  private final Deployment deployment = replica.deployment();
   private final Map<InetAddress, Integer> connectionsByAddress = new ConcurrentHashMap<>();
   private final AtomicInteger handshakes = new AtomicInteger();
   private final int handshakeLimit = Integer.getInteger(OUTSTANDING_HANDSHAKE_LIMIT, -1);
@@ -73,7 +76,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
         channel.pipeline().addLast(readIssuedTrackingHandler);
       }
       Connection connection = new Connection();
-      channel.pipeline().addLast(new FirstBytes(replica.provisioning(), connection), connection);
+      channel.pipeline().addLast(new FirstBytes(deployment.provisioning(), connection), connection);
     }
   }
 
@@ -96,7 +99,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
       }
       var cnxn =
           new SecureKeeperCnxn(
-              context.channel(), zkServer, SecureKeeperCnxnFactory.this, replica.metrics());
+              context.channel(), zkServer, SecureKeeperCnxnFactory.this, deployment.metrics());
       context.channel().attr(CONNECTION).set(cnxn);
       connectionsByAddress.merge(address, 1, Integer::sum);
       cnxns.add(cnxn);
@@ -146,7 +149,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     }
 
     @Override
-    public void startTls(ChannelHandlerContext context) {
+    public boolean startTls(ChannelHandlerContext context) {
       SecureKeeperCnxn cnxn = (SecureKeeperCnxn) context.channel().attr(CONNECTION).get();
       if (cnxn == null) {
         context.close();
@@ -159,10 +162,12 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
         ServerMetrics.getMetrics().TLS_HANDSHAKE_EXCEEDED.add(1);
         cnxn.close(DisconnectReason.FAILED_HANDSHAKE);
       } else {
-        EnclaveTls tls = new EnclaveTls(replica, cnxn);
+        EnclaveTls tls = new EnclaveTls(deployment, cnxn);
         tls.handshake().whenComplete((done, failure) -> handshakes.decrementAndGet());
         context.pipeline().addAfter(context.name(), null, tls);
+        return true;
       }
+      return false;
     }
   }
 }

@@ -1,0 +1,37 @@
+package org.securekeeper.owner.internal.crypto;
+
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.Sha256;
+
+/** Derives a deployment's keys from the owner's root secret, as docs/stored-format.md lays down. */
+public record StorageKeys(Secrets secrets, byte[] deployment) {
+  public byte[] names(int keySet) {
+    return derive("names" + suffix(keySet), Format.NAME_KEY_SIZE);
+  }
+
+  public byte[] rootSiv(int keySet) {
+    return derive("root" + suffix(keySet), Format.BLOCK_SIZE);
+  }
+
+  public byte[] sequence(int keySet) {
+    return derive("sequence" + suffix(keySet), Format.KEY_SIZE);
+  }
+
+  public byte[] payload(int id) {
+    return derive("payload " + id, Format.KEY_SIZE);
+  }
+
+  /** Encrypts the key of the server CA that has this certificate. */
+  public byte[] serverCaWrapping(byte[] certificate) {
+    return derive("server CA " + Sha256.hex(certificate), Format.KEY_SIZE);
+  }
+
+  private static String suffix(int keySet) {
+    return keySet == 1 ? "" : " " + keySet;
+  }
+
+  private byte[] derive(String purpose, int size) {
+    return Crypto.derive(secrets.root(), deployment, "SecureKeeper v1 tenant 0 " + purpose, size);
+  }
+}

@@ -1,0 +1,148 @@
+package org.securekeeper.owner.internal.folder;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.cert.Certificate;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.TextFiles;
+import org.securekeeper.owner.internal.crypto.Authority;
+import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.files.SafeFiles;
+
+/** One client's credentials, in the forms that the common clients read. */
+public final class ClientFolder {
+  private static final String PROPERTIES = "client.properties";
+  private static final String KEY_STORE = "keystore.p12";
+  private static final String TRUST_STORE = "truststore.p12";
+
+  private ClientFolder() {}
+
+  /** Certifies a new key under the subject CN={@code name}, records it, and writes its folder. */
+  public static void issue(
+      StateStore store, Secrets secrets, String name, Duration lifetime, Path out)
+      throws IOException, GeneralSecurityException {
+    if (!name.matches("\\P{Cc}{1,64}")) {
+      throw new BadInputException(
+          "A client's name needs 1 to 64 characters, none of them a control.");
+    }
+    byte[] caKey = secrets.clientCaKey();
+    if (caKey == null) {
+      throw new BadInputException(
+          "This folder has no key of the client CA. Have your own CA issue the certificate.");
+    }
+    SafeFiles.requireEmpty(out);
+    OwnerState state = store.state();
+    KeyPair pair = Crypto.newP256();
+    X509Certificate certificate =
+        Authority.of(state.charter().clientCas().get(0), caKey)
+            .certifyClient(name, pair.getPublic(), lifetime);
+    // First, so that no certificate exists that could not be revoked by its name.
+    store.save(state.withClient(name, certificate));
+    write(out, certificate, pair.getPrivate(), Pem.certificate(state.serverCa().certificate()));
+  }
+
+  private static void write(
+      Path out, X509Certificate certificate, PrivateKey key, X509Certificate serverCa)
+      throws IOException, GeneralSecurityException {
+    char[] password = HexFormat.of().formatHex(Crypto.random(16)).toCharArray();
+    KeyStore keys = emptyStore();
+    keys.setKeyEntry("client", key, password, new Certificate[] {certificate});
+    KeyStore trust = emptyStore();
+    trust.setCertificateEntry("server-ca", serverCa);
+    var files =
+        Map.of(
+            "ca.pem",
+            Pem.encode("CERTIFICATE", serverCa.getEncoded()),
+            "cert.pem",
+            Pem.encode("CERTIFICATE", certificate.getEncoded()),
+            "key.pem",
+            Pem.encode("PRIVATE KEY", key.getEncoded()),
+            KEY_STORE,
+            bytesOf(keys, password),
+            TRUST_STORE,
+            bytesOf(trust, password),
+            PROPERTIES,
+            properties(out.toAbsolutePath().normalize(), new String(password)));
+    SafeFiles.createFolder(
+        out,
+        folder -> {
+          for (var file : files.entrySet()) {
+            SafeFiles.write(folder.resolve(file.getKey()), file.getValue());
+          }
+        });
+  }
+
+  private static KeyStore emptyStore() throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("PKCS12");
+    store.load(null, null);
+    return store;
+  }
+
+  private static byte[] bytesOf(KeyStore store, char[] password)
+      throws IOException, GeneralSecurityException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    store.store(bytes, password);
+    return bytes.toByteArray();
+  }
+
+  private static byte[] properties(Path folder, String password) {
+    return """
+        zookeeper.client.secure=true
+        zookeeper.clientCnxnSocket=org.apache.zookeeper.ClientCnxnSocketNetty
+        zookeeper.ssl.keyStore.location=%s
+        zookeeper.ssl.keyStore.password=%s
+        zookeeper.ssl.keyStore.type=PKCS12
+        zookeeper.ssl.trustStore.location=%s
+        zookeeper.ssl.trustStore.password=%2$s
+        zookeeper.ssl.trustStore.type=PKCS12
+        """
+        .formatted(escape(folder.resolve(KEY_STORE)), password, escape(folder.resolve(TRUST_STORE)))
+        .getBytes(US_ASCII);
+  }
+
+  /** As a value of a properties file. */
+  public static String escape(Path path) {
+    return path.toString()
+        .chars()
+        .mapToObj(
+            c -> c < ' ' || c > '~' || c == '\\' ? "\\u%04x".formatted(c) : Character.toString(c))
+        .collect(Collectors.joining());
+  }
+
+  /** The settings of a Java client, with the stores where the folder is now. */
+  public static Properties read(Path folder) throws IOException {
+    if (!Files.exists(folder.resolve(PROPERTIES))) {
+      throw new BadInputException(
+          folder + " is not a client's folder. securekeeper client add makes one.");
+    }
+    Properties properties = new Properties();
+    properties.load(new StringReader(TextFiles.read(folder.resolve(PROPERTIES))));
+    properties.replaceAll((name, value) -> value.toString().strip());
+    if (Files.exists(folder.resolve(KEY_STORE))) {
+      properties.setProperty(
+          "zookeeper.ssl.keyStore.location", folder.resolve(KEY_STORE).toString());
+      properties.setProperty(
+          "zookeeper.ssl.trustStore.location", folder.resolve(TRUST_STORE).toString());
+    }
+    return properties;
+  }
+}

@@ -1,0 +1,36 @@
+package org.securekeeper.owner.internal.folder;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.securekeeper.protocol.internal.failure.DamagedFileException;
+
+/** The owner's files: JSON, each with the number of its format. */
+final class Json {
+  static final int FORMAT = 1;
+  static final ObjectMapper MAPPER = new ObjectMapper().enable(SerializationFeature.INDENT_OUTPUT);
+
+  private Json() {}
+
+  static <T> T read(Path file, Class<T> type) throws IOException {
+    try {
+      JsonNode tree = MAPPER.readTree(Files.readAllBytes(file));
+      if (tree.path("format").asInt() != FORMAT) {
+        throw new DamagedFileException(
+            file + " is damaged, or has a format that needs a newer release.");
+      }
+      return MAPPER.treeToValue(tree, type);
+    } catch (JacksonException e) {
+      throw damaged(file, e);
+    }
+  }
+
+  /** Without Jackson's message, which would quote a file that may hold keys. */
+  static DamagedFileException damaged(Path file, JacksonException cause) {
+    return new DamagedFileException(file + " is damaged. Restore it from a backup.", cause);
+  }
+}

@@ -1,0 +1,169 @@
+package org.securekeeper.owner.internal.folder;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.attest.P256;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.crypto.Authority;
+import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.Clients;
+import org.securekeeper.owner.internal.state.KeyRing;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.state.Replicas;
+import org.securekeeper.owner.internal.state.ServerCa;
+import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.WireWriter;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.failure.MachineException;
+import org.securekeeper.protocol.internal.files.SafeFiles;
+
+/** An open owner's folder. Only one process has it open at a time; the next one waits. */
+public final class OwnerFolder implements StateStore, AutoCloseable {
+  /**
+   * What a new folder is made from.
+   *
+   * @param clientCas empty to have a new one made
+   * @param clientCaKey the key of the first of them, if it is at hand
+   */
+  public record Options(
+      @Nullable String passphrase,
+      boolean insecurePlatform,
+      Set<String> measurements,
+      List<X509Certificate> clientCas,
+      @Nullable PrivateKey clientCaKey) {}
+
+  private static final String STATE = "owner.json";
+  private static final String SECRETS = "secrets.json";
+  private static final String SERVER_CA = "server-ca.pem";
+
+  private final Path folder;
+  private final FileChannel lock;
+  private OwnerState state;
+
+  private OwnerFolder(Path folder, FileChannel lock, OwnerState state) {
+    this.folder = folder;
+    this.lock = lock;
+    this.state = state;
+  }
+
+  public static boolean exists(Path folder) {
+    return Files.exists(folder.resolve(STATE));
+  }
+
+  /** Makes a new deployment in {@code folder}, whole or not at all. */
+  public static void create(Path folder, Options options) throws IOException {
+    SafeFiles.createFolder(
+        folder,
+        temporary -> {
+          try {
+            fill(temporary, options);
+          } catch (GeneralSecurityException e) {
+            throw new MachineException("Cannot make the owner's keys: " + e.getMessage(), e);
+          }
+        });
+  }
+
+  private static void fill(Path folder, Options options)
+      throws IOException, GeneralSecurityException {
+    KeyPair signing = Crypto.newP256();
+    byte[] oneOfOne = {1, 1};
+    byte[] owners =
+        new WireWriter().bytes(oneOfOne).bytes(P256.encode(signing.getPublic())).toBytes();
+    Authority serverCa = Authority.create(Authority.Kind.SERVER, Sha256.of(owners));
+
+    List<X509Certificate> clientCas = options.clientCas();
+    var clientCaKey = options.clientCaKey();
+    if (clientCas.isEmpty()) {
+      Authority clientCa = Authority.create(Authority.Kind.CLIENT, Sha256.of(owners));
+      clientCas = List.of(clientCa.certificate());
+      clientCaKey = clientCa.key();
+    }
+    List<byte[]> encoded = new ArrayList<>();
+    for (X509Certificate certificate : clientCas) {
+      encoded.add(certificate.getEncoded());
+    }
+    Secrets secrets =
+        new Secrets(
+            Crypto.random(Format.KEY_SIZE),
+            signing.getPrivate().getEncoded(),
+            serverCa.key().getEncoded(),
+            clientCaKey == null ? null : clientCaKey.getEncoded());
+    Set<String> measurements = new TreeSet<>(options.measurements());
+    OwnerState state =
+        new OwnerState(
+            new Charter(owners, options.insecurePlatform(), encoded, measurements, Map.of(), null),
+            new ServerCa(serverCa.certificate().getEncoded(), new byte[0]),
+            KeyRing.FIRST,
+            Clients.NONE,
+            Replicas.NONE);
+    SecretsFile.write(folder.resolve(SECRETS), secrets, options.passphrase());
+    writeServerCa(folder, state.serverCa());
+    StateFile.write(folder.resolve(STATE), state);
+  }
+
+  public static OwnerFolder open(Path folder) throws IOException {
+    if (!exists(folder)) {
+      throw new BadInputException(
+          folder + " is not an owner's folder. securekeeper init makes one.");
+    }
+    FileChannel lock =
+        FileChannel.open(
+            folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    try {
+      lock.lock();
+      return new OwnerFolder(folder, lock, StateFile.read(folder.resolve(STATE)));
+    } catch (IOException | RuntimeException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public OwnerState state() {
+    return state;
+  }
+
+  @Override
+  public void save(OwnerState next) throws IOException {
+    StateFile.write(folder.resolve(STATE), next);
+    state = next;
+  }
+
+  /** Asks for the passphrase only if the secrets are encrypted. */
+  public Secrets secrets(Secrets.Passphrase passphrase)
+      throws IOException, GeneralSecurityException {
+    return SecretsFile.read(folder.resolve(SECRETS), passphrase);
+  }
+
+  /** Writes the file that clients trust, and returns its path. */
+  public Path publish(ServerCa serverCa) throws IOException {
+    return writeServerCa(folder, serverCa);
+  }
+
+  private static Path writeServerCa(Path folder, ServerCa serverCa) throws IOException {
+    SafeFiles.write(folder.resolve(SERVER_CA), Pem.encode("CERTIFICATE", serverCa.certificate()));
+    return folder.resolve(SERVER_CA);
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+  }
+}

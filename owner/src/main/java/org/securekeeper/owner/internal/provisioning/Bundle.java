@@ -1,0 +1,112 @@
+package org.securekeeper.owner.internal.provisioning;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.Signature;
+import java.time.Instant;
+import javax.crypto.Cipher;
+import javax.crypto.KeyAgreement;
+import org.securekeeper.attest.Claims;
+import org.securekeeper.attest.P256;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.state.Setting;
+import org.securekeeper.policy.Policy;
+import org.securekeeper.protocol.internal.BundleField;
+import org.securekeeper.protocol.internal.Fields;
+import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.Manifest;
+import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.WireWriter;
+import org.securekeeper.protocol.internal.messages.SignedBundle;
+
+/** What the owner gives one enclave: a public manifest, and the secrets that it commits to. */
+public final class Bundle {
+  private static final String PURPOSE = "SecureKeeper v1 bundle";
+
+  private final Fields manifest = new Fields();
+  private final Fields hidden = new Fields();
+  private final OwnerState state;
+  private final Secrets secrets;
+  private final Claims recipient;
+
+  /**
+   * Starts with what every kind of enclave needs, under the state's present serial.
+   *
+   * @param previous the hash of the manifest that the replica last confirmed
+   */
+  public Bundle(OwnerState state, Secrets secrets, Claims recipient, byte[] previous, Instant now) {
+    this.state = state;
+    this.secrets = secrets;
+    this.recipient = recipient;
+    int keySet = state.keys().keySet();
+    new KeyFields(state, secrets).addTo(manifest, hidden, keySet, now);
+    manifest
+        .addOptional(BundleField.PREVIOUS, previous)
+        .addOptional(BundleField.KEY_SET, new WireWriter().u32(keySet).toBytes())
+        .add(BundleField.RECIPIENT, Sha256.of(recipient.encode()));
+    hidden.addOptional(BundleField.SALT, Crypto.random(32));
+  }
+
+  /** Adds what only the entry enclave needs, with its TLS {@code certificate} in DER. */
+  public Bundle withServer(byte[] certificate) throws IOException {
+    Charter charter = state.charter();
+    if (charter.policy() != null) { // among the secrets, since it has names in it
+      hidden.add(BundleField.POLICY, Policy.parse(charter.policy()).table());
+    }
+    manifest.add(BundleField.CERTIFICATE, certificate);
+    charter.clientCas().forEach(ca -> manifest.add(BundleField.CLIENT_CA, ca));
+    state.clients().revokedKeys().forEach(key -> manifest.add(BundleField.REVOKED, key));
+    for (String scheme : charter.list(Setting.CLEAR_SCHEMES)) {
+      manifest.add(BundleField.CLEAR_SCHEME, scheme.getBytes(UTF_8));
+    }
+    String superDigest = charter.get(Setting.SUPER_DIGEST);
+    if (!superDigest.isEmpty()) {
+      hidden.add(BundleField.SUPER_DIGEST, superDigest.getBytes(UTF_8));
+    } else if (charter.insecurePlatform()) { // such a host could read the passwords anyway
+      manifest.add(BundleField.HOST_SUPER_DIGEST, new byte[0]);
+    }
+    return this;
+  }
+
+  /** The manifest so far, to add to. */
+  public Fields manifest() {
+    return manifest;
+  }
+
+  /** The secret fields so far, in clear. */
+  public byte[] secrets() {
+    return hidden.toBytes();
+  }
+
+  /** Signs the manifest and encrypts the secrets to the recipient. Call it once. */
+  public SignedBundle sign() throws GeneralSecurityException {
+    byte[] signed = manifest.add(BundleField.SECRETS_HASH, Sha256.of(secrets())).toBytes();
+    Signature signer = Signature.getInstance("SHA256withECDSAinP1363Format");
+    signer.initSign(Pem.privateKey(secrets.signingKey()));
+    signer.update(signed);
+    byte[] firstOwner = {0};
+    byte[] signatures = new WireWriter().bytes(firstOwner).bytes(signer.sign()).toBytes();
+
+    KeyPair sender = Crypto.newP256();
+    byte[] senderPoint = P256.encode(sender.getPublic());
+    KeyAgreement agreement = KeyAgreement.getInstance("ECDH");
+    agreement.init(sender.getPrivate());
+    agreement.doPhase(P256.decode(recipient.provisioningKey()), true);
+    byte[] shared =
+        new WireWriter()
+            .bytes(agreement.generateSecret())
+            .bytes(senderPoint)
+            .bytes(Sha256.of(recipient.encode()))
+            .toBytes();
+    byte[] key = Crypto.derive(shared, new byte[0], PURPOSE, Format.KEY_SIZE);
+    byte[] encrypted = Crypto.cipherOnce(Cipher.ENCRYPT_MODE, key, PURPOSE, secrets());
+    return new SignedBundle(new Manifest(signed), signatures, senderPoint, encrypted);
+  }
+}

@@ -1,0 +1,61 @@
+package org.securekeeper.owner.internal.provisioning;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.crypto.StorageKeys;
+import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.Clients;
+import org.securekeeper.owner.internal.state.KeyRing;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.state.Replicas;
+import org.securekeeper.owner.internal.state.ServerCa;
+import org.securekeeper.protocol.internal.BundleField;
+import org.securekeeper.protocol.internal.Fields;
+import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.KeyState;
+import org.securekeeper.protocol.internal.WireWriter;
+
+/** Writes a deployment's storage keys as the fields that the enclaves' code loads. */
+public record KeyFields(OwnerState state, Secrets secrets) {
+  /** The fields of one key set in one list, for the cipher code on the owner's machine. */
+  public Fields offline(int keySet, Instant now) {
+    Fields fields = new Fields();
+    addTo(fields, fields, keySet, now);
+    return fields;
+  }
+
+  /** Fields that load and hold random keys, for running code that needs some keys, whichever. */
+  public static Fields ofNobody(Instant now) {
+    byte[] none = new byte[0];
+    var charter = new Charter(none, false, List.of(), Set.of(), Map.of(), null);
+    var state =
+        new OwnerState(
+            charter, new ServerCa(none, none), KeyRing.FIRST, Clients.NONE, Replicas.NONE);
+    var secrets = new Secrets(Crypto.random(Format.KEY_SIZE), none, none, null);
+    return new KeyFields(state, secrets).offline(1, now);
+  }
+
+  void addTo(Fields manifest, Fields hidden, int keySet, Instant now) {
+    StorageKeys keys = new StorageKeys(secrets, state.deployment());
+    manifest
+        .add(BundleField.VERSION, new WireWriter().u32(Format.BUNDLE_VERSION))
+        .add(BundleField.OWNERS, state.charter().owners())
+        .add(BundleField.SERIAL, new WireWriter().u64(state.replicas().serial()))
+        .add(BundleField.TIME, new WireWriter().u64(now.getEpochSecond()));
+    hidden
+        .add(BundleField.NAME_KEY, keys.names(keySet))
+        .add(BundleField.ROOT_SIV, keys.rootSiv(keySet))
+        .add(BundleField.SEQUENCE_KEY, keys.sequence(keySet));
+    for (int id = 1; id <= state.keys().newestKey(); id++) {
+      KeyState keyState = state.keys().stateOf(id, keySet);
+      manifest.add(BundleField.KEY_STATE, new WireWriter().u32(id).u32(keyState.code()));
+      if (keyState != KeyState.RETIRED) {
+        hidden.add(BundleField.PAYLOAD_KEY, new WireWriter().u32(id).bytes(keys.payload(id)));
+      }
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package org.securekeeper.owner.internal.provisioning;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.securekeeper.owner.Address;
+import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.messages.Messages;
+import org.securekeeper.protocol.internal.messages.Offer;
+import org.securekeeper.protocol.internal.messages.Request;
+import org.securekeeper.protocol.internal.messages.StatusReport;
+
+/**
+ * The owner's end of the provisioning protocol. Nothing that it returns is trusted. A replica that
+ * says no, or that speaks another protocol, gives a {@link RefusedException}.
+ */
+public final class Link implements AutoCloseable {
+  private static final int CONNECT_MILLIS = 5000;
+
+  private final Socket socket = new Socket();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+  public Link(Address address) throws IOException {
+    closed
+        .orTimeout(Messages.CONVERSATION_SECONDS, TimeUnit.SECONDS)
+        .whenComplete((done, late) -> closeSocket());
+    try {
+      socket.connect(new InetSocketAddress(address.host(), address.port()), CONNECT_MILLIS);
+      socket.setTcpNoDelay(true);
+      socket.setSoTimeout(30_000);
+      new DataOutputStream(socket.getOutputStream()).writeInt(Messages.MAGIC);
+    } catch (IOException e) {
+      close();
+      String why = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
+      throw new UnreachableException("cannot connect (" + why + ")", e);
+    }
+  }
+
+  public StatusReport status() throws IOException {
+    return StatusReport.decode(exchange(new Request.Status().encode()));
+  }
+
+  public PerKind<Offer> challenge(byte[] deployment, byte[] nonce) throws IOException {
+    return Offer.decode(exchange(new Request.Challenge(deployment, nonce).encode()));
+  }
+
+  /** Returns once the replica says that the bundles, which answer its last offers, are in force. */
+  public void install(PerKind<byte[]> bundles) throws IOException {
+    Messages.openAnswer(exchange(new Request.Install(bundles).encode()), 0);
+  }
+
+  /** Sends a whole message, and returns the answer without its length. */
+  public byte[] exchange(byte[] request) throws IOException {
+    socket.getOutputStream().write(request);
+    DataInputStream input = new DataInputStream(socket.getInputStream());
+    try {
+      int size = input.readInt();
+      byte[] message = new byte[size < 0 || size > Messages.SIZE_MAX ? 0 : size];
+      input.readFully(message);
+      return message;
+    } catch (EOFException e) {
+      throw new UnreachableException(
+          "it closed the connection; is it a SecureKeeper client port?", e);
+    }
+  }
+
+  private void closeSocket() {
+    try {
+      socket.close();
+    } catch (IOException e) {
+      // There is nothing left to say to it.
+    }
+  }
+
+  @Override
+  public void close() {
+    closed.complete(null);
+  }
+}

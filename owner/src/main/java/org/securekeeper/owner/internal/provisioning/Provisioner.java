@@ -1,0 +1,117 @@
+package org.securekeeper.owner.internal.provisioning;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.securekeeper.attest.AttestationException;
+import org.securekeeper.owner.Address;
+import org.securekeeper.owner.internal.state.Replicas;
+import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.failure.RefusedException;
+
+/** Brings replicas to the owner's present state, and takes a rotation through its two phases. */
+public final class Provisioner {
+  /** Hears each replica's outcome. */
+  public interface Report {
+    void delivered(String replica, Delivery.Receipt receipt);
+
+    void failed(String replica, String why);
+  }
+
+  /** A replica that has just got its first keys is between listeners while it loads its data. */
+  private static final Duration SECOND_PHASE_PATIENCE = Duration.ofSeconds(30);
+
+  private static final Duration RETRY = Duration.ofMillis(200);
+
+  private final Delivery delivery;
+  private final StateStore store;
+  private final Report report;
+
+  public Provisioner(Delivery delivery, Report report) {
+    this.delivery = delivery;
+    this.store = delivery.store();
+    this.report = report;
+  }
+
+  /**
+   * Gives each of {@code replicas}, which the state must know, a new bundle.
+   *
+   * @param onlyIfDue leave out those that have the last bundle, if that is still good
+   * @param patience how long to keep trying a replica that cannot be reached
+   * @return whether every one of them is up to date
+   */
+  public boolean provision(Collection<String> replicas, boolean onlyIfDue, Duration patience)
+      throws IOException {
+    List<String> reached = round(replicas, onlyIfDue, patience);
+    boolean complete = reached.size() == replicas.size();
+    if (!reached.isEmpty() && store.state().canSwitchWrites()) {
+      store.save(store.state().switchingWrites());
+      complete &= round(reached, false, SECOND_PHASE_PATIENCE).size() == reached.size();
+    }
+    return complete;
+  }
+
+  /**
+   * Changes the payload key on every replica. If a rotation is under way, this finishes that one.
+   *
+   * @return whether every replica is up to date
+   */
+  public boolean rotate(Duration patience) throws IOException {
+    if (!store.state().keys().isRotating()) {
+      store.save(store.state().withNewKey());
+    }
+    return provision(store.state().replicas().addresses(), false, patience);
+  }
+
+  /** Returns the replicas that are up to date. */
+  private List<String> round(Collection<String> replicas, boolean onlyIfDue, Duration patience)
+      throws IOException {
+    List<String> reached = new ArrayList<>();
+    for (String name : replicas) {
+      Address address = Address.parse(name);
+      try {
+        persist(address, store.state().replicas().get(name), onlyIfDue, patience);
+        reached.add(name);
+      } catch (IOException | GeneralSecurityException | AttestationException e) {
+        report.failed(name, String.valueOf(e.getMessage()));
+      }
+    }
+    return reached;
+  }
+
+  private void persist(
+      Address address, Replicas.Replica replica, boolean onlyIfDue, Duration patience)
+      throws IOException, GeneralSecurityException, AttestationException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (true) {
+      try {
+        if (!onlyIfDue || isDue(address, replica)) {
+          Delivery.Receipt receipt = delivery.deliver(address, replica);
+          store.save(store.state().confirming(address, receipt.confirmed()));
+          report.delivered(address.toString(), receipt);
+        }
+        return;
+      } catch (IOException e) {
+        if (e instanceof RefusedException || System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+        LockSupport.parkNanos(RETRY.toNanos());
+      }
+    }
+  }
+
+  private boolean isDue(Address address, Replicas.Replica replica) throws IOException {
+    if (store.state().replicas().isBehind(replica, delivery.clock().instant())) {
+      return true;
+    }
+    try (Link link = new Link(address)) {
+      return !Arrays.equals(Sha256.of(link.status().manifest().fields()), replica.manifestHash());
+    }
+  }
+}

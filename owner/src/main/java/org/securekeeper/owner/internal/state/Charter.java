@@ -1,0 +1,106 @@
+package org.securekeeper.owner.internal.state;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.attest.TcbStatus;
+import org.securekeeper.attest.TrustPolicy;
+import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+
+/**
+ * All that the owner has decided about who may read the data.
+ *
+ * @param owners whose signature a bundle needs: threshold, count, and that many P-256 points
+ * @param insecurePlatform whether enclaves that no hardware protects get keys too
+ * @param clientCas in DER. The first signs the certificates that the owner issues.
+ * @param measurements of the enclaves that may have keys, in hex
+ * @param settings those that were set, by name
+ * @param policy the text of the access policy; null if there is none, and ACLs alone decide
+ */
+public record Charter(
+    byte[] owners,
+    boolean insecurePlatform,
+    List<byte[]> clientCas,
+    Set<String> measurements,
+    Map<String, String> settings,
+    @Nullable String policy) {
+  public Charter {
+    clientCas = List.copyOf(clientCas);
+    measurements = Collections.unmodifiableSet(new LinkedHashSet<>(measurements));
+    settings = Collections.unmodifiableMap(new LinkedHashMap<>(settings));
+  }
+
+  /** A measurement as a user gave it, in the form that a charter keeps. */
+  public static String measurement(String text) throws BadInputException {
+    if (!text.matches("[0-9a-fA-F]{64}")) {
+      throw new BadInputException(
+          text + " is not 64 hex digits, as 'securekeeper measure' prints.");
+    }
+    return text.toLowerCase(Locale.ROOT);
+  }
+
+  /** The deployment's id. */
+  public byte[] deployment() {
+    return Sha256.of(owners);
+  }
+
+  public String get(Setting setting) {
+    return setting.in(settings);
+  }
+
+  /** The items of a setting that is a list with commas. */
+  public List<String> list(Setting setting) {
+    return Setting.items(get(setting));
+  }
+
+  public Duration certificateLifetime() {
+    return Duration.ofDays(Long.parseLong(get(Setting.CERTIFICATE_DAYS)));
+  }
+
+  /** What an enclave's evidence must show before it gets keys. */
+  public TrustPolicy trustPolicy() {
+    Set<TcbStatus> accepted =
+        list(Setting.ACCEPTED_TCB).stream().map(TcbStatus::parse).collect(Collectors.toSet());
+    return new TrustPolicy(measurements, insecurePlatform, accepted);
+  }
+
+  Charter approving(Collection<String> added) {
+    Set<String> all = new LinkedHashSet<>(measurements);
+    all.addAll(added);
+    return new Charter(owners, insecurePlatform, clientCas, all, settings, policy);
+  }
+
+  Charter withdrawing(Collection<String> removed) throws BadInputException {
+    Set<String> rest = new LinkedHashSet<>(measurements);
+    for (String measurement : removed) {
+      if (!rest.remove(measurement)) {
+        throw new BadInputException(measurement + " is not an approved measurement.");
+      }
+    }
+    return new Charter(owners, insecurePlatform, clientCas, rest, settings, policy);
+  }
+
+  Charter with(Setting setting, String value) throws BadInputException {
+    setting.check(value);
+    Map<String, String> all = new LinkedHashMap<>(settings);
+    all.put(setting.toString(), value);
+    return new Charter(owners, insecurePlatform, clientCas, measurements, all, policy);
+  }
+
+  Charter withPolicy(@Nullable String text) {
+    return new Charter(owners, insecurePlatform, clientCas, measurements, settings, text);
+  }
+
+  Charter forHardwareOnly() {
+    return new Charter(owners, false, clientCas, measurements, settings, policy);
+  }
+}

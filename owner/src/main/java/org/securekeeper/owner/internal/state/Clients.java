@@ -1,0 +1,71 @@
+package org.securekeeper.owner.internal.state;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.bouncycastle.cert.jcajce.JcaX509CertificateHolder;
+import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+
+/** The clients' keys that the owner has issued or revoked. A revocation is never taken back. */
+public record Clients(List<Client> all) {
+  /**
+   * One key of a client.
+   *
+   * @param keyHash the SHA-256 of its SubjectPublicKeyInfo, in hex
+   * @param expires in seconds since 1970
+   */
+  public record Client(String name, String keyHash, long expires, boolean revoked) {
+    /** The enclave hashes the key as the certificate spells it, which the JDK would normalize. */
+    static Client of(String name, X509Certificate certificate)
+        throws IOException, GeneralSecurityException {
+      byte[] key = new JcaX509CertificateHolder(certificate).getSubjectPublicKeyInfo().getEncoded();
+      long expires = certificate.getNotAfter().toInstant().getEpochSecond();
+      return new Client(name, Sha256.hex(key), expires, false);
+    }
+  }
+
+  public static final Clients NONE = new Clients(List.of());
+
+  public Clients {
+    all = List.copyOf(all);
+  }
+
+  /** The hashes of the revoked keys. */
+  public List<byte[]> revokedKeys() {
+    return all.stream()
+        .filter(Client::revoked)
+        .map(client -> HexFormat.of().parseHex(client.keyHash()))
+        .toList();
+  }
+
+  Clients adding(Client client) {
+    return new Clients(Stream.concat(all.stream(), Stream.of(client)).toList());
+  }
+
+  /** Revokes every key that was issued under {@code name}. */
+  Clients revoking(String name) throws BadInputException {
+    if (all.stream().noneMatch(client -> client.name().equals(name))) {
+      throw new BadInputException(
+          "There is no client " + name + ". For a certificate of your own CA, use --cert FILE.");
+    }
+    return revoking(client -> client.name().equals(name));
+  }
+
+  /** Revokes the key of {@code client}, which another CA may have certified. */
+  Clients revoking(Client client) {
+    Predicate<Client> sameKey = other -> other.keyHash().equals(client.keyHash());
+    return (all.stream().anyMatch(sameKey) ? this : adding(client)).revoking(sameKey);
+  }
+
+  private Clients revoking(Predicate<Client> which) {
+    return new Clients(
+        all.stream()
+            .map(c -> which.test(c) ? new Client(c.name(), c.keyHash(), c.expires(), true) : c)
+            .toList());
+  }
+}

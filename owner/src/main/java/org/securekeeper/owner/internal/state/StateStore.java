@@ -1,0 +1,12 @@
+package org.securekeeper.owner.internal.state;
+
+import java.io.IOException;
+
+/** Keeps the owner's state for one user at a time. */
+public interface StateStore {
+  /** The state that was saved last. */
+  OwnerState state();
+
+  /** Makes {@code next} the state, durably. If this fails, the state is as it was. */
+  void save(OwnerState next) throws IOException;
+}

@@ -1,0 +1,63 @@
+package org.securekeeper.protocol.internal;
+
+import java.io.ByteArrayInputStream;
+import java.math.BigInteger;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The public part of a bundle. The owner may have it from a hostile host, so whatever is missing or
+ * damaged reads as zero.
+ */
+public record Manifest(byte[] fields) {
+  public Ownership ownership() {
+    return new Ownership(
+        Sha256.hex(Fields.first(fields, BundleField.OWNERS)),
+        (int) number(Fields.first(fields, BundleField.KEY_SET), Integer.BYTES));
+  }
+
+  public long serial() {
+    return number(Fields.first(fields, BundleField.SERIAL), Long.BYTES);
+  }
+
+  /** The state of each payload key, by its id: read, write, retired or unknown. */
+  public Map<Integer, String> keyStates() {
+    Map<Integer, String> states = new TreeMap<>();
+    for (byte[] value : Fields.all(fields, BundleField.KEY_STATE.code())) {
+      if (value.length == Long.BYTES) {
+        long idAndState = number(value, Long.BYTES);
+        states.put((int) (idAndState >>> Integer.SIZE), stateName((int) idAndState));
+      }
+    }
+    return states;
+  }
+
+  public Instant certificateExpiry() {
+    try {
+      var der = new ByteArrayInputStream(Fields.first(fields, BundleField.CERTIFICATE));
+      return ((X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(der))
+          .getNotAfter()
+          .toInstant();
+    } catch (CertificateException none) {
+      return Instant.EPOCH;
+    }
+  }
+
+  private static long number(byte[] value, int size) {
+    return value.length == size ? new BigInteger(value).longValue() : 0;
+  }
+
+  private static String stateName(int code) {
+    return Arrays.stream(KeyState.values())
+        .filter(state -> state.code() == code)
+        .map(state -> state.name().toLowerCase(Locale.ROOT))
+        .findFirst()
+        .orElse("unknown");
+  }
+}

@@ -1,0 +1,103 @@
+package org.securekeeper.protocol.internal.files;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.slf4j.LoggerFactory;
+
+/** Writes that a crash or a full disk leaves either done or not begun, for the user's eyes only. */
+public final class SafeFiles {
+  /** Fills a new folder. */
+  public interface Filler {
+    void fill(Path folder) throws IOException;
+  }
+
+  private SafeFiles() {}
+
+  public static void write(Path file, byte[] content) throws IOException {
+    Path temporary = Files.createTempFile(parent(file), "." + file.getFileName(), ".tmp");
+    try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
+      for (ByteBuffer rest = ByteBuffer.wrap(content); rest.hasRemaining(); ) {
+        channel.write(rest);
+      }
+      channel.force(true);
+      rename(temporary, file);
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
+  }
+
+  /** Makes {@code folder}, which must be absent or empty, with all its content or not at all. */
+  public static void createFolder(Path folder, Filler filler) throws IOException {
+    requireEmpty(folder);
+    Files.createDirectories(parent(folder));
+    Path temporary = Files.createTempDirectory(parent(folder), "." + folder.getFileName());
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(temporary, true)));
+    try {
+      filler.fill(temporary);
+      rename(temporary, folder);
+    } finally {
+      abandon(temporary, false);
+    }
+  }
+
+  /**
+   * On Ctrl-C or SIGTERM the filler is still at work, so its folder is first moved from under it.
+   * Otherwise it is not, since a full disk can refuse even that.
+   */
+  private static synchronized void abandon(Path temporary, boolean inUse) {
+    try {
+      Path aside = temporary.resolveSibling(temporary.getFileName() + ".abandoned");
+      deleteTree(inUse && Files.exists(temporary) ? Files.move(temporary, aside) : temporary);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(SafeFiles.class)
+          .warn("Cannot remove {}: {}", temporary, e.getMessage());
+    }
+  }
+
+  public static void requireEmpty(Path folder) throws IOException {
+    if (Files.exists(folder)) {
+      try (Stream<Path> entries =
+          Files.isDirectory(folder) ? Files.list(folder) : Stream.of(folder)) {
+        if (entries.findAny().isPresent()) {
+          throw new BadInputException(folder + " is not an empty folder. Name a new one.");
+        }
+      }
+    }
+  }
+
+  public static void createPrivateDirectories(Path folder) throws IOException {
+    Files.createDirectories(
+        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  }
+
+  public static void deleteTree(Path root) throws IOException {
+    if (Files.exists(root)) {
+      try (Stream<Path> paths = Files.walk(root)) {
+        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(path);
+        }
+      }
+    }
+  }
+
+  private static void rename(Path from, Path to) throws IOException {
+    Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    try (FileChannel folder = FileChannel.open(parent(to), StandardOpenOption.READ)) {
+      folder.force(true);
+    }
+  }
+
+  public static Path parent(Path path) {
+    return Objects.requireNonNull(path.toAbsolutePath().normalize().getParent());
+  }
+}

@@ -1,0 +1,81 @@
+package org.securekeeper.protocol.internal.messages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import org.securekeeper.protocol.internal.WireReader;
+import org.securekeeper.protocol.internal.WireWriter;
+import org.securekeeper.protocol.internal.failure.MalformedMessageException;
+import org.securekeeper.protocol.internal.failure.RefusedException;
+
+/**
+ * The framing of the provisioning protocol, which a client port speaks to whoever starts with
+ * {@link #MAGIC}. A message is sized, and holds sized values, of which the first is a verb. The
+ * protocol needs no secure channel, because evidence and bundles protect themselves.
+ */
+public final class Messages {
+  /** "SKP1" */
+  public static final int MAGIC = 0x534b5031;
+
+  public static final int SIZE_MAX = 8 << 20;
+
+  /**
+   * How long a whole conversation may take, at both of its ends. That leaves the owner time to
+   * fetch collateral, and a host cannot hold the owner up for longer by answering slowly.
+   */
+  public static final int CONVERSATION_SECONDS = 120;
+
+  public static final String STATUS = "status";
+  public static final String CHALLENGE = "challenge";
+  public static final String INSTALL = "install";
+  public static final String OK = "ok";
+  public static final String REFUSED = "refused";
+
+  private static final int VALUES_MAX = 16;
+  private static final int REASON_MAX = 300;
+
+  private Messages() {}
+
+  /** A whole message, with its length. */
+  public static byte[] encode(String verb, List<byte[]> values) {
+    WireWriter message = new WireWriter().sized(verb.getBytes(UTF_8));
+    values.forEach(message::sized);
+    return new WireWriter().sized(message.toBytes()).toBytes();
+  }
+
+  public static byte[] refusal(String reason) {
+    return encode(REFUSED, List.of(reason.getBytes(UTF_8)));
+  }
+
+  /** The values of a message that has lost its length, the verb first. */
+  public static List<byte[]> values(byte[] message) throws MalformedMessageException {
+    try {
+      return WireReader.split(message, VALUES_MAX);
+    } catch (MalformedMessageException e) {
+      throw new MalformedMessageException("a provisioning message is malformed", e);
+    }
+  }
+
+  static String verb(List<byte[]> values) {
+    return values.isEmpty() ? "" : new String(values.get(0), UTF_8);
+  }
+
+  /**
+   * The values of an answer, which must be {@code expected} in number.
+   *
+   * @throws RefusedException with the replica's reason, cut short and made safe to print
+   */
+  public static List<byte[]> openAnswer(byte[] message, int expected)
+      throws RefusedException, MalformedMessageException {
+    List<byte[]> answer = values(message);
+    if (verb(answer).equals(REFUSED) && answer.size() == 2) {
+      String why = new String(answer.get(1), UTF_8).replaceAll("[^ -~]", "?");
+      throw new RefusedException(
+          "the replica says: " + why.substring(0, Math.min(why.length(), REASON_MAX)));
+    }
+    if (!verb(answer).equals(OK) || answer.size() != expected + 1) {
+      throw new RefusedException("it does not answer as a SecureKeeper replica does");
+    }
+    return answer.subList(1, answer.size());
+  }
+}

@@ -1,0 +1,51 @@
+package org.securekeeper.protocol.internal.messages;
+
+import java.util.List;
+import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.failure.MalformedMessageException;
+
+/** What the owner can ask of a replica. */
+public sealed interface Request {
+  /** Asks for a {@link StatusReport}. */
+  record Status() implements Request {
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.STATUS, List.of());
+    }
+  }
+
+  /** Asks each kind of enclave for an {@link Offer} that is bound to this fresh nonce. */
+  record Challenge(byte[] deployment, byte[] nonce) implements Request {
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.CHALLENGE, List.of(deployment, nonce));
+    }
+  }
+
+  /** Hands a bundle to each enclave that answered the last challenge on this connection. */
+  record Install(PerKind<byte[]> bundles) implements Request {
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.INSTALL, bundles.inOrder());
+    }
+  }
+
+  /** The whole message, with its length. */
+  byte[] encode();
+
+  /** Reads a message that has lost its length. */
+  static Request decode(byte[] message) throws MalformedMessageException {
+    List<byte[]> values = Messages.values(message);
+    String verb = Messages.verb(values);
+    if (verb.equals(Messages.STATUS)) {
+      return new Status();
+    }
+    if (verb.equals(Messages.CHALLENGE) && values.size() == 3) {
+      return new Challenge(values.get(1), values.get(2));
+    }
+    if (verb.equals(Messages.INSTALL) && values.size() == 1 + PerKind.COUNT) {
+      return new Install(new PerKind<>(values.subList(1, values.size())));
+    }
+    throw new MalformedMessageException("the request is not one of the provisioning protocol");
+  }
+}

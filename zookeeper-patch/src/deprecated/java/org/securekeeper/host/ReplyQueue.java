@@ -1,0 +1,14 @@
+package org.securekeeper.host;
+
+import io.netty.channel.Channel;
+
+/** One client's replies, until its socket takes them. */
+@Deprecated
+public final class ReplyQueue extends org.securekeeper.host.internal.connection.ReplyQueue {
+  /** Where the replies come from. */
+  public interface Source extends org.securekeeper.host.internal.connection.ReplyQueue.Source {}
+
+  public ReplyQueue(Channel channel, Source source) {
+    super(channel, source);
+  }
+}

@@ -1,0 +1,285 @@
+package org.securekeeper.host.internal.connection;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufInputStream;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import java.io.IOException;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.deployment.Deployment;
+import org.securekeeper.host.internal.enclave.EntryPool;
+import org.securekeeper.host.internal.enclave.Fault;
+import org.securekeeper.jni.EnclaveException;
+import org.securekeeper.jni.Frame;
+import org.securekeeper.protocol.EnclaveError;
+import org.securekeeper.protocol.FrameType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Stands between a client's socket and ZooKeeper, and passes both byte streams through an entry
+ * enclave. It sees only TLS records and ciphertext. Everything runs on the channel's event loop.
+ */
+public class EnclaveTls extends ChannelDuplexHandler {
+  /** ZooKeeper's side of the connection. */
+  public interface Client {
+    /** Takes the certificates that the enclave has verified. Returns whether to go on. */
+    boolean authenticate(Certificate[] chain);
+
+    void handshakeFailed();
+
+    /** Whether ZooKeeper has stopped reading from this client. */
+    boolean isThrottled();
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(EnclaveTls.class);
+
+  /** The most that one crossing takes in. */
+  private static final int PIECE = 256 << 10;
+
+  /** The size of the server's side of a handshake, with a quote in its certificate. */
+  private static final int HANDSHAKE_SIZE = 8 << 10;
+
+  private final Deployment deployment;
+  private final Client client;
+  private final CompletableFuture<Void> handshake = new CompletableFuture<>();
+  private EntryPool.@Nullable EnclaveLease lease;
+  private @Nullable ByteBuf arrived;
+
+  public EnclaveTls(Deployment deployment, Client client) {
+    this.deployment = deployment;
+    this.client = client;
+  }
+
+  /** Completes, one way or the other, when the handshake is over. */
+  public CompletableFuture<Void> handshake() {
+    return handshake;
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    Future<?> deadline =
+        context
+            .executor()
+            .schedule(
+                () -> fail(context, new Fault(Fault.Host.TIMEOUT, "the client took too long")),
+                Limits.HANDSHAKE_SECONDS,
+                TimeUnit.SECONDS);
+    handshake.whenComplete((done, failure) -> deadline.cancel(false));
+    try {
+      var leased = deployment.lease(why -> context.executor().execute(() -> fail(context, why)));
+      byte[] settings = deployment.sessionSettings().encode(Instant.now());
+      lease = leased;
+      arrived = context.alloc().directBuffer();
+      Frame.begin(arrived, FrameType.OPEN, leased.handle(), settings.length).writeBytes(settings);
+    } catch (IOException e) {
+      fail(context, new Fault(Fault.Host.NO_ENCLAVE, e));
+    }
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    ByteBuf records = (ByteBuf) message;
+    try {
+      if (lease != null) {
+        int size = records.readableBytes();
+        if (arrived == null) {
+          arrived = context.alloc().directBuffer(Frame.HEADER_SIZE + size);
+        }
+        Frame.begin(arrived, FrameType.TLS, lease.handle(), size).writeBytes(records);
+      }
+    } finally {
+      records.release();
+    }
+    if (arrived != null && arrived.readableBytes() >= PIECE) {
+      receive(context);
+    }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    receive(context);
+    if (client.isThrottled()) { // ZooKeeper can turn reading on again just as it throttles anew
+      context.channel().config().setAutoRead(false);
+    }
+    context.fireChannelReadComplete();
+  }
+
+  /** A guess at what encrypting adds: small requests are mostly names, and large ones data. */
+  private static int growth(int size) {
+    return Math.min(3 * size, size / 2 + (16 << 10)) + 256;
+  }
+
+  private void receive(ChannelHandlerContext context) {
+    ByteBuf frames = arrived;
+    arrived = null;
+    if (frames != null) {
+      int expected =
+          handshake.isDone()
+              ? frames.readableBytes() + growth(frames.readableBytes())
+              : HANDSHAKE_SIZE;
+      if (cross(context, frames, expected)) {
+        context.flush();
+      }
+    }
+  }
+
+  /** The kind of buffer that {@link #write} takes: one with room for a header before its bytes. */
+  public static ByteBuf replyBuffer(ByteBufAllocator allocator, int size) {
+    return allocator
+        .directBuffer(Frame.HEADER_SIZE + size)
+        .setIndex(Frame.HEADER_SIZE, Frame.HEADER_SIZE);
+  }
+
+  /** Takes {@code size} bytes as a frame. Its header overwrites what lies before them. */
+  private static ByteBuf frameInPlace(ByteBuf replies, int size, int handle) {
+    int start = replies.readerIndex() - Frame.HEADER_SIZE;
+    ByteBuf frame = replies.skipBytes(size).retainedSlice(start, Frame.HEADER_SIZE + size);
+    return Frame.begin(frame.clear(), FrameType.ZOOKEEPER, handle, size)
+        .writerIndex(frame.capacity());
+  }
+
+  @Override
+  public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
+    ByteBuf replies = (ByteBuf) message;
+    boolean marker = !replies.isReadable(); // ZooKeeper closes once its empty write is through
+    try {
+      while (lease != null && replies.isReadable()) {
+        int size = Math.min(replies.readableBytes(), PIECE);
+        cross(context, frameInPlace(replies, size, lease.handle()), size + size / 256 + 64);
+      }
+    } finally {
+      replies.release();
+    }
+    if (marker) {
+      context.write(Unpooled.EMPTY_BUFFER, promise);
+    } else {
+      promise.trySuccess();
+    }
+  }
+
+  /** Consumes {@code frames}. Returns whether it wrote to the channel. */
+  private boolean cross(ChannelHandlerContext context, ByteBuf frames, int expected) {
+    ByteBuf output = Unpooled.EMPTY_BUFFER;
+    try {
+      if (lease != null) {
+        output = lease.exchange(frames, expected);
+      }
+      return deliver(context, Frame.readAll(output));
+    } catch (EnclaveException e) {
+      fail(context, new Fault(Fault.Host.ENCLAVE_LOST, e));
+      return false;
+    } finally {
+      frames.release();
+      output.release();
+    }
+  }
+
+  /** ZooKeeper may answer before it returns, so this crossing's records are written first. */
+  private boolean deliver(ChannelHandlerContext context, List<Frame> frames) {
+    boolean wrote = false;
+    for (Frame frame : frames) {
+      if (frame.type() == FrameType.TLS) {
+        context.write(frame.body().retain(), context.voidPromise());
+        wrote = true;
+      } else if (frame.type() == FrameType.FAILED) {
+        endLease(false);
+      }
+    }
+    for (Frame frame : frames) {
+      switch (frame.type()) {
+        case FrameType.ZOOKEEPER -> context.fireChannelRead(frame.body().retain());
+        case FrameType.ESTABLISHED -> {
+          if (lease != null && !lease.endHandshake()) {
+            return wrote; // its eviction is on the way
+          }
+          if (!authenticate(frame.body())) {
+            fail(
+                context,
+                new Fault(
+                    Fault.Host.AUTHENTICATION,
+                    "the authentication provider refused the certificate"));
+            return wrote;
+          }
+          handshake.complete(null);
+        }
+        case FrameType.NOTICE -> report(context, Fault.of(frame));
+        case FrameType.FAILED -> {
+          fail(context, Fault.of(frame));
+          return wrote;
+        }
+        default -> {}
+      }
+    }
+    return wrote;
+  }
+
+  private boolean authenticate(ByteBuf chain) {
+    try {
+      var parsed =
+          CertificateFactory.getInstance("X.509")
+              .generateCertificates(new ByteBufInputStream(chain));
+      return client.authenticate(parsed.toArray(new Certificate[0]));
+    } catch (CertificateException unreadableByJava) {
+      return false;
+    }
+  }
+
+  private void report(ChannelHandlerContext context, Fault notice) {
+    deployment.metrics().count(notice);
+    if (notice.is(EnclaveError.DENIED) || notice.is(EnclaveError.INVALID)) {
+      LOG.debug("Client at {}: {}", context.channel().remoteAddress(), notice.message());
+    } else {
+      LOG.warn("Client at {}: {}", context.channel().remoteAddress(), notice.message());
+    }
+  }
+
+  private void fail(ChannelHandlerContext context, Fault fault) {
+    Object address = context.channel().remoteAddress();
+    if (handshake.cancel(false)) {
+      deployment.metrics().countFailedHandshake(fault);
+      client.handshakeFailed();
+      LOG.warn("TLS handshake with {} failed: {}", address, fault.message());
+    } else if (!fault.is(EnclaveError.PEER_CLOSED) && context.channel().isActive()) {
+      deployment.metrics().count(fault);
+      LOG.warn("Closing the connection of {}: {}", address, fault.message());
+    }
+    endLease(true);
+    context.flush(); // an alert, as far as the socket takes it at once
+    context.close();
+  }
+
+  /** Ends the lease. With {@code open}, the enclave may still hold the connection. */
+  private ByteBuf endLease(boolean open) {
+    EntryPool.EnclaveLease ended = lease;
+    lease = null;
+    if (arrived != null) {
+      arrived.release();
+      arrived = null;
+    }
+    return ended == null ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(ended.release(open));
+  }
+
+  @Override
+  public void close(ChannelHandlerContext context, ChannelPromise promise) {
+    context.writeAndFlush(endLease(true));
+    context.close(promise);
+  }
+
+  @Override
+  public void handlerRemoved(ChannelHandlerContext context) {
+    handshake.cancel(false);
+    endLease(true);
+  }
+}

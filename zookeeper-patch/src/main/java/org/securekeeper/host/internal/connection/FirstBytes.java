@@ -1,0 +1,105 @@
+package org.securekeeper.host.internal.connection;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.provisioning.ProvisioningHandler;
+import org.securekeeper.host.internal.provisioning.ProvisioningService;
+import org.securekeeper.protocol.internal.messages.Messages;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells from a connection's first bytes what it is, and then leaves the pipeline. A connection that
+ * has not sent a whole TLS record costs no enclave. None becomes a plaintext session.
+ */
+public class FirstBytes extends ByteToMessageDecoder {
+  /** What lies behind the port. */
+  public interface Port {
+    /** Whether this four-letter word may go on, unencrypted, to the next handler. */
+    boolean answersInClear(int word);
+
+    /** Adds the handler for TLS after {@code context}. Returns false to refuse the client. */
+    boolean startTls(ChannelHandlerContext context);
+
+    /** Such as "leader". */
+    String role();
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(FirstBytes.class);
+  private static final int TLS_HANDSHAKE = 0x16;
+  private static final int RECORD_HEADER = 5;
+  private static final int RECORD_MAX = 1 << 14;
+
+  private final ProvisioningService provisioning;
+  private final Port port;
+  private @Nullable Future<?> deadline;
+  private boolean refused;
+
+  public FirstBytes(ProvisioningService provisioning, Port port) {
+    this.provisioning = provisioning;
+    this.port = port;
+  }
+
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    Runnable close = context::close;
+    deadline = context.executor().schedule(close, Limits.HANDSHAKE_SECONDS, TimeUnit.SECONDS);
+  }
+
+  @Override
+  protected void handlerRemoved0(ChannelHandlerContext context) {
+    if (deadline != null) {
+      deadline.cancel(false);
+    }
+  }
+
+  @Override
+  protected void decode(ChannelHandlerContext context, ByteBuf input, List<Object> out) {
+    if (!refused && input.readableBytes() < needed(input)) {
+      return;
+    }
+    refused = refused || !route(context, input);
+    if (refused) { // this handler stays, so that nothing gets past it while the channel closes
+      input.skipBytes(input.readableBytes());
+      context.close();
+    } else {
+      context.pipeline().remove(this);
+    }
+  }
+
+  /** Four bytes, or for TLS the whole of a first record that is not too long to be one. */
+  private static int needed(ByteBuf input) {
+    int start = input.readerIndex();
+    if (input.getByte(start) != TLS_HANDSHAKE) {
+      return Integer.BYTES;
+    }
+    int size = input.readableBytes() < RECORD_HEADER ? 0 : input.getUnsignedShort(start + 3);
+    return RECORD_HEADER + (size > RECORD_MAX ? 0 : size);
+  }
+
+  private boolean route(ChannelHandlerContext context, ByteBuf input) {
+    int word = input.getInt(input.readerIndex());
+    if (word >>> 24 == TLS_HANDSHAKE) {
+      return port.startTls(context);
+    }
+    if (word == Messages.MAGIC) {
+      input.skipBytes(Integer.BYTES);
+      context
+          .pipeline()
+          .addAfter(context.name(), null, new ProvisioningHandler(provisioning, port::role));
+      return true;
+    }
+    if (port.answersInClear(word)) {
+      return true;
+    }
+    LOG.warn(
+        "Refused a plaintext client at {}: use TLS, with a client certificate",
+        context.channel().remoteAddress());
+    return false;
+  }
+}

@@ -1,0 +1,15 @@
+package org.securekeeper.host.internal.connection;
+
+/** The fixed limits on a client's connection. */
+public final class Limits {
+  /** As long as stock's TLS handler waits. */
+  static final int HANDSHAKE_SECONDS = 10;
+
+  /** How long a closing connection has to read its last replies. */
+  public static final int CLOSING_SECONDS = 30;
+
+  /** When more bytes of replies than this wait for a client, its requests wait too. */
+  static final int UNSENT_BYTES = 4 << 20;
+
+  private Limits() {}
+}

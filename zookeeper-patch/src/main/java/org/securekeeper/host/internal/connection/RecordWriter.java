@@ -1,0 +1,51 @@
+package org.securekeeper.host.internal.connection;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufOutputStream;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import org.apache.jute.BinaryOutputArchive;
+import org.apache.jute.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the bytes that stock's archive gives, for less. Stock makes two buffers for each record and
+ * encodes strings a character at a time, which stored names are too long for.
+ */
+public final class RecordWriter extends BinaryOutputArchive {
+  private static final int KEPT = 16 << 10;
+  private static final ThreadLocal<RecordWriter> IDLE =
+      ThreadLocal.withInitial(() -> new RecordWriter(Unpooled.buffer(KEPT)));
+
+  private final ByteBuf bytes;
+
+  private RecordWriter(ByteBuf bytes) {
+    super(new ByteBufOutputStream(bytes));
+    this.bytes = bytes;
+  }
+
+  public static byte[] serialize(Record record) throws IOException {
+    RecordWriter writer = IDLE.get();
+    try {
+      writer.writeRecord(record, null);
+      return ByteBufUtil.getBytes(writer.bytes);
+    } finally {
+      if (writer.bytes.clear().capacity() > KEPT) {
+        writer.bytes.capacity(KEPT);
+      }
+    }
+  }
+
+  @Override
+  public void writeString(@Nullable String text, String tag) throws IOException {
+    byte[] encoded = text == null ? null : text.getBytes(UTF_8);
+    if (text != null && encoded != null && encoded.length == text.length()) {
+      writeBuffer(encoded, tag);
+    } else {
+      super.writeString(text, tag); // beyond ASCII, its encoding is not quite UTF-8
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package org.securekeeper.host.internal.deployment;
+
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.metrics.MetricsContext;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.enclave.Counter;
+import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.enclave.EntryPool;
+import org.securekeeper.host.internal.enclave.Metrics;
+import org.securekeeper.host.internal.enclave.NoEnclaveException;
+import org.securekeeper.host.internal.enclave.PoolLimits;
+import org.securekeeper.host.internal.provisioning.KeyFolder;
+import org.securekeeper.host.internal.provisioning.KeysInForce;
+import org.securekeeper.host.internal.provisioning.ProvisioningService;
+import org.securekeeper.host.internal.provisioning.SealedKeys;
+import org.securekeeper.protocol.internal.EnclaveKind;
+import org.securekeeper.protocol.internal.Manifest;
+import org.securekeeper.protocol.internal.Ownership;
+
+/**
+ * All that one owner's deployment has on this replica: its keys, its enclaves and its counts. It
+ * holds nothing of the process, so several can stand side by side. Until its first keys come, it
+ * can only be provisioned.
+ */
+public final class Deployment {
+  /** What the deployments of one process share. Each executor runs its tasks one at a time. */
+  public record Machine(
+      EnclaveFactory enclaves, Executor poolThread, Executor provisioningThread) {}
+
+  /**
+   * What a deployment starts from.
+   *
+   * @param id in hex
+   * @param data whose the data folders are; null if they are empty
+   * @param keys null if there are none that this build can use
+   */
+  public record Start(
+      String id, KeyFolder folder, @Nullable Ownership data, @Nullable SealedKeys keys) {}
+
+  private record Running(EntryPool pool, Counter counter) {}
+
+  private final Machine machine;
+  private final PoolLimits limits;
+  private final SessionSettings sessionSettings;
+  private final Metrics metrics = new Metrics();
+  private final ProvisioningService provisioning;
+  private volatile @Nullable Running running;
+
+  public Deployment(
+      Machine machine, Start start, PoolLimits limits, SessionSettings sessionSettings) {
+    this.machine = machine;
+    this.limits = limits;
+    this.sessionSettings = sessionSettings;
+    SealedKeys keys = start.keys();
+    Ownership required = keys == null ? start.data() : keys.manifest().ownership();
+    this.provisioning =
+        new ProvisioningService(
+            machine.enclaves(),
+            new KeysInForce(start.folder(), start.id(), required, keys, this::putInForce),
+            machine.provisioningThread());
+    if (keys != null) {
+      putInForce(keys);
+    }
+  }
+
+  private void putInForce(SealedKeys keys) {
+    byte[] entry = keys.bundles().get(EnclaveKind.ENTRY);
+    byte[] counter = keys.bundles().get(EnclaveKind.COUNTER);
+    Running now = running;
+    if (now == null) {
+      running =
+          new Running(
+              new EntryPool(machine.enclaves(), limits, machine.poolThread(), entry),
+              new Counter(machine.enclaves(), metrics, counter));
+    } else {
+      now.counter().load(counter);
+      now.pool().load(entry);
+    }
+  }
+
+  public boolean hasKeys() {
+    return running != null;
+  }
+
+  /** A place in an entry enclave for a new connection. */
+  public EntryPool.EnclaveLease lease(EntryPool.LeaseHolder holder) throws IOException {
+    Running now = running;
+    if (now == null) {
+      throw new NoEnclaveException("the deployment has no keys yet");
+    }
+    return now.pool().lease(holder);
+  }
+
+  /** As {@link Counter#number}. It fails while the deployment has no keys. */
+  public Counter.Node number(String path, byte @Nullable [] data, int number)
+      throws KeeperException {
+    Running now = running;
+    if (now == null) {
+      throw new KeeperException.SystemErrorException();
+    }
+    return now.counter().number(path, data, number);
+  }
+
+  /** Of the bundle in force. Call it only once the deployment {@linkplain #hasKeys has keys}. */
+  public Manifest manifest() {
+    return Objects.requireNonNull(provisioning.keys()).manifest();
+  }
+
+  /** Call it only once the deployment {@linkplain #hasKeys has keys}. */
+  public void registerMetrics(MetricsContext context) {
+    metrics.register(context);
+    context.registerGauge("securekeeper_bundle_serial", () -> manifest().serial());
+    context.registerGauge(
+        "securekeeper_certificate_expiry_seconds",
+        () -> manifest().certificateExpiry().getEpochSecond());
+    context.registerGauge(
+        "securekeeper_enclaves_in_use", Objects.requireNonNull(running).pool()::inUse);
+  }
+
+  public ProvisioningService provisioning() {
+    return provisioning;
+  }
+
+  public SessionSettings sessionSettings() {
+    return sessionSettings;
+  }
+
+  public Metrics metrics() {
+    return metrics;
+  }
+}

@@ -1,0 +1,25 @@
+package org.securekeeper.host.internal.deployment;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.time.Instant;
+import org.securekeeper.host.internal.authentication.Authentication;
+import org.securekeeper.protocol.internal.MaxBuffer;
+import org.securekeeper.protocol.internal.WireWriter;
+
+/**
+ * ZooKeeper's settings that an entry enclave applies to each connection.
+ *
+ * @param digestAlgorithm by Mbed TLS's name
+ */
+public record SessionSettings(String digestAlgorithm) {
+  /** The body of an OPEN frame. Like ZooKeeper, this reads the system properties anew each time. */
+  public byte[] encode(Instant now) {
+    return new WireWriter()
+        .u64(now.getEpochSecond())
+        .u32(MaxBuffer.plaintext())
+        .sized((digestAlgorithm + "\0").getBytes(US_ASCII))
+        .bytes(Authentication.superDigest())
+        .toBytes();
+  }
+}

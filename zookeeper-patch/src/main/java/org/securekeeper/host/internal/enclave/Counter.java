@@ -1,0 +1,94 @@
+package org.securekeeper.host.internal.enclave;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import org.apache.zookeeper.KeeperException;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.jni.Enclave;
+import org.securekeeper.jni.EnclaveException;
+import org.securekeeper.jni.Refusal;
+import org.securekeeper.protocol.EnclaveError;
+import org.securekeeper.protocol.FrameType;
+import org.securekeeper.protocol.internal.EnclaveKind;
+import org.securekeeper.protocol.internal.WireReader;
+import org.securekeeper.protocol.internal.WireWriter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Has the counter enclave append ZooKeeper's number to an encrypted sequential name. The enclave
+ * keeps no state, so a lost one is simply replaced, and any replica that becomes the leader can go
+ * on.
+ */
+public final class Counter {
+  /** A sequential node as it is stored. */
+  public record Node(String path, byte[] data) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(Counter.class);
+
+  private final EnclaveFactory enclaves;
+  private final Metrics metrics;
+  private byte[] sealed;
+  private @Nullable Enclave enclave;
+
+  public Counter(EnclaveFactory enclaves, Metrics metrics, byte[] sealed) {
+    this.enclaves = enclaves;
+    this.metrics = metrics;
+    this.sealed = sealed;
+    load(sealed);
+  }
+
+  /** Puts a new bundle in force. */
+  public synchronized void load(byte[] newer) {
+    sealed = newer;
+    if (enclave != null) {
+      enclave.close();
+    }
+    try {
+      running(); // so that no sequential create waits for it
+    } catch (IOException e) {
+      LOG.warn("Cannot start the counter enclave yet: {}", e.getMessage());
+    }
+  }
+
+  /** Turns the pending path and data of a sequential create into those of the node to store. */
+  public synchronized Node number(String path, byte @Nullable [] data, int number)
+      throws KeeperException {
+    WireWriter request = new WireWriter().u32(number).sized(path.getBytes(UTF_8));
+    try {
+      WireReader answer =
+          new WireReader(call(request.bytes(data == null ? new byte[0] : data).toBytes()));
+      return new Node(new String(answer.sized(), UTF_8), answer.rest());
+    } catch (Refusal refusal) {
+      throw refusal.error() == EnclaveError.INVALID
+          ? new KeeperException.BadArgumentsException(path)
+          : report(new Fault(refusal.error(), refusal));
+    } catch (IOException e) {
+      throw report(new Fault(Fault.Host.ENCLAVE_LOST, e));
+    }
+  }
+
+  private KeeperException report(Fault fault) {
+    metrics.count(fault);
+    LOG.warn("Cannot number a sequential node: {}", fault.message());
+    return fault.is(EnclaveError.INTEGRITY)
+        ? new KeeperException.DataInconsistencyException()
+        : new KeeperException.SystemErrorException();
+  }
+
+  private byte[] call(byte[] request) throws IOException {
+    try {
+      return running().call(FrameType.NUMBER, request);
+    } catch (EnclaveException lost) {
+      return running().call(FrameType.NUMBER, request);
+    }
+  }
+
+  private Enclave running() throws IOException {
+    if (enclave == null || enclave.isClosed()) {
+      enclave = enclaves.loaded(EnclaveKind.COUNTER, sealed);
+    }
+    return enclave;
+  }
+}

@@ -1,0 +1,332 @@
+package org.securekeeper.host.internal.enclave;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.jni.Enclave;
+import org.securekeeper.jni.EnclaveException;
+import org.securekeeper.jni.Frame;
+import org.securekeeper.jni.Refusal;
+import org.securekeeper.protocol.FrameType;
+import org.securekeeper.protocol.internal.EnclaveKind;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The entry enclaves of one deployment. Each connection leases a place in one. Some enclaves are
+ * kept warm: made, given their keys, and empty. The pool's lock is never held across a crossing.
+ */
+public final class EntryPool {
+  /** Told, on any thread, that a connection has ended without a crossing of its own. */
+  public interface LeaseHolder {
+    void evict(Fault why);
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(EntryPool.class);
+
+  /** After this, an unfinished handshake gives its place to a newcomer that finds none. */
+  private static final int STALLED_SECONDS = 2;
+
+  private final EnclaveFactory enclaves;
+  private final PoolLimits limits;
+  private final Executor background;
+  private final Set<PooledEnclave> all = new HashSet<>();
+
+  /** The enclaves that have a free place. Those in use come first, so that they fill up. */
+  private final Deque<PooledEnclave> available = new ArrayDeque<>();
+
+  /** The leases of unfinished handshakes, oldest first. */
+  private final Set<EnclaveLease> handshaking = new LinkedHashSet<>();
+
+  private int inUse;
+  private int beingMade;
+  private volatile byte[] sealed;
+
+  public EntryPool(EnclaveFactory enclaves, PoolLimits limits, Executor background, byte[] sealed) {
+    this.enclaves = enclaves;
+    this.limits = limits;
+    this.background = background;
+    this.sealed = sealed;
+    background.execute(this::warm);
+  }
+
+  /** A place for a connection whose handshake begins. */
+  public EnclaveLease lease(LeaseHolder holder) throws IOException {
+    while (true) {
+      boolean crowded;
+      synchronized (this) {
+        PooledEnclave pooled = available.peekFirst();
+        crowded = handshaking.size() >= limits.maxHandshakes();
+        if (pooled != null && !crowded) {
+          return grant(pooled, holder);
+        }
+      }
+      if (crowded) {
+        dropStalled(
+            limits.maxHandshakes() + " handshakes are in progress (securekeeper.maxHandshakes)");
+      } else if (!add(limits.maxEnclaves()) && isFull()) {
+        dropStalled(
+            "all " + limits.maxEnclaves() + " enclaves are in use (securekeeper.maxEnclaves)");
+      }
+    }
+  }
+
+  /** Ends the lease of the oldest handshake, or throws {@code shortage} if that has not stalled. */
+  private void dropStalled(String shortage) throws IOException {
+    EnclaveLease oldest;
+    synchronized (this) {
+      oldest = handshaking.isEmpty() ? null : handshaking.iterator().next();
+      if (oldest == null
+          || System.nanoTime() - oldest.taken < TimeUnit.SECONDS.toNanos(STALLED_SECONDS)) {
+        throw new NoEnclaveException(shortage);
+      }
+      handshaking.remove(oldest);
+    }
+    oldest.release(true);
+    oldest.holder.evict(new Fault(Fault.Host.STALLED, "it stalled, and " + shortage));
+  }
+
+  /** An enclave that another thread is making takes milliseconds, and is worth the wait. */
+  private synchronized boolean isFull() throws IOException {
+    try {
+      while (available.isEmpty() && beingMade > 0) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      throw new InterruptedIOException("the server is stopping");
+    }
+    return available.isEmpty() && all.size() >= limits.maxEnclaves();
+  }
+
+  private EnclaveLease grant(PooledEnclave pooled, LeaseHolder holder) {
+    if (pooled.holders.isEmpty()) {
+      inUse++;
+      background.execute(this::warm);
+    }
+    int handle = pooled.handles.nextClearBit(0);
+    pooled.handles.set(handle);
+    pooled.holders.put(handle, holder);
+    if (pooled.holders.size() == limits.clientsPerEnclave()) {
+      available.removeFirst();
+    }
+    EnclaveLease lease = new EnclaveLease(pooled, handle, holder);
+    handshaking.add(lease);
+    return lease;
+  }
+
+  private void warm() {
+    try {
+      while (add(Math.min(inUse() + limits.warmEnclaves(), limits.maxEnclaves()))) {
+        LOG.debug("Made a warm enclave");
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot make an enclave: {}", e.getMessage());
+    }
+  }
+
+  /** Makes an enclave, unless there are {@code limit} already. */
+  private boolean add(int limit) throws IOException {
+    synchronized (this) {
+      if (all.size() + beingMade >= limit) {
+        return false;
+      }
+      beingMade++;
+    }
+    try {
+      PooledEnclave pooled = new PooledEnclave(enclaves.empty(EnclaveKind.ENTRY));
+      boolean current = false;
+      while (!current) {
+        byte[] loaded = pooled.loadLatest();
+        synchronized (this) {
+          current = loaded == sealed && all.add(pooled) && available.offerLast(pooled);
+        }
+      }
+      return true;
+    } finally {
+      synchronized (this) {
+        beingMade--;
+        notifyAll();
+      }
+    }
+  }
+
+  /** Puts a new bundle in force in every enclave. The connections that it revokes are evicted. */
+  public void load(byte[] newer) {
+    List<PooledEnclave> present;
+    synchronized (this) {
+      sealed = newer;
+      present = List.copyOf(all);
+    }
+    for (PooledEnclave pooled : present) {
+      try {
+        pooled.loadLatest();
+      } catch (IOException e) {
+        discard(pooled, e);
+      }
+    }
+  }
+
+  private void discard(PooledEnclave pooled, IOException why) {
+    List<LeaseHolder> holders;
+    synchronized (this) {
+      holders = all.remove(pooled) ? List.copyOf(pooled.holders.values()) : List.of();
+      available.remove(pooled);
+    }
+    holders.forEach(holder -> holder.evict(new Fault(Fault.Host.ENCLAVE_LOST, why)));
+    background.execute(this::warm);
+  }
+
+  private synchronized void vacate(PooledEnclave pooled, int handle) {
+    boolean wasFull = pooled.holders.size() == limits.clientsPerEnclave();
+    pooled.holders.remove(handle);
+    pooled.handles.clear(handle);
+    inUse -= pooled.holders.isEmpty() ? 1 : 0;
+    if (!all.contains(pooled)) {
+      return;
+    }
+    if (!pooled.holders.isEmpty()) {
+      if (wasFull) {
+        available.addFirst(pooled);
+      }
+      return;
+    }
+    available.remove(pooled);
+    // Spares beyond the warm ones save making enclaves anew while clients come and go.
+    if (all.size() - inUse <= 4 * limits.warmEnclaves()) {
+      available.addLast(pooled);
+    } else {
+      all.remove(pooled);
+      background.execute(pooled.enclave::close);
+    }
+  }
+
+  public synchronized int inUse() {
+    return inUse;
+  }
+
+  private synchronized @Nullable LeaseHolder holder(PooledEnclave pooled, int handle) {
+    return pooled.holders.get(handle);
+  }
+
+  private final class PooledEnclave {
+    final Enclave enclave;
+    final BitSet handles = new BitSet();
+    final Map<Integer, LeaseHolder> holders = new HashMap<>();
+    private byte[] loaded = new byte[0];
+
+    PooledEnclave(Enclave enclave) {
+      this.enclave = enclave;
+    }
+
+    /** An enclave that cannot take the latest bundle is closed. */
+    byte[] loadLatest() throws IOException {
+      synchronized (enclave) { // so no handle changes hands between an eviction and its delivery
+        byte[] latest = sealed;
+        try {
+          if (latest != loaded) {
+            enclave.call(FrameType.LOAD, latest, this::evictOnFailure);
+            loaded = latest;
+          }
+          return latest;
+        } catch (Refusal e) {
+          enclave.close();
+          throw e;
+        }
+      }
+    }
+
+    private void evictOnFailure(Frame frame) {
+      LeaseHolder holder = holder(this, frame.handle());
+      if (frame.type() == FrameType.FAILED && holder != null) {
+        holder.evict(Fault.of(frame));
+      }
+    }
+  }
+
+  /** One client's place in an enclave. */
+  public final class EnclaveLease {
+    private final PooledEnclave pooled;
+    private final int handle;
+    private final LeaseHolder holder;
+    private final long taken = System.nanoTime();
+    private boolean
+        released; // under the enclave's lock, since the handle may then be another client's
+
+    private EnclaveLease(PooledEnclave pooled, int handle, LeaseHolder holder) {
+      this.pooled = pooled;
+      this.handle = handle;
+      this.holder = holder;
+    }
+
+    /** As {@link Enclave#exchange}. A released lease gives no frames. */
+    public ByteBuf exchange(ByteBuf frames, int expected) throws EnclaveException {
+      synchronized (pooled.enclave) {
+        return released ? Unpooled.EMPTY_BUFFER : pooled.enclave.exchange(frames, expected);
+      }
+    }
+
+    /** The handshake is over, so no newcomer can take this place. False if one has just done so. */
+    public boolean endHandshake() {
+      synchronized (EntryPool.this) {
+        return handshaking.remove(this);
+      }
+    }
+
+    public int handle() {
+      return handle;
+    }
+
+    /**
+     * Frees the place. If the connection is still {@code open} in the enclave, this has the enclave
+     * wipe it, and returns its last TLS records.
+     */
+    public byte[] release(boolean open) {
+      endHandshake();
+      synchronized (pooled.enclave) {
+        if (released) {
+          return new byte[0];
+        }
+        released = true;
+      }
+      try {
+        return open ? closeConnection() : new byte[0];
+      } catch (EnclaveException e) {
+        discard(pooled, e);
+        return new byte[0];
+      } finally {
+        vacate(pooled, handle);
+      }
+    }
+
+    private byte[] closeConnection() throws EnclaveException {
+      ByteBuf close = ByteBufAllocator.DEFAULT.directBuffer(Frame.HEADER_SIZE);
+      try {
+        ByteBuf output =
+            pooled.enclave.exchange(Frame.begin(close, FrameType.CLOSE, handle, 0), 64);
+        ByteArrayOutputStream records = new ByteArrayOutputStream();
+        Frame.readAll(output)
+            .forEach(frame -> records.writeBytes(ByteBufUtil.getBytes(frame.body())));
+        output.release();
+        return records.toByteArray();
+      } finally {
+        close.release();
+      }
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package org.securekeeper.host.internal.provisioning;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.enclave.EnclaveFactory;
+
+/**
+ * Admits a bounded number of provisioning conversations with one deployment, and runs them off the
+ * event loops.
+ */
+public final class ProvisioningService {
+  private static final int CONVERSATIONS_MAX = 8;
+
+  private final EnclaveFactory enclaves;
+  private final KeysInForce inForce;
+  private final Executor thread;
+  private final Semaphore places = new Semaphore(CONVERSATIONS_MAX);
+  private final CompletableFuture<Void> provisioned = new CompletableFuture<>();
+
+  /** {@code thread} must run its tasks one at a time. */
+  public ProvisioningService(EnclaveFactory enclaves, KeysInForce inForce, Executor thread) {
+    this.enclaves = enclaves;
+    this.inForce = inForce;
+    this.thread = thread;
+  }
+
+  /** Null until the first keys have come. */
+  public @Nullable SealedKeys keys() {
+    return inForce.keys();
+  }
+
+  /** Completes when there are keys, and a conversation has ended since they came. */
+  public CompletableFuture<Void> provisioned() {
+    return provisioned;
+  }
+
+  /**
+   * A new conversation, unless too many are going on.
+   *
+   * @param role gives the replica's role for a status report
+   */
+  public @Nullable Admitted begin(Supplier<String> role) {
+    return places.tryAcquire() ? new Admitted(new Conversation(enclaves, inForce, role)) : null;
+  }
+
+  /** A conversation that holds one of the places. Any thread may use it. */
+  public final class Admitted {
+    private final Conversation conversation;
+
+    private Admitted(Conversation conversation) {
+      this.conversation = conversation;
+    }
+
+    /** The whole message that answers {@code request}. */
+    public CompletableFuture<byte[]> answer(byte[] request) {
+      return CompletableFuture.supplyAsync(() -> conversation.answer(request), thread);
+    }
+
+    /** Gives the place back. Call it once. */
+    public void end() {
+      thread.execute(
+          () -> {
+            conversation.close();
+            places.release();
+            if (keys() != null) {
+              provisioned.complete(null);
+            }
+          });
+    }
+  }
+}

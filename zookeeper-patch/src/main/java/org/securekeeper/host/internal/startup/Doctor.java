@@ -1,0 +1,191 @@
+package org.securekeeper.host.internal.startup;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.provisioning.KeyFolder;
+import org.securekeeper.host.internal.provisioning.SealedKeys;
+import org.securekeeper.jni.Enclaves;
+import org.securekeeper.jni.Images;
+import org.securekeeper.protocol.internal.failure.MachineException;
+import org.securekeeper.protocol.internal.files.Installation;
+
+/**
+ * Checks this machine, and a stopped replica's set-up on it. Each check runs whatever went before.
+ */
+public final class Doctor {
+  /** How a check came out. */
+  public enum Verdict {
+    OK,
+    WARNING,
+    FAILURE
+  }
+
+  /** The outcome of one check. The text of a failure gives the remedy. */
+  public record Finding(Verdict verdict, String check, String text) {}
+
+  private interface Check {
+    /** Returns what is well, and throws what is not, with the remedy. */
+    String run() throws IOException;
+  }
+
+  private static final List<String> CPU_FLAGS =
+      List.of("aes", "pclmulqdq", "avx2", "bmi2", "movbe");
+  private static final Path DEVICE = Path.of("/dev/sgx_enclave");
+
+  private final Consumer<Finding> findings;
+  private boolean failed;
+  private @Nullable ServerFile file;
+  private @Nullable Preflight preflight;
+
+  private Doctor(Consumer<Finding> findings) {
+    this.findings = findings;
+  }
+
+  /** Returns whether no check failed. Without a {@code zooCfg}, it checks only the machine. */
+  public static boolean examine(@Nullable Path zooCfg, Consumer<Finding> findings) {
+    return new Doctor(findings).examine(zooCfg);
+  }
+
+  private boolean examine(@Nullable Path config) {
+    check("cpu", Doctor::cpu);
+    if (config != null) {
+      check("settings", () -> settings(config));
+    }
+    ServerFile read = file;
+    if (read != null) {
+      check(
+          "ports",
+          () -> {
+            read.requireFreePorts();
+            return "all are free";
+          });
+    }
+    check("libraries", this::enclaves);
+    Preflight checks = preflight;
+    if (checks != null) {
+      check("permissions", () -> permissions(checks));
+    }
+    return !failed;
+  }
+
+  private void check(String name, Check check) {
+    try {
+      say(Verdict.OK, name, check.run());
+    } catch (IOException e) {
+      failed = true;
+      say(Verdict.FAILURE, name, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void say(Verdict verdict, String name, String text) {
+    findings.accept(new Finding(verdict, name, text));
+  }
+
+  private static String cpu() throws IOException {
+    String flags = Files.readString(Path.of("/proc/cpuinfo"));
+    List<String> missing =
+        CPU_FLAGS.stream().filter(flag -> !flags.contains(" " + flag + " ")).toList();
+    if (!missing.isEmpty()) {
+      throw new MachineException(
+          "It lacks " + missing + ". In a virtual machine, pass the host's CPU model through.");
+    }
+    return "it has " + String.join(", ", CPU_FLAGS);
+  }
+
+  private String settings(Path config) throws IOException {
+    file = ServerFile.read(config);
+    Preflight checks = new Preflight(file);
+    checks
+        .unusedSettings()
+        .forEach(
+            name ->
+                say(
+                    Verdict.WARNING,
+                    "settings",
+                    "Remove " + name + ": " + Preflight.WHY_UNUSED + "."));
+    preflight = checks;
+    return config + " and its data folders are in order";
+  }
+
+  private String enclaves() throws IOException {
+    Preflight checks = preflight;
+    Images images = checks == null ? Images.in(Installation.nativeFolder()) : checks.images();
+    if (images.isHardware()) {
+      check("sgx", Doctor::device);
+    } else {
+      say(
+          Verdict.WARNING,
+          "sgx",
+          "This "
+              + images.platform()
+              + " build does not protect against root. For that, build with SGX_MODE=HW; this machine has "
+              + (Files.exists(DEVICE) ? "an" : "no")
+              + " SGX device.");
+    }
+    KeyFolder folder = checks == null ? null : new KeyFolder(checks.settings().keyDir(), images);
+    Enclaves enclaves =
+        new Enclaves(
+            images, folder == null ? new byte[Enclaves.MACHINE_KEY_SIZE] : folder.machineKey());
+    for (Images.Kind kind : Images.Kind.values()) {
+      enclaves.create(kind).close();
+    }
+    enclaves.reportTarget();
+    if (checks != null && folder != null) {
+      check(
+          "keys",
+          () -> {
+            SealedKeys keys =
+                checks
+                    .deployment(
+                        folder,
+                        new EnclaveFactory(enclaves),
+                        warning -> say(Verdict.WARNING, "keys", warning))
+                    .keys();
+            return keys == null
+                ? "it will wait for securekeeper provision"
+                : "bundle " + keys.manifest().serial() + " unseals";
+          });
+    }
+    return "both enclaves start, from " + images.folder();
+  }
+
+  private static String device() throws IOException {
+    if (!Files.exists(DEVICE)) {
+      throw new MachineException(
+          "There is no " + DEVICE + ". Enable SGX in the firmware, and use Linux 6.0 or later.");
+    }
+    if (!Files.isWritable(DEVICE)) {
+      throw new MachineException("This user cannot use " + DEVICE + ". Add it to the group sgx.");
+    }
+    return DEVICE + " is usable";
+  }
+
+  private static String permissions(Preflight checks) throws IOException {
+    Path keyDir = checks.settings().keyDir();
+    List<Path> written = new ArrayList<>(checks.dataFolders());
+    written.add(keyDir);
+    for (Path folder : written) {
+      Path existing = folder.toAbsolutePath();
+      while (existing != null && !Files.exists(existing)) {
+        existing = existing.getParent();
+      }
+      if (existing == null || !Files.isDirectory(existing) || !Files.isWritable(existing)) {
+        throw new MachineException(
+            "This user cannot write " + folder + ". Make that folder, and chown it to this user.");
+      }
+    }
+    if (Files.exists(keyDir)
+        && !PosixFilePermissions.toString(Files.getPosixFilePermissions(keyDir))
+            .endsWith("------")) {
+      throw new MachineException("Other users can enter " + keyDir + ". Run chmod 700 on it.");
+    }
+    return "the folders are writable, and the keys are private";
+  }
+}

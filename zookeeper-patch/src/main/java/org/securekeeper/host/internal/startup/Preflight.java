@@ -1,0 +1,112 @@
+package org.securekeeper.host.internal.startup;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.authentication.Authentication;
+import org.securekeeper.host.internal.deployment.Deployment;
+import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.provisioning.KeyFolder;
+import org.securekeeper.host.internal.provisioning.SealedKeys;
+import org.securekeeper.jni.EnclaveException;
+import org.securekeeper.jni.Images;
+import org.securekeeper.protocol.internal.Ownership;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.failure.MachineException;
+import org.securekeeper.protocol.internal.files.DataFolder;
+
+/** What a replica checks before it starts. Each failure has a message for the operator. */
+public final class Preflight {
+  public static final String WHY_UNUSED =
+      "the enclave does the clients' TLS, with what the owner provisions";
+
+  private static final String UNUSED =
+      "zookeeper\\.(ssl\\.(?!quorum\\.|authProvider).*|client\\.(portUnification|certReload))";
+
+  private final @Nullable ServerFile file;
+  private final Settings settings;
+  private @Nullable Ownership data;
+
+  /** Checks the settings and the data folders. {@code file} is null for an embedded ZooKeeper. */
+  public Preflight(@Nullable ServerFile file) throws IOException {
+    this.file = file;
+    settings = Settings.from(System.getProperties(), file == null ? null : file.path());
+    Authentication.digestAlgorithm();
+    for (Path folder : file == null ? List.<Path>of() : file.dataFolders()) {
+      Ownership found = DataFolder.ownership(folder).orElse(data);
+      if (found != null && data != null && !found.equals(data)) {
+        throw DataFolder.foreign(folder, found, data);
+      }
+      if (found != null && !isWanted(found)) {
+        throw DataFolder.foreign(folder, found, "deployment " + settings.deployment());
+      }
+      data = found;
+    }
+  }
+
+  private boolean isWanted(Ownership ownership) {
+    return settings.deployment() == null || settings.deployment().equals(ownership.deployment());
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public List<Path> dataFolders() {
+    return file == null ? List.of() : file.dataFolders();
+  }
+
+  /** Stock's TLS settings that are set and no longer apply. */
+  public List<String> unusedSettings() {
+    return System.getProperties().stringPropertyNames().stream()
+        .filter(name -> file != null && name.matches(UNUSED))
+        .map(name -> name.substring("zookeeper.".length()))
+        .sorted()
+        .toList();
+  }
+
+  public Images images() throws IOException {
+    Images images = Images.in(NativeFiles.locate(settings));
+    Path keyDir = settings.keyDir().toAbsolutePath().normalize();
+    for (Path folder : dataFolders()) {
+      if (images.isVirtual() && keyDir.startsWith(folder.toAbsolutePath().normalize())) {
+        throw new BadInputException(
+            "On VIRTUAL, whoever copies %s would get the keys with the data. Set securekeeper.keyDir to a folder outside it."
+                .formatted(folder));
+      }
+    }
+    return images;
+  }
+
+  /**
+   * Which deployment this replica serves, and its keys. If there are no usable keys but the replica
+   * can wait for some, that is only a {@code warning}.
+   */
+  public Deployment.Start deployment(
+      KeyFolder folder, EnclaveFactory enclaves, Consumer<String> warning) throws IOException {
+    String problem;
+    try {
+      SealedKeys keys = folder.read(enclaves).orElse(null);
+      Ownership theirs = keys == null ? null : keys.manifest().ownership();
+      if (theirs != null && isWanted(theirs) && (data == null || data.equals(theirs))) {
+        return new Deployment.Start(theirs.deployment(), folder, data, keys);
+      }
+      problem = theirs == null ? "the file does not exist" : "they belong to " + theirs;
+    } catch (EnclaveException e) {
+      throw new MachineException("Cannot start an enclave: " + e.getMessage() + ".", e);
+    } catch (IOException e) {
+      problem = e.getMessage();
+    }
+    String message = "No usable keys in " + folder.sealedFile() + ": " + problem + ".";
+    String id = data == null ? settings.deployment() : data.deployment();
+    if (file == null || id == null) {
+      throw new BadInputException(
+          message
+              + " To wait for the owner's keys, add to zoo.cfg the securekeeper.deployment line that securekeeper init printed.");
+    }
+    warning.accept(message);
+    return new Deployment.Start(id, folder, data, null);
+  }
+}

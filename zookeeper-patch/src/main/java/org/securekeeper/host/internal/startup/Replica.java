@@ -1,0 +1,111 @@
+package org.securekeeper.host.internal.startup;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import org.apache.zookeeper.metrics.MetricsContext;
+import org.apache.zookeeper.server.ServerMetrics;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.authentication.Authentication;
+import org.securekeeper.host.internal.deployment.Deployment;
+import org.securekeeper.host.internal.deployment.SessionSettings;
+import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.provisioning.KeyFolder;
+import org.securekeeper.jni.Enclaves;
+import org.securekeeper.jni.Images;
+import org.securekeeper.protocol.internal.EnclaveKind;
+import org.securekeeper.protocol.internal.MaxBuffer;
+import org.securekeeper.protocol.internal.files.DataFolder;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All that SecureKeeper adds to a ZooKeeper process, and the order in which it starts. */
+public final class Replica {
+  private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+
+  private final Enclaves enclaves;
+  private final Deployment deployment;
+
+  private Replica(Enclaves enclaves, Deployment deployment) {
+    this.enclaves = enclaves;
+    this.deployment = deployment;
+  }
+
+  /**
+   * Checks everything before it changes anything, then waits for keys if it has none.
+   *
+   * @param file null if ZooKeeper is embedded in another program
+   * @throws IOException with a message for the operator
+   */
+  public static Replica start(@Nullable ServerFile file) throws IOException {
+    MaxBuffer.raise();
+    Preflight checks = new Preflight(file);
+    if (file != null) {
+      file.requireFreePorts();
+    }
+    Images images = checks.images();
+    KeyFolder folder = new KeyFolder(checks.settings().keyDir(), images);
+    EnclaveFactory enclaves = new EnclaveFactory(new Enclaves(images, folder.machineKey()));
+    Deployment.Start start = checks.deployment(folder, enclaves, LOG::warn);
+    announce(enclaves);
+    checks
+        .unusedSettings()
+        .forEach(name -> LOG.warn("{} has no effect: {}", name, Preflight.WHY_UNUSED));
+
+    var machine =
+        new Deployment.Machine(
+            enclaves, thread("securekeeper-pool"), thread("securekeeper-provisioning"));
+    var sessions = new SessionSettings(Authentication.digestAlgorithm());
+    Deployment deployment = new Deployment(machine, start, checks.settings().pool(), sessions);
+    if (!deployment.hasKeys()) {
+      KeylessListener.awaitKeys(
+          deployment.provisioning(), Objects.requireNonNull(file).clientAddresses());
+    }
+    Replica replica = new Replica(enclaves.platform(), deployment);
+    for (Path dataFolder : checks.dataFolders()) {
+      replica.claim(dataFolder);
+    }
+    return replica;
+  }
+
+  private static void announce(EnclaveFactory enclaves) {
+    Images images = enclaves.platform().images();
+    String measurement = HexFormat.of().formatHex(enclaves.measurement(EnclaveKind.ENTRY));
+    LOG.info("SecureKeeper on platform {}, entry enclave {}", images.platform(), measurement);
+    if (!images.isHardware()) {
+      LOG.warn("Platform {} does not protect against this machine's root user", images.platform());
+    }
+  }
+
+  private static Executor thread(String name) {
+    return Executors.newSingleThreadExecutor(new DefaultThreadFactory(name, true));
+  }
+
+  /** Call it once ZooKeeper has set up its metrics and authentication providers. */
+  public void attachToZooKeeper() {
+    Authentication.registerProviders();
+    MetricsContext context = ServerMetrics.getMetrics().getMetricsProvider().getRootContext();
+    context.registerGauge(
+        "securekeeper_insecure_platform", () -> enclaves.images().isHardware() ? 0 : 1);
+    context.registerGaugeSet(
+        "securekeeper_platform", () -> Map.of(enclaves.images().platform(), 1));
+    context.registerGauge("securekeeper_crossings", enclaves::crossings);
+    deployment.registerMetrics(context);
+  }
+
+  /** Marks a folder without data as the deployment's, and refuses any other's. */
+  public void claim(@Nullable Path dataFolder) throws IOException {
+    DataFolder.claim(
+        Objects.requireNonNullElse(dataFolder, Path.of(".")), deployment.manifest().ownership());
+  }
+
+  /** The deployment that this replica serves. */
+  public Deployment deployment() {
+    return deployment;
+  }
+}

@@ -1,0 +1,85 @@
+package org.securekeeper.host.internal.startup;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.enclave.PoolLimits;
+import org.securekeeper.protocol.internal.Spelling;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.files.SafeFiles;
+
+/**
+ * The {@code securekeeper.*} lines of zoo.cfg. ZooKeeper makes each a system property with {@code
+ * zookeeper.} in front, so they can be given that way too.
+ */
+public record Settings(
+    @Nullable String deployment, Path keyDir, @Nullable Path nativeDir, PoolLimits pool) {
+  private static final String PREFIX = "zookeeper.securekeeper.";
+  private static final List<String> NAMES =
+      List.of(
+          "deployment",
+          "keyDir",
+          "nativeDir",
+          "clientsPerEnclave",
+          "warmEnclaves",
+          "maxEnclaves",
+          "maxHandshakes");
+
+  public static Settings from(Properties properties, @Nullable Path zooCfg) throws IOException {
+    Map<String, String> given = new HashMap<>();
+    for (String key : properties.stringPropertyNames()) {
+      if (key.toLowerCase(Locale.ROOT).startsWith(PREFIX)) {
+        String name = key.substring(PREFIX.length());
+        if (!NAMES.contains(name)) {
+          throw new BadInputException(
+              "There is no setting securekeeper.%s. Did you mean securekeeper.%s?"
+                  .formatted(name, Spelling.closest(name, NAMES)));
+        }
+        given.put(name, properties.getProperty(key).strip());
+      }
+    }
+    String deployment = given.get("deployment");
+    if (deployment != null && !deployment.matches("[0-9a-fA-F]{64}")) {
+      throw new BadInputException(
+          "securekeeper.deployment must be the 64 hex digits that securekeeper init printed.");
+    }
+    String nativeDir = given.get("nativeDir");
+    return new Settings(
+        deployment == null ? null : deployment.toLowerCase(Locale.ROOT),
+        keyDir(given.get("keyDir"), zooCfg),
+        nativeDir == null ? null : Path.of(nativeDir),
+        new PoolLimits(
+            number(given, "clientsPerEnclave", 1, 1, 1024),
+            number(given, "warmEnclaves", 8, 0, 8192),
+            number(given, "maxEnclaves", 4096, 1, 8192),
+            number(given, "maxHandshakes", 1024, 1, 65536)));
+  }
+
+  private static Path keyDir(@Nullable String given, @Nullable Path zooCfg) throws IOException {
+    if (given != null) {
+      return Path.of(given);
+    }
+    if (zooCfg == null) {
+      throw new BadInputException(
+          "Without a zoo.cfg, set the system property " + PREFIX + "keyDir.");
+    }
+    return SafeFiles.parent(zooCfg).resolve("keys");
+  }
+
+  private static int number(Map<String, String> given, String name, int otherwise, int min, int max)
+      throws IOException {
+    String text = given.getOrDefault(name, String.valueOf(otherwise));
+    int value = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : -1;
+    if (value < min || value > max) {
+      throw new BadInputException(
+          "securekeeper.%s must be a number from %d to %d, not \"%s\"."
+              .formatted(name, min, max, text));
+    }
+    return value;
+  }
+}
