@@ -39,5 +39,12 @@
       <artifactId>snappy-java</artifactId>
       <version>1.1.10.5</version>
     </dependency>
+    <dependency>
+      <groupId>org.securekeeper</groupId>
+      <artifactId>securekeeper-client-tls</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>test-jar</type>
+    </dependency>
   </dependencies>
 </project>

@@ -37,6 +37,15 @@ class BuildChecksTest {
         .startsWith("EDL: ");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"SK_FRAME_NEW", "SK_FRAME_NEW = SK_FRAME_OLD + 1", "SK_FRAME_NEW = 010"})
+  void aConstantThatJavaCouldMisreadFailsTheBuild(String enumerator) throws Exception {
+    Path header = Files.createDirectory(folder.resolve("boundary")).resolve("frame.h");
+    Files.writeString(header, "enum { SK_FRAME_OLD = 1, " + enumerator + " };");
+    assertThat(Product.python("scripts/protocol_constants.py", folder, folder).failed())
+        .startsWith("SK_FRAME_NEW needs a plain number");
+  }
+
   @Test
   void anSgxBuildWithoutAnSdkSaysWhereToGetOne() throws Exception {
     ProcessBuilder make =

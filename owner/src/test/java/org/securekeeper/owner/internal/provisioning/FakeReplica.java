@@ -1,0 +1,99 @@
+package org.securekeeper.owner.internal.provisioning;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import org.securekeeper.attest.Claims;
+import org.securekeeper.attest.P256;
+import org.securekeeper.attest.Role;
+import org.securekeeper.attest.TestEvidence;
+import org.securekeeper.owner.internal.MemoryOwner;
+import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.protocol.internal.EnclaveKind;
+import org.securekeeper.protocol.internal.Manifest;
+import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.messages.Messages;
+import org.securekeeper.protocol.internal.messages.Offer;
+import org.securekeeper.protocol.internal.messages.Request;
+import org.securekeeper.protocol.internal.messages.SignedBundle;
+import org.securekeeper.protocol.internal.messages.StatusReport;
+
+/** Speaks the provisioning protocol on loopback, with VIRTUAL evidence and no enclave. */
+final class FakeReplica implements AutoCloseable {
+  /** The bundles that reached it, even those that it refused. */
+  final List<PerKind<SignedBundle>> received = new CopyOnWriteArrayList<>();
+
+  volatile Manifest inForce = new Manifest(new byte[0]);
+  volatile String measurement = MemoryOwner.APPROVED;
+  volatile boolean refusesBundles;
+
+  /** Changes what the counter enclave claims. The entry enclave, which comes first, is honest. */
+  volatile UnaryOperator<Claims> lie = claims -> claims;
+
+  private final ServerSocket listener = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+
+  FakeReplica() throws IOException {
+    new Thread(this::serve).start();
+  }
+
+  String address() {
+    return "127.0.0.1:" + listener.getLocalPort();
+  }
+
+  Manifest manifest(int bundle) {
+    return received.get(bundle).get(EnclaveKind.ENTRY).manifest();
+  }
+
+  private void serve() {
+    while (!listener.isClosed()) {
+      try (Socket socket = listener.accept()) {
+        var input = new DataInputStream(socket.getInputStream());
+        input.skipNBytes(Integer.BYTES);
+        while (true) {
+          socket.getOutputStream().write(answer(Request.decode(input.readNBytes(input.readInt()))));
+        }
+      } catch (IOException | GeneralSecurityException conversationOver) {
+        // The owner has hung up, or the test has ended.
+      }
+    }
+  }
+
+  private byte[] answer(Request request) throws IOException, GeneralSecurityException {
+    if (request instanceof Request.Challenge challenge) {
+      return Offer.encode(PerKind.from(kind -> offer(kind, challenge)));
+    }
+    if (request instanceof Request.Install install) {
+      received.add(PerKind.from(kind -> SignedBundle.decode(install.bundles().get(kind))));
+      if (refusesBundles) {
+        return Messages.refusal("the disk is full");
+      }
+      inForce = manifest(received.size() - 1);
+      return Messages.encode(Messages.OK, List.of());
+    }
+    return new StatusReport(inForce, "leader", "VIRTUAL", new byte[32]).encode();
+  }
+
+  private Offer offer(EnclaveKind kind, Request.Challenge challenge)
+      throws GeneralSecurityException {
+    byte[] point = P256.encode(Crypto.newP256().getPublic());
+    var honest =
+        new Claims(
+            Role.valueOf(kind.name()), challenge.deployment(), challenge.nonce(), point, point);
+    byte[] claims = (kind == EnclaveKind.COUNTER ? lie.apply(honest) : honest).encode();
+    return new Offer(
+        claims,
+        TestEvidence.virtual(HexFormat.of().parseHex(measurement), Claims.reportData(claims)));
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+  }
+}
