@@ -54,6 +54,11 @@
         <artifactId>slf4j-api</artifactId>
         <version>2.0.13</version>
       </dependency>
+      <dependency>
+        <groupId>org.awaitility</groupId>
+        <artifactId>awaitility</artifactId>
+        <version>4.3.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -144,6 +149,10 @@
             <systemPropertyVariables>
               <project.root>${maven.multiModuleProjectDirectory}</project.root>
             </systemPropertyVariables>
+            <environmentVariables>
+              <!-- For the tests that hold simulated enclaves in their own JVM. -->
+              <LD_PRELOAD>${java.home}/lib/libjsig.so</LD_PRELOAD>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -26,7 +26,12 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.3.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -58,10 +63,6 @@
           <forkCount>2</forkCount>
           <reuseForks>false</reuseForks>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djute.maxbuffer=67108864 -Dfile.encoding=UTF-8</argLine>
-          <environmentVariables>
-            <!-- For the tests that hold simulated enclaves in their own JVM. -->
-            <LD_PRELOAD>${java.home}/lib/libjsig.so</LD_PRELOAD>
-          </environmentVariables>
         </configuration>
       </plugin>
     </plugins>
