@@ -1,6 +1,7 @@
 /*
  * The owner's access policy, as the table that the owner's compiler makes: a tree of path patterns
- * whose nodes hold rules. Rules only allow. docs/policy.md has the language and the table's layout.
+ * whose nodes hold rules. Rules only allow. docs/policy.md has the language, and
+ * docs/stored-format.md the table's layout.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 package org.securekeeper.attest;
 
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
+import java.net.ProtocolException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -79,7 +79,8 @@ final class BoundedHttp {
     public void onNext(List<ByteBuffer> buffers) {
       for (ByteBuffer buffer : buffers) {
         if (buffer.remaining() > Collateral.MAX_SIZE - bytes.size()) {
-          onError(new IOException("the reply has more than " + Collateral.MAX_SIZE + " bytes"));
+          onError(
+              new ProtocolException("the reply has more than " + Collateral.MAX_SIZE + " bytes"));
           return;
         }
         byte[] chunk = new byte[buffer.remaining()];

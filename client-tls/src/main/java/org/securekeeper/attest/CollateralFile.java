@@ -9,9 +9,10 @@ import java.nio.file.Path;
 import org.securekeeper.attest.AttestationException.Reason;
 
 /** Collateral from a file, which holds that of one platform model. */
-record CollateralFile(Path file) implements CollateralSource {
-  @Override
-  public Collateral fetch(Request request) throws AttestationException {
+final class CollateralFile {
+  private CollateralFile() {}
+
+  static Collateral read(Path file) throws AttestationException {
     byte[] bytes;
     try (InputStream in = Files.newInputStream(file)) {
       bytes = in.readNBytes(Collateral.MAX_SIZE + 1);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.attest.AttestationException.Reason;
 
 /** Collateral from a PCCS or from Intel's Provisioning Certification Service, API version 4. */
-final class CollateralService implements CollateralSource {
+final class CollateralService {
   static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   private static final String API = "/sgx/certification/v4";
@@ -35,15 +35,13 @@ final class CollateralService implements CollateralSource {
     this.timeout = timeout;
   }
 
-  @Override
-  public Collateral fetch(Request request) throws AttestationException {
+  Collateral fetch(String fmspc, String ca, @Nullable URI rootCrl) throws AttestationException {
     BoundedHttp http = new BoundedHttp(timeout);
-    HttpResponse<byte[]> tcb = ok(http.get(base.resolve("tcb?fmspc=" + request.fmspc())));
+    HttpResponse<byte[]> tcb = ok(http.get(base.resolve("tcb?fmspc=" + fmspc)));
     HttpResponse<byte[]> qe = ok(http.get(base.resolve("qe/identity")));
-    HttpResponse<byte[]> pckCrl =
-        ok(http.get(base.resolve("pckcrl?ca=" + request.ca() + "&encoding=der")));
+    HttpResponse<byte[]> pckCrl = ok(http.get(base.resolve("pckcrl?ca=" + ca + "&encoding=der")));
     return new Collateral(
-        crl(rootCrl(http, request.rootCrl())),
+        crl(rootCrl(http, rootCrl)),
         crl(pckCrl),
         chain(pckCrl, "SGX-PCK-CRL-Issuer-Chain"),
         document(tcb, "tcbInfo", "TCB-Info-Issuer-Chain"),

@@ -40,7 +40,7 @@ public interface CollateralSource {
 
   /** Reads a file in the layout of {@link Collateral#toJson}, anew for each quote. */
   static CollateralSource file(Path file) {
-    return new CollateralFile(file);
+    return request -> CollateralFile.read(file);
   }
 
   /**
@@ -52,7 +52,8 @@ public interface CollateralSource {
    * @throws IllegalArgumentException unless it is a plain HTTP or HTTPS address
    */
   static CollateralSource service(URI address) {
-    return new CollateralService(address, CollateralService.TIMEOUT);
+    var service = new CollateralService(address, CollateralService.TIMEOUT);
+    return request -> service.fetch(request.fmspc(), request.ca(), request.rootCrl());
   }
 
   /** Has no collateral, so that every hardware quote is refused with advice to configure some. */

@@ -178,10 +178,9 @@ final class CollateralSourceTest {
           exchange.getResponseBody().flush();
           done.join();
         });
+    var impatient = new CollateralService(service.address(""), Duration.ofMillis(300));
     try {
-      assertRefused(
-              Reason.COLLATERAL_UNAVAILABLE,
-              () -> verify(new CollateralService(service.address(""), Duration.ofMillis(300))))
+      assertRefused(Reason.COLLATERAL_UNAVAILABLE, () -> impatient.fetch("00", "processor", null))
           .hasMessageContaining("300 ms");
     } finally {
       done.complete(null);

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -55,9 +57,16 @@ final class ClientSettingsTest {
     set("collateral", Files.writeString(folder.resolve("collateral.json"), json).toString());
     assertThat(ClientSettings.from(properties).collateral().fetch(REQUEST).toJson())
         .isEqualTo(json);
-    set("collateral", "https://127.0.0.1:8081");
-    assertThat(ClientSettings.from(properties).collateral().getClass().getSimpleName())
-        .isEqualTo("CollateralService");
+
+    HttpServer empty = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    empty.start();
+    try {
+      set("collateral", "http://127.0.0.1:" + empty.getAddress().getPort());
+      assertThatThrownBy(() -> ClientSettings.from(properties).collateral().fetch(REQUEST))
+          .hasMessageContainingAll("/sgx/certification/v4/tcb", "404");
+    } finally {
+      empty.stop(0);
+    }
   }
 
   @ParameterizedTest
