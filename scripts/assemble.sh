@@ -50,7 +50,7 @@ echo "$class_path" | tr : '\n' | grep -v -e "/zookeeper-$version.jar" \
   while read -r library; do cp "$library" dist/lib; done
 # The owner's library travels in the command's jar, where programs written for release 1 find it.
 cp cli/target/securekeeper-cli-*.jar dist/lib
-jar --update --no-manifest --file dist/lib/securekeeper-cli-*.jar -C owner/target/classes .
+jar --update --file dist/lib/securekeeper-cli-*.jar -C owner/target/classes .
 mkdir -p dist/share dist/licences
 cp packaging/* dist/share
 cp LICENSE NOTICE dist

@@ -78,6 +78,12 @@ class OperatorTest {
   }
 
   @Test
+  void theCommandKnowsItsVersionAndZooKeepers() throws Exception {
+    assertThat(Product.securekeeper("--version").ok())
+        .matches("SecureKeeper [0-9.]+\nApache ZooKeeper [0-9.]+\n");
+  }
+
+  @Test
   void statusMetricsAndRevealShowWhatAReplicaDoes() throws Exception {
     int http = Ports.block();
     Options options =
