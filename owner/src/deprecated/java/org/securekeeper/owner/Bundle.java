@@ -12,8 +12,10 @@ import org.securekeeper.protocol.internal.BundleField;
 @Deprecated
 public final class Bundle {
   private final org.securekeeper.owner.internal.provisioning.Bundle target;
+  private final State state;
 
   public Bundle(State state, Secrets secrets, Claims recipient, byte[] previous, Instant now) {
+    this.state = state;
     target =
         new org.securekeeper.owner.internal.provisioning.Bundle(
             state.target(), secrets, recipient, previous, now);
@@ -28,7 +30,7 @@ public final class Bundle {
   }
 
   public Bundle withServer(byte[] certificate) throws IOException {
-    target.withServer(certificate);
+    target.withServer(state.target(), certificate);
     return this;
   }
 

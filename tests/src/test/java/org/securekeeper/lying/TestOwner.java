@@ -77,7 +77,8 @@ final class TestOwner {
                 Instant.now(),
                 Duration.ofDays(1));
     Bundle bundle =
-        new Bundle(state, with, claims, new byte[0], now).withServer(certificate.getEncoded());
+        new Bundle(state, with, claims, new byte[0], now)
+            .withServer(state, certificate.getEncoded());
     for (BundleField tag :
         List.of(
             BundleField.NAME_KEY,

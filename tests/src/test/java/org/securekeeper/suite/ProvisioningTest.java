@@ -99,7 +99,7 @@ class ProvisioningTest {
   private static Bundle bundle(OwnerState state, Secrets secrets, Claims claims)
       throws IOException {
     return new Bundle(state, secrets, claims, new byte[0], Instant.now())
-        .withServer(state.serverCa().certificate());
+        .withServer(state, state.serverCa().certificate());
   }
 
   /** Answers a real challenge with a bundle of the test's making. */
@@ -366,7 +366,7 @@ class ProvisioningTest {
               .getEncoded();
       Bundle later =
           new Bundle(state, secrets, entry, new byte[0], Instant.now().plus(Duration.ofDays(2)));
-      byte[] forEntry = later.withServer(certificate).sign().encode();
+      byte[] forEntry = later.withServer(state, certificate).sign().encode();
       byte[] forCounter = bundle(state, secrets, claims(offers, COUNTER)).sign().encode();
       link.install(PerKind.of(Map.of(ENTRY, forEntry, COUNTER, forCounter)));
 

@@ -165,7 +165,8 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
         EnclaveTls tls = new EnclaveTls(deployment, cnxn);
         tls.handshake().whenComplete((done, failure) -> handshakes.decrementAndGet());
         context.pipeline().addAfter(context.name(), null, tls);
-        return true;
+        return context.pipeline().context(tls)
+            != null; // Netty removes a handler that fails to start
       }
       return false;
     }

@@ -54,6 +54,12 @@ public record Authority(X509Certificate certificate, PrivateKey key) {
   private static final Duration CA_LIFETIME = Duration.ofDays(30 * 365);
 
   /** From a certificate in DER and a key in PKCS#8. */
+  /** Leaves out the key, whose numbers some providers print. */
+  @Override
+  public String toString() {
+    return certificate.getSubjectX500Principal().getName();
+  }
+
   public static Authority of(byte[] certificate, byte[] key) throws GeneralSecurityException {
     return new Authority(Pem.certificate(certificate), Pem.privateKey(key));
   }

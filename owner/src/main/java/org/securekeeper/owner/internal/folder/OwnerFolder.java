@@ -47,7 +47,13 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
       boolean insecurePlatform,
       Set<String> measurements,
       List<X509Certificate> clientCas,
-      @Nullable PrivateKey clientCaKey) {}
+      @Nullable PrivateKey clientCaKey) {
+    /** Leaves out the passphrase and the key. */
+    @Override
+    public String toString() {
+      return "a new folder for the measurements " + measurements;
+    }
+  }
 
   private static final String STATE = "owner.json";
   private static final String SECRETS = "secrets.json";

@@ -32,7 +32,6 @@ public final class Bundle {
 
   private final Fields manifest = new Fields();
   private final Fields hidden = new Fields();
-  private final OwnerState state;
   private final Secrets secrets;
   private final Claims recipient;
 
@@ -42,7 +41,6 @@ public final class Bundle {
    * @param previous the hash of the manifest that the replica last confirmed
    */
   public Bundle(OwnerState state, Secrets secrets, Claims recipient, byte[] previous, Instant now) {
-    this.state = state;
     this.secrets = secrets;
     this.recipient = recipient;
     int keySet = state.keys().keySet();
@@ -55,7 +53,7 @@ public final class Bundle {
   }
 
   /** Adds what only the entry enclave needs, with its TLS {@code certificate} in DER. */
-  public Bundle withServer(byte[] certificate) throws IOException {
+  public Bundle withServer(OwnerState state, byte[] certificate) throws IOException {
     Charter charter = state.charter();
     if (charter.policy() != null) { // among the secrets, since it has names in it
       hidden.add(BundleField.POLICY, Policy.parse(charter.policy()).table());

@@ -70,7 +70,7 @@ public record Delivery(StateStore store, Secrets secrets, EvidenceVerifier verif
         Attested enclave = enclaves.get(kind);
         Bundle bundle = new Bundle(state, secrets, enclave.claims(), replica.manifestHash(), now);
         if (kind == EnclaveKind.ENTRY) {
-          bundle.withServer(certify(enclave, names(address, replica), now));
+          bundle.withServer(state, certify(enclave, names(address, replica), now));
         }
         bundles.put(kind, bundle.sign());
       }

@@ -76,7 +76,7 @@ public final class Provisioner {
     for (String name : replicas) {
       Address address = Address.parse(name);
       try {
-        persist(address, store.state().replicas().get(name), onlyIfDue, patience);
+        persist(name, address, onlyIfDue, patience);
         reached.add(name);
       } catch (IOException | GeneralSecurityException | AttestationException e) {
         report.failed(name, String.valueOf(e.getMessage()));
@@ -85,15 +85,15 @@ public final class Provisioner {
     return reached;
   }
 
-  private void persist(
-      Address address, Replicas.Replica replica, boolean onlyIfDue, Duration patience)
+  private void persist(String name, Address address, boolean onlyIfDue, Duration patience)
       throws IOException, GeneralSecurityException, AttestationException {
+    Replicas.Replica replica = store.state().replicas().get(name);
     long deadline = System.nanoTime() + patience.toNanos();
     while (true) {
       try {
         if (!onlyIfDue || isDue(address, replica)) {
           Delivery.Receipt receipt = delivery.deliver(address, replica);
-          store.save(store.state().confirming(address, receipt.confirmed()));
+          store.save(store.state().confirming(name, receipt.confirmed()));
           report.delivered(address.toString(), receipt);
         }
         return;

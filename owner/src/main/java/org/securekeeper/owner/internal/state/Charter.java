@@ -3,6 +3,7 @@ package org.securekeeper.owner.internal.state;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,6 +47,12 @@ public record Charter(
           text + " is not 64 hex digits, as 'securekeeper measure' prints.");
     }
     return text.toLowerCase(Locale.ROOT);
+  }
+
+  /** Leaves out the policy, which has names in it, and the settings, which may have a hash. */
+  @Override
+  public String toString() {
+    return "the charter of " + HexFormat.of().formatHex(deployment());
   }
 
   /** The deployment's id. */

@@ -8,7 +8,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -133,9 +132,9 @@ public record OwnerState(
     return with(replicas.withNextSerial());
   }
 
-  /** The replica at {@code address} has said that a bundle is in force. */
-  public OwnerState confirming(Address address, Replicas.Replica confirmed) {
-    return with(replicas.with(address.toString(), confirmed));
+  /** The replica that the state knows as {@code address} has said that a bundle is in force. */
+  public OwnerState confirming(String address, Replicas.Replica confirmed) {
+    return with(replicas.with(address, confirmed));
   }
 
   private OwnerState with(Charter next) {

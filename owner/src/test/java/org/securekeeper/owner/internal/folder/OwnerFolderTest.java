@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.securekeeper.owner.Address;
 import org.securekeeper.owner.internal.MemoryOwner;
 import org.securekeeper.owner.internal.state.Clients;
 import org.securekeeper.owner.internal.state.OwnerState;
@@ -41,7 +40,7 @@ class OwnerFolderTest {
             .withPolicy("/** all: anyone")
             .revoking(owner.certify("x"))
             .withNextSerial()
-            .confirming(Address.parse("a:1"), replica);
+            .confirming("a:1", replica);
     try (OwnerFolder open = OwnerFolder.open(folder)) {
       open.save(saved);
     }

@@ -19,6 +19,7 @@ import org.securekeeper.attest.EvidenceVerifier;
 import org.securekeeper.attest.Role;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.internal.MemoryOwner;
+import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.protocol.internal.BundleField;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Fields;
@@ -91,6 +92,15 @@ class ProvisionerTest implements Provisioner.Report {
     second.refusesBundles = false;
     assertThat(provisioner().rotate(Duration.ZERO)).isTrue();
     assertThat(first.inForce.keyStates()).isEqualTo(Map.of(1, "read", 2, "write"));
+  }
+
+  @Test
+  void aReplicaWhoseAddressWasStoredWithCapitalsDoesNotHoldUpARotation() throws Exception {
+    String stored = second.address().replace("127.0.0.1", "LOCALHOST");
+    owner.save(owner.state().forgetting(second.address()).confirming(stored, Replicas.Replica.NEW));
+    assertThat(provisioner().rotate(Duration.ZERO)).isTrue();
+    assertThat(owner.state().replicas().addresses()).containsExactly(first.address(), stored);
+    assertThat(owner.state().keys().isRotating()).isFalse();
   }
 
   @Test

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.securekeeper.owner.Address;
 import org.securekeeper.owner.internal.MemoryOwner;
 import org.securekeeper.protocol.internal.KeyState;
 import org.securekeeper.protocol.internal.Sha256;
@@ -42,13 +41,23 @@ class OwnerStateTest {
               state.replicas().generation(),
               state.keys().newestKey(),
               100);
-      state = state.confirming(Address.parse(address), replica);
+      state = state.confirming(address, replica);
     }
     return state;
   }
 
   private static boolean isBehind(OwnerState state) {
     return state.replicas().isBehind(state.replicas().get("a:1"), Instant.EPOCH);
+  }
+
+  @Test
+  void nothingThatMightBeLoggedPrintsASecret() throws Exception {
+    OwnerState state =
+        start
+            .withPolicy("/merger/** read: anyone")
+            .withSetting(Setting.SUPER_DIGEST, "root:c2VjcmV0c2VjcmV0c2VjcmV0c2U=");
+    assertThat(state.toString()).doesNotContain("merger", "c2VjcmV0");
+    assertThat(MemoryOwner.options("hunter2").toString()).doesNotContain("hunter2");
   }
 
   @Test
