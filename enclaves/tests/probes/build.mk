@@ -1,5 +1,5 @@
 # make coverage  fails if the C tests and the lying host run less than 90% of the trusted lines
-# make mutants   removes each integrity and policy check in turn, and fails if no test does
+# make mutants   removes each check in turn, and fails unless an assertion or uncaught.txt has it
 
 .PHONY: coverage mutants
 PROBED := $(OUT)/sanitized/probed
@@ -7,9 +7,10 @@ probed = $(patsubst %.c,$(PROBED)/%.o,$(1))
 PROBED_FLAGS = -std=c11 -g -fPIC -fvisibility=hidden -maes -mpclmul -MD -MP $(TRUSTED_CPPFLAGS)
 PROBED_SOURCES := $(COMMON_SOURCES) $(PLATFORM_SOURCES) $(ENTRY_SOURCES) $(COUNTER_SOURCES)
 
-$(call probed,$(PROBED_SOURCES)): $(PROBED)/%.o: %.c scripts/probes.py $(BUILD_FILES) | $(GENERATED)
-	$(call step,CC,$@) python3 scripts/probes.py rewrite $< >$(@:.o=.c) && $(CC) $(PROBED_FLAGS) \
-	  --coverage -include enclaves/tests/probes/removed.h -c $(@:.o=.c) -o $@
+$(call probed,$(PROBED_SOURCES)): $(PROBED)/%.o: %.c scripts/probes/checks.py scripts/probes/c_source.py \
+    $(BUILD_FILES) | $(GENERATED)
+	$(call step,CC,$@) python3 -B scripts/probes/checks.py $< >$(@:.o=.c) && $(CC) $(PROBED_FLAGS) \
+	  --coverage -iquote $(<D) -include enclaves/tests/probes/probe.h -c $(@:.o=.c) -o $@
 $(PROBED)/%.o: %.c $(BUILD_FILES) | $(GENERATED)
 	$(call step,CC,$@) $(CC) $(PROBED_FLAGS) -O1 -c $< -o $@
 
@@ -20,7 +21,7 @@ $(PROBED)/%.enclave: $(call probed,$(COMMON_SOURCES) $(PLATFORM_SOURCES) $(EDGE)
 	$(call step,LINK,$@) $(CC) --coverage -o $@ $(filter %.o,$^) -Wl,-Bsymbolic,--gc-sections \
 	  $(call platform_link,$(RIG_LIBRARIES))
 
-$(PROBED)/c-tests: $(call probed,$(C_TEST_SOURCES) $(UNDER_TEST)) $(OUT)/libmbedtls.a
+$(PROBED)/c-tests: $(call probed,$(C_TEST_LINKED)) $(OUT)/libmbedtls.a
 	$(call step,LINK,$@) $(CC) --coverage $^ $(IPP)/lib/libippcp.a -Wl,--gc-sections -o $@
 
 $(PROBED)/libsecurekeeper.so: private BRIDGE_SOURCES := \
@@ -30,4 +31,4 @@ $(PROBED)/libsecurekeeper.so: $(OUT)/libsecurekeeper.so enclaves/tests/probes/dl
 
 coverage mutants: $(addprefix $(PROBED)/,entry.enclave counter.enclave c-tests libsecurekeeper.so) \
     $(TEST_CLASSES)
-	@python3 scripts/probes.py $@ $(PROBED) $(TEST_CLASS_PATH) $(PROBED_SOURCES)
+	@python3 -B scripts/probes/$@.py $(PROBED) $(TEST_CLASS_PATH) $(PROBED_SOURCES)

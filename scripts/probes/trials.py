@@ -1,0 +1,45 @@
+"""How a test can end on the probed build, and what a suite of tests offers."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Protocol
+
+
+class Ending(Enum):
+    """Only FAILED catches a mutant."""
+
+    PASSED = "passed"
+    FAILED = "failed an assertion"
+    CRASHED = "crash"
+    ABORTED = "abort"
+    THREW = "exception"
+    TIMED_OUT = "time-out"
+    NOT_STARTED = "no start"
+
+
+@dataclass
+class Result:
+    test: str
+    ending: Ending
+    seconds: float = 0
+    output: list[str] = field(default_factory=list)
+
+    def was_decided_by(self, probe: str) -> bool:
+        """Whether that probe's mutant would have changed a value in this unmutated run."""
+        return f"DECIDED {probe}" in self.output
+
+
+class Suite(Protocol):
+    def run_all(self) -> list[Result]:
+        """With every check in place."""
+
+    def run_mutant(self, probe: str, tests: list[Result]) -> Iterator[Ending]:
+        """Runs `tests` again without one check. A crash in one hides no other."""
+
+
+def environment(probe: str | None) -> dict[str, str]:
+    """For a process in which that probe's check is removed."""
+    inherited = {name: value for name, value in os.environ.items() if name != "FORCED_PROBE"}
+    return inherited if probe is None else inherited | {"FORCED_PROBE": probe}
