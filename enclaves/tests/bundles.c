@@ -1,6 +1,7 @@
 #include "bundles.h"
 
-psa_key_id_t counting_key(uint8_t first, psa_key_usage_t usage, psa_algorithm_t algorithm) {
+/* A P-256 key pair whose private key is the 32 bytes that count up from `first`. */
+static psa_key_id_t counting_key(uint8_t first, psa_key_usage_t usage, psa_algorithm_t algorithm) {
   uint8_t scalar[SK_KEY_SIZE];
   psa_key_id_t key;
   psa_key_attributes_t kind = PSA_KEY_ATTRIBUTES_INIT;
@@ -40,4 +41,12 @@ sk_bytes without_field(sk_bytes fields, sk_field tag) {
     }
   }
   return sk_buffer_from(rest, 0);
+}
+
+sk_bytes with_field(sk_bytes fields, uint32_t tag, sk_bytes value) {
+  sk_buffer *more = test_buffer();
+  CHECK_OK(sk_buffer_append(more, fields));
+  CHECK_OK(sk_buffer_append_u32(more, tag));
+  CHECK_OK(sk_buffer_append_sized(more, value));
+  return sk_buffer_from(more, 0);
 }

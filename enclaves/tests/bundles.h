@@ -5,9 +5,6 @@
 #include "golden_bundle.h"
 #include "provisioning/provision.h"
 
-/* A P-256 key pair whose private key is the 32 bytes that count up from `first`. */
-psa_key_id_t counting_key(uint8_t first, psa_key_usage_t usage, psa_algorithm_t algorithm);
-
 /* The challenge that the golden delivery answers. The caller clears it. */
 sk_challenge golden_challenge(void);
 
@@ -16,6 +13,9 @@ sk_bytes golden_fields(void);
 
 /* A copy of `fields` that has none with `tag`. */
 sk_bytes without_field(sk_bytes fields, sk_field tag);
+
+/* A copy of `fields` with one more at its end. */
+sk_bytes with_field(sk_bytes fields, uint32_t tag, sk_bytes value);
 
 /* Declares `bundle`, made of `fields`. */
 #define BUNDLE(fields)                                 \

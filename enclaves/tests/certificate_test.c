@@ -1,5 +1,7 @@
 #include "certificate.h"
 
+#include <mbedtls/oid.h>
+
 #include "check.h"
 
 TEST(a_certificate_is_valid_from_its_first_second_to_its_last) {
@@ -12,4 +14,18 @@ TEST(a_certificate_is_valid_from_its_first_second_to_its_last) {
   CHECK(sk_certificate_check_dates(&certificate, last) == 0);
   CHECK(sk_certificate_check_dates(&certificate, last + 1) == MBEDTLS_X509_BADCERT_EXPIRED);
   CHECK(sk_certificate_check_dates(&certificate, UINT64_MAX) == MBEDTLS_X509_BADCERT_EXPIRED);
+}
+
+static bool names_a_unit(const char *attribute_type) {
+  const mbedtls_x509_crt certificate = {
+      .subject = {.oid = {.len = strlen(attribute_type), .p = (uint8_t *)attribute_type},
+                  .val = {.len = 3, .p = (uint8_t *)"Ops"}}};
+  sk_buffer *facts = test_buffer();
+  CHECK_OK(sk_certificate_facts(&certificate, facts));
+  return sk_field_has(sk_buffer_from(facts, 0), (sk_field)SK_FACT_OU, text("Ops"));
+}
+
+TEST(no_other_attribute_of_a_subject_passes_for_its_unit) {
+  CHECK(names_a_unit(MBEDTLS_OID_AT_ORG_UNIT));
+  CHECK(!names_a_unit(MBEDTLS_OID_AT_ORGANIZATION));
 }

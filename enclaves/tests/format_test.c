@@ -2,6 +2,7 @@
 #include "base/base64url.h"
 #include "check.h"
 #include "provisioning/seal.h"
+#include "storage/name.h"
 #include "storage/payload.h"
 
 #define KEYS (&test_bundle()->keys)
@@ -50,6 +51,21 @@ TEST(paths_have_their_golden_form) {
   check_path("/zookeeper/app", false, "/zookeeper/" GOLDEN_UNDER_ZOOKEEPER);
   check_path("/zookeeper/quota/app/zookeeper_limits", false,
              "/zookeeper/quota/" GOLDEN_APP "/zookeeper_limits");
+}
+
+TEST(under_a_quota_only_the_two_value_nodes_have_clear_names) {
+  check_path("/zookeeper/quota/app/zookeeper_stats", false,
+             "/zookeeper/quota/" GOLDEN_APP "/zookeeper_stats");
+  check_path("/zookeeper/quota/app/job-0000000042", false,
+             "/zookeeper/quota/" GOLDEN_APP "/" GOLDEN_NUMBERED);
+}
+
+TEST(a_name_with_a_character_that_zookeeper_refuses_is_invalid) {
+  const char *refused[] = {"/a\x7f", "/a\xc3", "/\xc2\x85", "/\xee\x80\x80", "/\xf0\x9f\x98\x80"};
+  CHECK(!node_of("/\xe2\x82\xac", false).invalid);
+  for (size_t i = 0; i < SK_COUNT(refused); i++) {
+    CHECK(node_of(refused[i], false).invalid);
+  }
 }
 
 TEST(payloads_have_their_golden_form) {
@@ -194,8 +210,9 @@ TEST(only_a_pending_payload_of_the_same_prefix_is_numbered) {
 
 TEST(a_quota_value_is_clear_only_if_it_fits_the_grammar) {
   const char *path = "/zookeeper/quota/app/zookeeper_limits";
-  const char *others[] = {"secret",         "count=1,secret=2", "count=",
-                          "count=1bytes=2", "count=1,",         "count=9223372036854775808"};
+  const char *others[] = {
+      "secret",   "count=1,secret=2",          "count=", "count=1bytes=2",
+      "count=1,", "count=9223372036854775808", "5",      "count=1,count=2,count=3,count=4,secret"};
   sk_node node = node_of(path, false);
   CHECK_OK(open_as(path, text("count=5,bytes=-1=;byteHardLimit=7;countHardLimit=9")));
   for (size_t i = 0; i < SK_COUNT(others); i++) {
@@ -254,21 +271,23 @@ TEST(an_authentic_payload_of_an_unknown_version_kind_or_flag_is_refused) {
 }
 
 static bool opens_with_padding(const char *last_block) {
+  sk_bytes padded = hex(last_block);
   uint8_t raw[2 * SK_BLOCK_SIZE];
   char stored[45] = "/";
   sk_block state = KEYS->names.initial;
   sk_block siv;
-  memcpy(raw + SK_BLOCK_SIZE, hex(last_block).data, SK_BLOCK_SIZE);
+  memcpy(raw + SK_BLOCK_SIZE, padded.data, padded.size);
   CHECK_OK(sk_siv_absorb(&KEYS->names, &state, SK_ARRAY(KEYS->root.bytes)));
-  CHECK_OK(sk_siv_seal(&KEYS->names, state, raw + SK_BLOCK_SIZE, SK_BLOCK_SIZE, &siv));
+  CHECK_OK(sk_siv_seal(&KEYS->names, state, raw + SK_BLOCK_SIZE, padded.size, &siv));
   memcpy(raw, siv.bytes, SK_BLOCK_SIZE);
-  sk_base64url_encode(SK_ARRAY(raw), (uint8_t *)stored + 1);
+  sk_base64url_encode((sk_bytes){raw, SK_BLOCK_SIZE + padded.size}, (uint8_t *)stored + 1);
   return !is_refused(stored, false);
 }
 
 TEST(an_authentic_name_without_its_padding_is_refused) {
   CHECK(opens_with_padding("61707080000000000000000000000000"));
   CHECK(!opens_with_padding("61707081000000000000000000000000"));
+  CHECK(!opens_with_padding("61707080"));
 }
 
 /* The last name of `path`, as its parent's listing would have it. */
@@ -289,4 +308,46 @@ TEST(no_listing_has_an_invalid_name_or_a_child_of_a_quota_value) {
   CHECK(as_child("/app", "/app/..") == SK_E_INTEGRITY);
   CHECK(as_child("/zookeeper/quota/app/zookeeper_limits", "/app/zookeeper_limits/x") ==
         SK_E_INTEGRITY);
+}
+
+static bool id_becomes(const char *id, sk_direction direction, const char *expected) {
+  sk_buffer *out = test_buffer();
+  return sk_id_translate(KEYS, text(id), direction, out) == SK_OK && holds(out, text(expected));
+}
+
+TEST(the_only_clear_part_of_an_id_is_zookeepers_mask_for_a_hash) {
+  const char *forged[] = {"x", (GOLDEN_USER ":y"), (GOLDEN_USER ":x:")};
+  CHECK(id_becomes(GOLDEN_USER ":x", SK_RESTORE, "alice:x"));
+  CHECK(!id_becomes("alice:x", SK_CONCEAL, GOLDEN_USER ":x"));
+  for (size_t i = 0; i < SK_COUNT(forged); i++) {
+    CHECK(sk_id_translate(KEYS, text(forged[i]), SK_RESTORE, test_buffer()) == SK_E_INTEGRITY);
+  }
+}
+
+/* The length that a client sees for a stored one, or -1 if that is refused. */
+static int32_t plain_length(const char *path, int32_t length) {
+  sk_node node = node_of(path, false);
+  return sk_payload_plain_length(&node, &length) == SK_OK ? length : -1;
+}
+
+TEST(only_a_clear_or_built_in_node_has_a_length_without_the_overhead) {
+  CHECK(plain_length("/zookeeper/config", 100) == 100);
+  CHECK(plain_length("/", 0) == 0);
+  CHECK(plain_length("/app", 0) == -1);
+}
+
+TEST(a_memo_answers_only_the_very_question_that_it_noted) {
+  sk_memo memo = {0};
+  const sk_block salt = {0};
+  sk_block siv = {0};
+  sk_bytes result;
+  const sk_question noted = {1, {{0}}, text("a long name")};
+  /* These differ where the choice of a set does not look. */
+  const sk_question others[] = {
+      {2, {{0}}, noted.text}, {1, {{[15] = 1}}, noted.text}, {1, {{0}}, text("A long name")}};
+  sk_memo_note(&memo, &salt, &noted, &siv, text("stored"));
+  CHECK(sk_memo_recall(&memo, &salt, &noted, &siv, &result) && sk_equal(result, text("stored")));
+  for (size_t i = 0; i < SK_COUNT(others); i++) {
+    CHECK(!sk_memo_recall(&memo, &salt, &others[i], &siv, &result));
+  }
 }

@@ -26,9 +26,6 @@
 /* The first bytes of the two private keys of the enclave that the delivery is for. */
 enum { GOLDEN_PROVISIONING_KEY_FROM = 0xb0, GOLDEN_TLS_KEY_FROM = 0xd0 };
 
-/* The first byte of the owner's signing key. */
-enum { GOLDEN_OWNER_KEY_FROM = 0x01 };
-
 /* The deployment id. */
 #define GOLDEN_DEPLOYMENT "eda0bc990e53c00e4d731410b0564dda8d568bb384542aeb7a6800e405283bc8"
 

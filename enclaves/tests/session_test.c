@@ -6,11 +6,14 @@
 enum {
   CREATE = 1,
   GET_DATA = 4,
+  SET_ACL = 7,
   GET_CHILDREN = 8,
   PING = 11,
   MULTI = 14,
+  CREATE2 = 15,
   RECONFIG = 16,
-  AUTH = 100
+  AUTH = 100,
+  GET_EPHEMERALS = 103
 };
 
 static sk_error from_client(sk_session *session, sk_bytes bytes, sk_buffer *out) {
@@ -347,4 +350,75 @@ TEST(a_stat_with_too_little_data_for_a_payload_is_refused) {
   SESSION;
   ASK("iisb", 1, 3, "/app", 0);
   CHECK(answers(&session, message("ilit", 1, 0, 47), INCONSISTENT(1)));
+}
+
+static bool acl_id_becomes(const char *scheme, const char *id, const char *stored) {
+  SESSION;
+  return forwards(&session, message("iisiissi", 1, SET_ACL, "/", 1, 31, scheme, id, -1),
+                  message("iisiissi", 1, SET_ACL, "/", 1, 31, scheme, stored, -1));
+}
+
+TEST(an_acls_id_goes_out_in_clear_only_for_the_world_or_a_scheme_that_the_owner_lists) {
+  CHECK(acl_id_becomes("world", "anyone", "anyone"));
+  CHECK(acl_id_becomes("ip", "192.0.2.1", "192.0.2.1"));
+  CHECK(acl_id_becomes("digest", "alice", GOLDEN_USER));
+}
+
+TEST(ephemerals_are_those_that_start_with_the_prefix) {
+  const sk_bytes stored = message("iliis", 1, 0, 1, "/" GOLDEN_APP);
+  SESSION;
+  ASK("iis", 1, GET_EPHEMERALS, "/ap");
+  CHECK(answers(&session, stored, message("iliis", 1, 0, 1, "/app")));
+  ASK("iis", 1, GET_EPHEMERALS, " / ");
+  CHECK(answers(&session, stored, message("iliis", 1, 0, 1, "/app")));
+  ASK("iis", 1, GET_EPHEMERALS, "/other");
+  CHECK(answers(&session, stored, message("ilii", 1, 0, 0)));
+}
+
+TEST(an_invalid_path_is_no_ephemeral) {
+  SESSION;
+  sk_buffer *stored = test_buffer();
+  sk_node node;
+  CHECK_OK(sk_path_encrypt(&test_bundle()->keys, text("/app/.."), false, stored, &node));
+  CHECK_OK(sk_buffer_append(stored, hex("00")));
+  ASK("iis", 1, GET_EPHEMERALS, "/");
+  CHECK(answers(&session, message("iliis", 1, 0, 1, stored->data), INCONSISTENT(1)));
+}
+
+TEST(a_null_in_a_listing_ends_the_session) {
+  SESSION;
+  ASK("iisb", 1, GET_CHILDREN, "/app", 0);
+  CHECK(closes(&session, message("iliii", 1, 0, 1, -1), SK_E_MALFORMED));
+}
+
+TEST(an_event_with_trailing_bytes_ends_the_session) {
+  SESSION;
+  CHECK(closes(&session, message("iliiisi", -1, 0, 1, 3, "/" GOLDEN_APP, 0), SK_E_MALFORMED));
+}
+
+TEST(a_container_or_a_create2_in_a_multi_cannot_be_answered_without_a_stat) {
+  const struct {
+    int opcode, mode;
+  } creates[] = {{CREATE, 4}, {CREATE2, 0}};
+  for (size_t i = 0; i < SK_COUNT(creates); i++) {
+    SESSION;
+    ASK("iiibissiiibi", 1, MULTI, creates[i].opcode, 0, -1, "/app", "", 0, creates[i].mode, -1, 1,
+        -1);
+    CHECK(closes(&session, message("iliibisibi", 1, 0, CREATE, 0, 0, "/" GOLDEN_APP, -1, 1, -1),
+                 SK_E_MALFORMED));
+  }
+}
+
+TEST(only_stmk_has_an_argument_that_passes) {
+  SK_CLEANUP(sk_session_free) sk_session session = {0};
+  CHECK(forwards(&session, text("ruok and a secret"), text("ruok")));
+}
+
+TEST(the_hosts_digest_algorithm_must_be_a_known_name_that_ends_within_its_field) {
+  const char *settings[] = {"000004000000000000", "00000400000000045348413100",
+                            "00000400000000055348413000"}; /* none, "SHA1" unended, "SHA0" */
+  for (size_t i = 0; i < SK_COUNT(settings); i++) {
+    SK_CLEANUP(sk_session_free) sk_session session = {0};
+    CHECK(sk_session_init(&session, hex(settings[i])) == SK_E_MALFORMED);
+  }
 }

@@ -21,7 +21,7 @@ from pathlib import Path
 from c_source import Function, Source, Span
 
 REFUSAL = r"\b(?:SK_E_\w+|SK_DENIED|MBEDTLS_(?:ERR_\w+|X509_BADCERT_\w+|SSL_VERIFY_REQUIRED))\b"
-GIVEN = re.compile(rf"(?<![=!]= )(?<!case ){REFUSAL}(?! [=!]=)")
+GIVEN = re.compile(rf"(?<![=!]= )(?<!case ){REFUSAL}(?! !?=)")
 GUARDED = re.compile(rf"\?\s+(?:SK_OK|0)\s+:\s+({REFUSAL})")
 STORED = re.compile(r"^ +(?:bool \w+|\*holds) =\s([^;]+);", re.MULTILINE)
 RETURNED = re.compile(r"\breturn ([^;]+);")

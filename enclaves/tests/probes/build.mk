@@ -14,6 +14,11 @@ $(call probed,$(PROBED_SOURCES)): $(PROBED)/%.o: %.c scripts/probes/checks.py sc
 $(PROBED)/%.o: %.c $(BUILD_FILES) | $(GENERATED)
 	$(call step,CC,$@) $(CC) $(PROBED_FLAGS) -O1 -c $< -o $@
 
+# ecalls.c includes enclave.c, and must get the probed copy.
+$(PROBED)/enclaves/tests/ecalls.o: $(PROBED)/enclaves/common/boundary/enclave.o
+$(PROBED)/enclaves/tests/ecalls.o: private PROBED_FLAGS += -iquote $(PROBED)/enclaves/common \
+  -iquote enclaves/common/boundary -include enclaves/tests/probes/probe.h
+
 $(PROBED)/entry.enclave: $(call probed,$(ENTRY_SOURCES) $(JUTE)/zookeeper.jute.c)
 $(PROBED)/counter.enclave: $(call probed,$(COUNTER_SOURCES))
 $(PROBED)/%.enclave: $(call probed,$(COMMON_SOURCES) $(PLATFORM_SOURCES) $(EDGE)/securekeeper_t.c) \

@@ -1,0 +1,56 @@
+/* A connection whose client never gets through the handshake. */
+#include "tls.h"
+
+#include "bundles.h"
+
+typedef struct {
+  sk_enclave enclave;
+  sk_tls tls;
+} connection;
+
+static void open_connection(connection *opened) {
+  SK_CLEANUP(sk_server_release) sk_server *server = NULL;
+  CHECK_OK(sk_bundle_new(golden_fields(), &opened->enclave.bundle));
+  CHECK_OK(sk_server_new(opened->enclave.bundle, &server));
+  CHECK_OK(sk_tls_open(&opened->tls, &opened->enclave, server, 0, 0, test_buffer()));
+}
+
+static void close_connection(connection *closed) {
+  sk_tls_close(&closed->tls);
+  sk_bundle_free(&closed->enclave.bundle);
+  sk_buffer_free(&closed->enclave.out);
+}
+
+#define CONNECTION(name)                              \
+  SK_CLEANUP(close_connection) connection name = {0}; \
+  open_connection(&(name))
+
+static sk_error answer_to(sk_bytes records) {
+  CONNECTION(client);
+  sk_buffer *plain = test_buffer();
+  sk_error error = sk_tls_receive(&client.tls, records, plain);
+  CHECK(plain->size == 0 && !client.tls.established);
+  return error;
+}
+
+/* A ClientHello with one cipher suite and an empty list of extensions. */
+#define HELLO(version, suite)                                            \
+  hex("160301002f0100002b" version                                       \
+      "0000000000000000000000000000000000000000000000000000000000000000" \
+      "000002" suite "01000000")
+
+TEST(a_handshake_that_cannot_go_on_ends_the_connection_and_says_why) {
+  CHECK_OK(answer_to(hex("1603")));
+  CHECK(answer_to(text("GET / HTTP/1.1\r\n\r\n")) == SK_E_TLS);
+  CHECK(answer_to(hex("15030300020100")) == SK_E_PEER_CLOSED);
+  CHECK(answer_to(hex("15030300020230")) == SK_E_PEER_ALERT);
+  CHECK(answer_to(HELLO("0301", "c02b")) == SK_E_TLS_VERSION);
+  CHECK(answer_to(HELLO("0303", "0004")) == SK_E_TLS_MISMATCH);
+}
+
+TEST(a_client_that_has_shown_no_certificate_is_not_welcome_and_is_sent_nothing) {
+  CONNECTION(client);
+  CHECK(sk_tls_send(&client.tls, text("secret")) == SK_E_MISUSE);
+  CHECK(client.enclave.out.size == 0);
+  CHECK(sk_tls_check_client(&client.tls, client.enclave.bundle) == SK_E_CERTIFICATE_MISSING);
+}
