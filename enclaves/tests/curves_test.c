@@ -71,6 +71,17 @@ TEST(so_are_a_doubling_a_sum_at_infinity_and_a_scalar_of_zero) {
   CHECK(mbedtls_mpi_lset(&s.m, 0) == 0 && check_sum(&s) == 0);
 }
 
+TEST(a_negative_scalar_keeps_its_sign) {
+  SAMPLE(MBEDTLS_ECP_DP_SECP256R1);
+  CHECK(mbedtls_mpi_lset(&s.m, -1) == 0 && check_sum(&s) == 0);
+}
+
+TEST(x25519_refuses_a_scalar_that_is_not_clamped) {
+  SAMPLE(MBEDTLS_ECP_DP_CURVE25519);
+  CHECK(mbedtls_mpi_set_bit(&s.n, 0, 1) == 0);
+  CHECK(sk_ecp_mul(&s.group, &s.ours, &s.n, &s.q, seeded, NULL) == MBEDTLS_ERR_ECP_INVALID_KEY);
+}
+
 TEST(a_point_off_the_curve_is_refused) {
   SAMPLE(MBEDTLS_ECP_DP_SECP256R1);
   read_point(&s, hex("04"

@@ -61,7 +61,8 @@ TEST(under_a_quota_only_the_two_value_nodes_have_clear_names) {
 }
 
 TEST(a_name_with_a_character_that_zookeeper_refuses_is_invalid) {
-  const char *refused[] = {"/a\x7f", "/a\xc3", "/\xc2\x85", "/\xee\x80\x80", "/\xf0\x9f\x98\x80"};
+  const char *refused[] = {"/a\x7f",        "/a\xc3",        "/\xc3(",           "/\xc2\x85",
+                           "/\xee\x80\x80", "/\xef\xbf\xb0", "/\xf0\x9f\x98\x80"};
   CHECK(!node_of("/\xe2\x82\xac", false).invalid);
   for (size_t i = 0; i < SK_COUNT(refused); i++) {
     CHECK(node_of(refused[i], false).invalid);
@@ -161,6 +162,10 @@ TEST(a_name_does_not_open_under_another_parent_or_in_another_form) {
   CHECK(is_refused("/" GOLDEN_APP "/", false));
   CHECK(is_refused("//", false));
   CHECK(is_refused("/" GOLDEN_APP "/zookeeper_limits", false));
+}
+
+TEST(a_stored_name_with_nothing_after_its_siv_is_refused) {
+  CHECK(is_refused("/AAAAAAAAAAAAAAAAAAAAAA", false));
 }
 
 TEST(every_change_to_a_name_is_noticed) {

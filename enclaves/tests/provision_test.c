@@ -28,12 +28,16 @@ static sk_error answer_to(offer made) {
   return error;
 }
 
+static sk_bytes flipped(sk_bytes bytes, size_t at) {
+  sk_buffer *copy = test_buffer();
+  CHECK_OK(sk_buffer_append(copy, bytes));
+  copy->data[at] ^= 1;
+  return sk_buffer_from(copy, 0);
+}
+
 static sk_error with_flipped(int part, size_t at) {
   offer made = golden_offer();
-  sk_buffer *copy = test_buffer();
-  CHECK_OK(sk_buffer_append(copy, made.parts[part]));
-  copy->data[at] ^= 1;
-  made.parts[part] = sk_buffer_from(copy, 0);
+  made.parts[part] = flipped(made.parts[part], at);
   return answer_to(made);
 }
 
@@ -45,6 +49,14 @@ TEST(a_change_to_any_part_of_a_delivery_is_noticed) {
   CHECK(with_flipped(SIGNATURES, 1) == SK_E_BUNDLE_SIGNATURE);
   CHECK(with_flipped(SENDER, 1) == SK_E_BUNDLE_SECRETS);
   CHECK(with_flipped(SECRETS, 0) == SK_E_BUNDLE_SECRETS);
+}
+
+TEST(an_owners_point_off_the_curve_verifies_nothing) {
+  const size_t in_the_owners_point = 30;
+  offer made = golden_offer();
+  made.parts[MANIFEST] = flipped(made.parts[MANIFEST], in_the_owners_point);
+  CHECK_OK(sk_deployment_of(made.parts[MANIFEST], made.challenge.deployment));
+  CHECK(answer_to(made) == SK_E_BUNDLE_SIGNATURE);
 }
 
 TEST(a_signature_must_name_its_owner) {

@@ -415,8 +415,11 @@ TEST(only_stmk_has_an_argument_that_passes) {
 }
 
 TEST(the_hosts_digest_algorithm_must_be_a_known_name_that_ends_within_its_field) {
-  const char *settings[] = {"000004000000000000", "00000400000000045348413100",
-                            "00000400000000055348413000"}; /* none, "SHA1" unended, "SHA0" */
+  const char *settings[] = {
+      "00000400000000005348413100", /* an empty field, and "SHA1" after it */
+      "00000400000000045348413100", /* "SHA1", and its NUL after the field */
+      "00000400000000055348413000", /* "SHA0" */
+  };
   for (size_t i = 0; i < SK_COUNT(settings); i++) {
     SK_CLEANUP(sk_session_free) sk_session session = {0};
     CHECK(sk_session_init(&session, hex(settings[i])) == SK_E_MALFORMED);

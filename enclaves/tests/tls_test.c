@@ -48,6 +48,39 @@ TEST(a_handshake_that_cannot_go_on_ends_the_connection_and_says_why) {
   CHECK(answer_to(HELLO("0303", "0004")) == SK_E_TLS_MISMATCH);
 }
 
+/* Offers TLS 1.2 with ECDHE and ECDSA on P-256, where a client's certificate goes in the clear. */
+#define GOOD_HELLO                                                       \
+  hex("160301003f0100003b0303"                                           \
+      "0000000000000000000000000000000000000000000000000000000000000000" \
+      "000002c02b01000010000a000400020017000d000400020403")
+
+#define LENGTH(size) (uint8_t)((size) >> 8), (uint8_t)(size)
+
+static sk_error answer_to_certificate(sk_bytes der) {
+  sk_buffer *records = test_buffer();
+  uint32_t size = (uint32_t)der.size;
+  /* The record, the Certificate message, its list and its one entry each have a length. */
+  const uint8_t front[] = {
+      22, 3, 3, LENGTH(size + 10), 11, 0, LENGTH(size + 6), 0, LENGTH(size + 3), 0, LENGTH(size)};
+  CHECK_OK(sk_buffer_append(records, GOOD_HELLO));
+  CHECK_OK(sk_buffer_append(records, SK_ARRAY(front)));
+  CHECK_OK(sk_buffer_append(records, der));
+  return answer_to(sk_buffer_from(records, 0));
+}
+
+TEST(a_certificate_on_an_unknown_curve_is_called_unsupported) {
+  char digits[] = GOLDEN_ALICE;
+  CHECK_OK(answer_to_certificate(hex(digits)));
+  *strstr(digits, "0107034200") = '7'; /* in the OID of P-256 */
+  CHECK(answer_to_certificate(hex(digits)) == SK_E_CERTIFICATE_UNSUPPORTED);
+}
+
+TEST(a_write_that_mbed_tls_refuses_is_an_error) {
+  CONNECTION(client);
+  client.tls.established = true; /* but Mbed TLS knows that there was no handshake */
+  CHECK(sk_tls_send(&client.tls, text("secret")) == SK_E_TLS);
+}
+
 TEST(a_client_that_has_shown_no_certificate_is_not_welcome_and_is_sent_nothing) {
   CONNECTION(client);
   CHECK(sk_tls_send(&client.tls, text("secret")) == SK_E_MISUSE);
