@@ -92,6 +92,10 @@ class Source:
         """The parts of a condition that must all hold."""
         return [span] if self.has_alternatives(span) else self.split(span, "&&")
 
+    def disjuncts(self, span: Span) -> list[Span]:
+        """The parts of a condition of which one must hold."""
+        return [span] if len(self.split(span, "?")) > 1 else self.split(span, "||")
+
     def condition_before(self, question_mark: int) -> Span:
         depth = 0
         for at in range(question_mark - 1, 0, -1):

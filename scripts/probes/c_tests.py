@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from trials import Ending, Result, environment
+from endings import Ending, Result, environment
 
 UNMUTATED_CPU_SECONDS = 60
 MEMORY_MAX = 4 << 30

@@ -6,6 +6,7 @@ checks.py SOURCE   prints it with a probe around each check
 A check is one of these:
 - a condition of an SK_ENSURE or of a `? SK_OK : error`, split at each `&&`;
 - a truth value that a function returns or stores, split in the same way;
+- each side of an `||` in such a value, or in an `if` that returns a refusal, false, 0 or NULL;
 - any other place that gives an error, a denial, or a refusal to Mbed TLS;
 - a call of a function that verifies, or that answers yes or no.
 """
@@ -25,6 +26,7 @@ GIVEN = re.compile(rf"(?<![=!]= )(?<!case ){REFUSAL}(?! !?=)")
 GUARDED = re.compile(rf"\?\s+(?:SK_OK|0)\s+:\s+({REFUSAL})")
 STORED = re.compile(r"^ +(?:bool \w+|\*holds) =\s([^;]+);", re.MULTILINE)
 RETURNED = re.compile(r"\breturn ([^;]+);")
+TURNS_AWAY = re.compile(rf" {{\s+return (?:false|0|NULL|({REFUSAL}));")
 TABLE = re.compile(r"\b[A-Z_]+\[\] = (?={)")
 # What a refusal becomes, where that is not 0.
 LENIENT = {"SK_DENIED": "SK_ALWAYS", "MBEDTLS_SSL_VERIFY_REQUIRED": "MBEDTLS_SSL_VERIFY_OPTIONAL"}
@@ -39,8 +41,8 @@ VERIFIES = re.compile(
 class LeftOut(Enum):
     """Why a check has no mutant."""
 
-    ALLOCATION = "an allocation's failure, which no test brings about"
-    LIBRARY = "a library call's status, which no test makes fail"
+    ALLOCATION = "whether an allocation succeeded"
+    LIBRARY = "a library call's status, in SK_CRYPTO"
     TABLE = "an entry of a constant table, where no probe can stand"
     NOT_BUILT = "in a file that only SGX builds, or in a header"
 
@@ -117,6 +119,22 @@ def condition_checks(source: Source) -> Iterator[Check]:
         yield Check(Span(*match.span()), "SK_CRYPTO", left_out=LeftOut.LIBRARY)
 
 
+def branch_conditions(source: Source) -> Iterator[Span]:
+    for match in re.finditer(r"\bif \(", source.code):
+        yield Span(match.end(), source.through_bracket(match.start()).end - 1)
+
+
+def alternative_checks(source: Source) -> Iterator[Check]:
+    """Each reason that is enough alone. A refusal with only one reason has a mutant already."""
+    lists = [sides for sides in map(source.disjuncts, truth_values(source)) if len(sides) > 1]
+    for condition in branch_conditions(source):
+        body = TURNS_AWAY.match(source.code, condition.end + 1)
+        sides = source.disjuncts(condition)
+        if body and (len(sides) > 1 or not body[1]):
+            lists.append(sides)
+    return (Check(side, source.quote(side), ("false",)) for sides in lists for side in sides)
+
+
 def refusal_checks(source: Source) -> Iterator[Check]:
     guarded = [error for _, error in conditions(source)]
     tables = [source.through_bracket(match.end()) for match in TABLE.finditer(source.code)]
@@ -151,6 +169,8 @@ def call_checks(source: Source, shared: list[Function]) -> Iterator[Check]:
 
 def checks_of(source: Source, shared: list[Function]) -> list[Check]:
     found = [*condition_checks(source), *refusal_checks(source), *call_checks(source, shared)]
+    taken = {check.span for check in found}
+    found += [check for check in alternative_checks(source) if check.span not in taken]
     return sorted(found, key=lambda check: (check.span.start, -check.span.end))
 
 

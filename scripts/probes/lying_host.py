@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from trials import Ending, Result, environment
+from endings import Ending, Result, environment
 
 PACKAGE = "org.securekeeper.lying"
 SECONDS_MAX = 300  # for one JVM, which needs about ten for all the tests

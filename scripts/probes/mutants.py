@@ -17,13 +17,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from c_source import Source
-from checks import LeftOut, Mutant, checks_of, mutants_of, shared_functions, trusted_files
+from checks import Mutant
+from endings import Ending
 from suites import PassingSuite, passing_suites
-from trials import Ending
+from survey import survey
 
 UNCAUGHT = Path("enclaves/tests/probes/uncaught.txt")
-REASONS = ("redundant", "unreachable", "memory safety", "no check", "not yet tested")
+REASONS = ("redundant", "unreachable", "memory safety", "library failure", "no check")
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,7 @@ class Verdict:
     """`endings` are the ways in which the tests that the mutant could change ended."""
 
     endings: frozenset[Ending]
-
-    @staticmethod
-    def of(endings: Iterable[Ending]) -> "Verdict":
-        """Looks no further than the first failed assertion."""
-        seen = set()
-        for ending in endings:
-            seen.add(ending)
-            if ending == Ending.FAILED:
-                break
-        return Verdict(frozenset(seen))
+    reached: bool
 
     @property
     def caught(self) -> bool:
@@ -51,11 +42,19 @@ class Verdict:
             return "caught by an assertion"
         if faults := sorted(ending.value for ending in self.endings - {Ending.PASSED}):
             return f"no assertion, only: {', '.join(faults)}"
-        return "survived" if self.endings else "survived, never decisive in a test"
+        if self.endings:
+            return "survived, though it changed a value"
+        return "reached, but changed no value" if self.reached else "reached by no test"
 
 
 def try_mutant(suites: list[PassingSuite], mutant: Mutant) -> Verdict:
-    return Verdict.of(ending for suite in suites for ending in suite.endings(mutant.probe))
+    """Looks no further than the first failed assertion."""
+    seen = set()
+    for ending in (ending for suite in suites for ending in suite.endings(mutant.probe)):
+        seen.add(ending)
+        if ending == Ending.FAILED:
+            break
+    return Verdict(frozenset(seen), any(suite.reaches(mutant.probe) for suite in suites))
 
 
 def read_reasons(text: str) -> dict[str, str]:
@@ -90,30 +89,6 @@ def print_counts(title: str, items: list[str]) -> None:
         print(f"{count:8} {item}")
 
 
-def survey(built: list[str]) -> list[Mutant]:
-    """Accounts for every check, and returns the mutants."""
-    mutants = []
-    fates = []
-    passed_on = branches = 0
-    shared = shared_functions()
-    for source in map(Source, trusted_files()):
-        checks = checks_of(source, shared)
-        if source.path in built:
-            mutants += mutants_of(source, checks)
-        for check in checks:
-            left_out = check.left_out if source.path in built else LeftOut.NOT_BUILT
-            fates.append(f"left out: {left_out.value}" if left_out else "mutated")
-        tried = [match.end() for match in re.finditer(r"\bSK_TRY\(", source.code)]
-        passed_on += len(set(tried) - {check.span.start for check in checks})
-        branches += len(re.findall(r"\bif \(", source.code))
-    print_counts("checks", fates)
-    print("Not taken for checks:")
-    print(f"{passed_on:8} uses of SK_TRY, which pass on an error")
-    print(f"{branches:8} conditions of an `if`; a refusal or a verifying call in one is mutated")
-    print("         loop bounds, single sides of an `||`, and wiping", flush=True)
-    return mutants
-
-
 def main() -> None:
     began = time.monotonic()
     folder, class_path, *sources = sys.argv[1:]
@@ -130,10 +105,11 @@ def main() -> None:
         for mutant, verdict in zip(chosen, tried, strict=True):
             verdicts[mutant] = verdict
             if not verdict.caught:
-                print(f"{mutant.place}: {verdict}\n    {mutant.key}", flush=True)
+                reason = reasons.get(mutant.key, "NOT LISTED")
+                print(f"{mutant.place}: {verdict} ({reason})\n    {mutant.key}", flush=True)
     print_counts(f"mutants, in {time.monotonic() - began:.0f} s", list(map(str, verdicts.values())))
     uncaught = [mutant.key for mutant, verdict in verdicts.items() if not verdict.caught]
-    print_counts("not caught", [reasons.get(key, "not listed") for key in uncaught])
+    print_counts("not caught", [reasons.get(key, "NOT LISTED") for key in uncaught])
     if faults := complaints({mutant.key for mutant in mutants}, verdicts, reasons):
         sys.exit("\n".join([*faults, f"Add a test, or bring {UNCAUGHT} up to date."]))
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from c_tests import CTests
+from endings import Ending, Result, Suite
 from lying_host import LyingHost
-from trials import Ending, Result, Suite
 
 
 @dataclass(frozen=True)
@@ -18,15 +18,18 @@ class PassingSuite:
 
     def endings(self, probe: str) -> Iterator[Ending]:
         """Of the tests in which a mutant changes a value. It cannot fail any other."""
-        reached = [result for result in self.unmutated if result.was_decided_by(probe)]
-        return self.suite.run_mutant(probe, reached)
+        decided = [result for result in self.unmutated if result.was_decided_by(probe)]
+        return self.suite.run_mutant(probe, decided)
+
+    def reaches(self, probe: str) -> bool:
+        return any(result.reached(probe) for result in self.unmutated)
 
 
 def require_passing(suite: Suite) -> PassingSuite:
     results = suite.run_all()
     faults = [result for result in results if result.ending != Ending.PASSED]
     for fault in faults:
-        said = [line for line in fault.output if not line.startswith("DECIDED ")]
+        said = [line for line in fault.output if not line.startswith("PROBE ")]
         print(f"{fault.test}: {fault.ending.value}", *said, sep="\n", file=sys.stderr)
     if faults or not results:
         sys.exit("The tests do not pass with every check in place.")

@@ -8,19 +8,21 @@
 
 typedef struct {
   const char *name;
-  bool met; /* with a value that its mutant would change */
+  bool reached;
+  bool decided; /* reached with a value that its mutant would change */
   bool chosen;
 } sk_probe_site;
 
 /* Returns `value`, or `forced` if the environment's FORCED_PROBE names this site. Without that
- * variable it says, once, that the mutant would have made a difference. */
+ * variable it says when the site is first reached, and when its mutant would first matter. */
 static inline long sk_probe(sk_probe_site *site, long forced, long value) {
-  if (value != forced && !site->met) {
+  if (!site->reached || (value != forced && !site->decided)) {
     const char *chosen = getenv("FORCED_PROBE");
-    site->met = true;
+    site->reached = true;
+    site->decided = value != forced;
     site->chosen = chosen && strcmp(chosen, site->name) == 0;
     if (!chosen) {
-      (void)fprintf(stderr, "DECIDED %s\n", site->name);
+      (void)fprintf(stderr, "PROBE %s %s\n", site->decided ? "decided" : "reached", site->name);
     }
   }
   return site->chosen ? forced : value;

@@ -28,7 +28,10 @@ class Result:
 
     def was_decided_by(self, probe: str) -> bool:
         """Whether that probe's mutant would have changed a value in this unmutated run."""
-        return f"DECIDED {probe}" in self.output
+        return f"PROBE decided {probe}" in self.output
+
+    def reached(self, probe: str) -> bool:
+        return f"PROBE reached {probe}" in self.output or self.was_decided_by(probe)
 
 
 class Suite(Protocol):
