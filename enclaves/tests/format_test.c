@@ -69,6 +69,13 @@ TEST(a_name_with_a_character_that_zookeeper_refuses_is_invalid) {
   }
 }
 
+TEST(a_character_cannot_end_past_the_end_of_its_path) {
+  const sk_bytes cut_short = {text("/\xc3\xa9").data, 2};
+  sk_node node;
+  CHECK_OK(sk_path_encrypt(KEYS, cut_short, false, test_buffer(), &node));
+  CHECK(node.invalid);
+}
+
 TEST(payloads_have_their_golden_form) {
   check_payload("/app", text("secret"), GOLDEN_DATA);
   check_payload("/app", text(""), GOLDEN_EMPTY_DATA);
@@ -178,6 +185,14 @@ TEST(every_change_to_a_name_is_noticed) {
     }
     stored[i] = original;
   }
+}
+
+TEST(the_roots_payload_cannot_pass_for_that_of_the_quota_node_which_shares_its_siv) {
+  sk_node root = node_of("/", false);
+  sk_bytes value = text("secret");
+  CHECK_OK(sk_payload_encrypt(KEYS, &root, &value, test_buffer()));
+  CHECK_OK(open_as("/", value));
+  CHECK(open_as("/zookeeper/quota", value) == SK_E_INTEGRITY);
 }
 
 TEST(every_change_to_a_payload_is_noticed) {

@@ -95,3 +95,17 @@ TEST(no_rule_allows_an_invalid_path_and_none_is_needed_to_see_a_built_in_node) {
   CHECK(verdict(under_app("*"), "/app/a/..", false, SK_RIGHT_READ) == SK_DENIED);
   CHECK(verdict(under_app("*"), "/zookeeper", false, SK_RIGHT_SEE) == SK_ALWAYS);
 }
+
+TEST(a_client_bound_to_a_table_of_another_size_is_denied) {
+  SK_CLEANUP(sk_policy_free) sk_policy old = {0};
+  SK_CLEANUP(sk_policy_free) sk_policy policy = {0};
+  SK_CLEANUP(sk_client_free) sk_client client = {0};
+  const sk_node root = sk_path_root(&test_bundle()->keys);
+  const sk_demand read = {SK_RIGHT_READ};
+  CHECK_OK(sk_policy_init(&old, under_app("*"), 0));
+  CHECK_OK(sk_policy_init(&policy, ROOT_ONLY("", ALLOW_ALL), 0));
+  CHECK_OK(sk_client_bind(&client, &old));
+  CHECK(sk_policy_decide(&policy, &client, &root, text("/"), read) == SK_DENIED);
+  CHECK_OK(sk_client_bind(&client, &policy));
+  CHECK(sk_policy_decide(&policy, &client, &root, text("/"), read) == 1);
+}
