@@ -18,8 +18,7 @@ def ending_of(test: str, status: int, output: list[str]) -> Ending:
     if f"FAILED {test}" in output:
         return Ending.FAILED
     if status < 0:
-        by_signal = {-signal.SIGXCPU: Ending.TIMED_OUT, -signal.SIGABRT: Ending.ABORTED}
-        return by_signal.get(status, Ending.CRASHED)
+        return Ending.TIMED_OUT if status == -signal.SIGXCPU else Ending.CRASHED
     return Ending.PASSED if status == 0 else Ending.NOT_STARTED
 
 

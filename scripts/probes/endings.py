@@ -1,4 +1,4 @@
-"""How a test can end on the probed build, and what a suite of tests offers."""
+"""How a test can end on the probed build, what that says of a mutant, and what a suite offers."""
 
 import os
 from collections.abc import Iterator
@@ -13,10 +13,34 @@ class Ending(Enum):
     PASSED = "passed"
     FAILED = "failed an assertion"
     CRASHED = "crash"
-    ABORTED = "abort"
     THREW = "exception"
     TIMED_OUT = "time-out"
     NOT_STARTED = "no start"
+
+
+class Verdict(Enum):
+    CAUGHT = "caught by an assertion"
+    NOT_JUDGED = "not judged, since a suite did not start"
+    CRASHED = "no assertion failed, but a test crashed"
+    HUNG = "no assertion failed, but a test hung"
+    THREW = "no assertion failed, but a test threw"
+    SURVIVED = "survived, though it changed a value"
+    IDLE = "reached, but changed no value"
+    UNREACHED = "reached by no test"
+
+    @staticmethod
+    def of(endings: set[Ending], reached: bool) -> "Verdict":
+        """`endings` are those of the tests in which the mutant changes a value."""
+        by_precedence = {
+            Ending.FAILED: Verdict.CAUGHT,
+            Ending.NOT_STARTED: Verdict.NOT_JUDGED,
+            Ending.CRASHED: Verdict.CRASHED,
+            Ending.TIMED_OUT: Verdict.HUNG,
+            Ending.THREW: Verdict.THREW,
+            Ending.PASSED: Verdict.SURVIVED,
+        }
+        otherwise = Verdict.IDLE if reached else Verdict.UNREACHED
+        return next((v for ending, v in by_precedence.items() if ending in endings), otherwise)
 
 
 @dataclass

@@ -72,8 +72,8 @@ class LyingHost:
             try:
                 passed = True
                 for result in read_feed(jvm.stdout or ()):
-                    if result.ending == Ending.CRASHED:
-                        result.ending = sudden_ending(jvm.wait(), result.output)
+                    if result.ending == Ending.CRASHED and jvm.wait() == -signal.SIGKILL:
+                        result.ending = Ending.TIMED_OUT
                     passed &= result.ending == Ending.PASSED
                     yield result
                 if jvm.wait() != 0 and passed:  # something failed outside every test
@@ -97,10 +97,3 @@ class LyingHost:
             if len(left) == before:
                 yield Ending.NOT_STARTED
                 return
-
-
-def sudden_ending(status: int, output: list[str]) -> Ending:
-    if status == -signal.SIGKILL:
-        return Ending.TIMED_OUT
-    reported_fault = any("A fatal error" in line for line in output)  # the JVM aborts after that
-    return Ending.ABORTED if status == -signal.SIGABRT and not reported_fault else Ending.CRASHED
