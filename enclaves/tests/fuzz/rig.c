@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 /* NOLINTBEGIN(bugprone-suspicious-include): to reach the root, which only a reset may touch */
-#include "enclave.c"
+#include "boundary/enclave.c"
 #include "entry.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
