@@ -16,7 +16,7 @@ sk_enclave *started_enclave(void) {
 sk_frame ask(sk_frame_type type, sk_bytes body) {
   sk_buffer *input = test_buffer();
   uint8_t *output;
-  size_t ready;
+  size_t ready = 0;
   sk_frame answer;
   CHECK_OK(sk_frame_put(input, type, HANDLE, body));
   CHECK_OK(sk_buffer_extend(test_buffer(), ANSWER_MAX, &output));

@@ -37,5 +37,5 @@ def complaints(keys: set[str], verdicts: dict[str, Verdict], reasons: dict[str, 
         if key not in reasons and verdict != Verdict.CAUGHT:
             faults.append(f"not caught, and not listed: {key}")
         elif key in reasons and verdict not in EXPLAINS[reasons[key]]:
-            faults.append(f'listed under "{reasons[key]}", but {verdict.value}: {key}')
+            faults.append(f'"{reasons[key]}" does not explain "{verdict.value}": {key}')
     return faults
