@@ -1,19 +1,57 @@
-"""Reads exclusions.txt: a reason in lines of "#", then the tests that it explains."""
+"""Reads exclusions.txt, whose head describes its format."""
 
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
+from results import Result
+from suites import Unit
 
-def parse(text: str) -> dict[str, str]:
-    reasons: dict[str, str] = {}
+WILDCARD = "..."
+EXCEPTION_TYPE = r"[\w$]+(\.[\w$]+)*(: | at )"
+TESTS_THEN_PINS = re.compile(r"((?:\S.*\n)+)((?: .*\n)*)")
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """A test that may fail, but only in the ways that its pins describe."""
+
+    test_id: str
+    pins: tuple[str, ...]
+
+    def allows(self, result: Result) -> bool:
+        patterns = (".*".join(map(re.escape, pin.split(WILDCARD))) for pin in self.pins)
+        return result.status == "failed" and any(re.fullmatch(p, result.failure) for p in patterns)
+
+
+def parse(text: str, units: Collection[Unit]) -> dict[str, Exclusion]:
+    excluded: dict[str, Exclusion] = {}
     for paragraph in text.split("\n\n"):
         lines = paragraph.strip().splitlines()
-        reason = " ".join(line.lstrip("# ") for line in lines if line.startswith("#"))
-        for test in (line for line in lines if not line.startswith("#")):
-            if not reason:
-                raise ValueError(f"exclusions.txt gives no reason for {test}")
-            reasons[test] = reason
-    return reasons
+        entries = "".join(line + "\n" for line in lines if not line.startswith("#"))
+        for tests, pins in TESTS_THEN_PINS.findall(entries):
+            for test_id in tests.splitlines():
+                exclusion = Exclusion(test_id, tuple(map(str.strip, pins.splitlines())))
+                _require(lines[0].startswith("#"), test_id, "has no reason")
+                _require(test_id not in excluded, test_id, "is listed twice")
+                _check(exclusion, units)
+                excluded[test_id] = exclusion
+    return excluded
 
 
-def read() -> dict[str, str]:
-    return parse(Path(__file__).with_name("exclusions.txt").read_text())
+def read(units: Collection[Unit]) -> dict[str, Exclusion]:
+    return parse(Path(__file__).with_name("exclusions.txt").read_text(), units)
+
+
+def _check(exclusion: Exclusion, units: Collection[Unit]) -> None:
+    test_id, pins = exclusion.test_id, exclusion.pins
+    _require(any(test_id.startswith(unit.test_id("")) for unit in units), test_id, "is in no unit")
+    _require(bool(pins), test_id, "has no pin")
+    typed = all(re.match(EXCEPTION_TYPE, pin) for pin in pins)
+    _require(typed, test_id, "has a pin that does not begin with an exception's type")
+
+
+def _require(holds: bool, test_id: str, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(f"exclusions.txt: {test_id} {otherwise}")

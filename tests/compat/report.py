@@ -11,16 +11,16 @@ COLUMNS = [*(kind.value for kind in Kind), "retried", "in enclave"]
 def write_all(verdicts: list[Verdict], file: Path) -> None:
     rows = [
         (v.test_id, v.kind.value, f"attempts={v.attempts}", f"enclave={v.result.served}")
-        + (v.result.detail,)
+        + (v.result.failure,)
         for v in verdicts
     ]
     file.write_text("".join("\t".join(row) + "\n" for row in sorted(rows)), "utf-8")
 
 
-def summarise(verdicts: list[Verdict], excluded: dict[str, str]) -> bool:
+def summarise(verdicts: list[Verdict]) -> bool:
     passed = [v for v in verdicts if v.kind is Kind.PASSED]
     _list("Passed on a later attempt", [v for v in passed if v.attempts > 1])
-    _list("Passed although excluded", [v for v in passed if v.test_id in excluded])
+    _list("Passed although excluded", [v for v in passed if v.exclusion])
     _list("Fail on stock too", [v for v in verdicts if v.kind is Kind.FAILS_ON_STOCK])
     _list("SKIPPED", [v for v in verdicts if v.kind is Kind.SKIPPED and v.unit.suite == "examples"])
     _list("FAILED", [v for v in verdicts if v.kind is Kind.FAILED])
@@ -50,7 +50,11 @@ def _list(title: str, verdicts: list[Verdict]) -> None:
     if verdicts:
         print(f"\n{title}:")
     for verdict in verdicts:
-        print(f"  {verdict.test_id}  {verdict.result.detail[:160]}".rstrip())
+        if verdict.kind is Kind.FAILED and verdict.exclusion:
+            print(f"  {verdict.test_id}\n    found:  {verdict.result.failure}")
+            print(*(f"    pinned: {pin}" for pin in verdict.exclusion.pins), sep="\n")
+        else:
+            print(f"  {verdict.test_id}  {verdict.result.detail[:160]}".rstrip())
 
 
 def _row(first: str, cells: list[object]) -> None:

@@ -9,10 +9,15 @@ class Result:
     status: str  # passed, failed or skipped
     served: bool  # whether the test reached an enclave
     detail: str = ""
+    place: str = ""  # the lines of a JUnit test's class that were running, innermost first
+
+    @property
+    def failure(self) -> str:
+        return f"{self.detail} at {self.place}" if self.place else self.detail
 
 
 def append(file: Path, name: str, result: Result) -> None:
-    fields = [name, result.status, str(int(result.served)), result.detail]
+    fields = [name, result.status, str(int(result.served)), result.detail, result.place]
     with file.open("a", encoding="utf-8") as out:
         print("\t".join(" ".join(field.split()) for field in fields), file=out)
 
@@ -29,7 +34,7 @@ def read(file: Path) -> dict[str, Result] | None:
         return None
     results: dict[str, Result] = {}
     for line in lines[:-1]:
-        name, status, served, detail = line.split("\t")
+        name, status, served, detail, place = line.split("\t")
         if name not in results or results[name].status != "failed":
-            results[name] = Result(status, served == "1", detail)
+            results[name] = Result(status, served == "1", detail, place)
     return results

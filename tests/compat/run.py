@@ -47,7 +47,7 @@ class Runner:
     def __init__(self, options: argparse.Namespace, work: Path, jobs: Jobs) -> None:
         self.work = work
         self.jobs = jobs
-        self.excluded = exclusions.read()
+        self.excluded = exclusions.read(suites.units())
         self.commands = suites.Commands(options.dist, options.fetched, work / "launcher")
         self.commands.compile_launcher()
         self.here = servers.securekeeper(options.dist, options.fetched, work / "keys", jobs)
@@ -119,7 +119,7 @@ def main() -> int:
         calm.shutdown(cancel_futures=True)
     report.write_all(verdicts, work / "verdicts.tsv")
     print(f"\nTook {time.monotonic() - started:.0f} s. Logs and verdicts.tsv are in {work}.")
-    return 0 if report.summarise(verdicts, runner.excluded) else 1
+    return 0 if report.summarise(verdicts) else 1
 
 
 if __name__ == "__main__":

@@ -3,14 +3,20 @@
 import contextlib
 import io
 import unittest
+from dataclasses import replace
 
 import exclusions
 import report
+from exclusions import Exclusion
 from results import Result
-from suites import Unit
+from suites import Unit, units
 from verdicts import Kind, Run, Verdict, appeal, judge, may_appeal
 
 UNIT = Unit("curator", "Class")
+ENTRY = "# Why.\ncurator:Class#test\n"
+PIN = "  a.Error: /... has <53> bytes at line 9 from 4\n"
+PINNED = Result("failed", True, "a.Error: /node has <53> bytes", "line 9 from 4")
+PASSED = Result("passed", True)
 
 
 def scripted(*statuses: str | None, served: bool = True) -> Run:
@@ -19,14 +25,20 @@ def scripted(*statuses: str | None, served: bool = True) -> Run:
     return lambda tests: {"test": Result(status, served)} if (status := next(runs)) else None
 
 
-def decide(here: Run, stock: Run, excluded: dict[str, str]) -> list[Verdict]:
+def giving(*results: Result | None) -> Run:
+    """As `scripted`, with whole results. One run more than there are results is an error."""
+    runs = iter(results)
+    return lambda tests: {"test": result} if (result := next(runs)) else None
+
+
+def decide(here: Run, stock: Run, excluded: dict[str, Exclusion]) -> list[Verdict]:
     first = judge(UNIT, here, excluded)
     return appeal(first, here, stock) if may_appeal(first) else first
 
 
 def succeeds(verdicts: list[Verdict]) -> bool:
     with contextlib.redirect_stdout(io.StringIO()):
-        return report.summarise(verdicts, {})
+        return report.summarise(verdicts)
 
 
 class VerdictsTest(unittest.TestCase):
@@ -56,12 +68,67 @@ class VerdictsTest(unittest.TestCase):
         (verdict,) = decide(scripted("failed", "failed", "passed"), scripted("passed"), {})
         self.assertEqual((verdict.kind, verdict.attempts), (Kind.PASSED, 3))
 
-    def test_an_exclusion_needs_a_reason(self) -> None:
-        excluded = exclusions.parse("# Why.\ncurator:Class#test\n")
-        self.assertIs(decide(scripted("failed"), scripted(), excluded)[0].kind, Kind.EXCLUDED)
-        self.assertRaises(ValueError, exclusions.parse, "# Why.\n\ncurator:Class#test\n")
-
     def test_a_run_fails_without_a_test_that_reached_an_enclave(self) -> None:
         self.assertTrue(succeeds(decide(scripted("passed"), scripted(), {})))
         self.assertFalse(succeeds(decide(scripted("passed", served=False), scripted(), {})))
         self.assertFalse(succeeds(decide(lambda tests: {}, scripted(), {})))
+
+
+class ExclusionsTest(unittest.TestCase):
+    def kinds(self, here: Run, stock: Run, text: str = ENTRY + PIN) -> dict[str, Kind]:
+        return {v.test: v.kind for v in decide(here, stock, exclusions.parse(text, [UNIT]))}
+
+    def test_the_pinned_failure_is_excluded(self) -> None:
+        self.assertEqual(self.kinds(giving(PINNED), giving()), {"test": Kind.EXCLUDED})
+
+    def test_an_excluded_test_may_pass(self) -> None:
+        self.assertEqual(self.kinds(giving(PASSED), giving()), {"test": Kind.PASSED})
+
+    def test_any_other_outcome_fails_without_a_retry(self) -> None:
+        for other in (
+            replace(PINNED, detail="b.Error: /node has <53> bytes"),
+            replace(PINNED, detail="a_Error: /node has <53> bytes"),
+            replace(PINNED, detail="a.Error: /node has <54> bytes"),
+            replace(PINNED, place="line 9 from 41"),
+            replace(PINNED, place=""),
+            replace(PINNED, status="skipped"),
+        ):
+            with self.subTest(other):
+                self.assertEqual(self.kinds(giving(other), giving()), {"test": Kind.FAILED})
+
+    def test_a_crash_fails(self) -> None:
+        self.assertEqual(self.kinds(giving(None), giving()), {"*": Kind.FAILED})
+
+    def test_an_entry_whose_test_did_not_run_fails(self) -> None:
+        kinds = self.kinds(lambda tests: {"other": PASSED}, giving())
+        self.assertEqual(kinds, {"test": Kind.FAILED, "other": Kind.PASSED})
+
+    def test_the_retry_of_a_neighbour_does_not_clear_an_excluded_test(self) -> None:
+        def here(tests: list[str]) -> dict[str, Result]:
+            return dict.fromkeys(["test", "other"], PASSED if tests else Result("failed", True))
+
+        self.assertEqual(self.kinds(here, giving()), {"test": Kind.FAILED, "other": Kind.PASSED})
+
+    def test_a_pin_belongs_to_the_tests_just_above_it(self) -> None:
+        text = f"{ENTRY}curator:Class#twin\n{PIN}curator:Class#other\n  b.Error at line 1\n"
+        kinds = self.kinds(
+            lambda _: dict.fromkeys(["test", "twin", "other"], PINNED), giving(), text
+        )
+        self.assertEqual(
+            kinds, {"test": Kind.EXCLUDED, "twin": Kind.EXCLUDED, "other": Kind.FAILED}
+        )
+
+    def test_a_faulty_entry_is_refused(self) -> None:
+        for text, complaint in (
+            (ENTRY, "has no pin"),
+            (f"{ENTRY}{PIN}curator:Class#other\n", "has no pin"),
+            (f"# Why.\n\ncurator:Class#test\n{PIN}", "has no reason"),
+            (f"{ENTRY}  ...\n", "an exception's type"),
+            (f"{ENTRY}{PIN}\n{ENTRY}{PIN}", "listed twice"),
+            (f"# Why.\ncurator:ClassTwo#test\n{PIN}", "in no unit"),
+        ):
+            with self.subTest(text), self.assertRaisesRegex(ValueError, complaint):
+                exclusions.parse(text, [UNIT])
+
+    def test_the_real_list_is_well_formed(self) -> None:
+        self.assertTrue(exclusions.read(units()))

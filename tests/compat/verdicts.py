@@ -1,10 +1,11 @@
-"""The rule: a test that passes on stock passes on SecureKeeper, or is excluded with a reason."""
+"""The rule: a test that passes on stock passes on SecureKeeper, or fails as its exclusion says."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from exclusions import Exclusion
 from results import Result
 from suites import OWN, Unit
 
@@ -12,6 +13,7 @@ ATTEMPTS = 3
 STOCK_ATTEMPTS = 2
 WHOLE_UNIT = "*"
 PORT_TIME_OR_ID = r"[0-9a-f]{5,}"
+NO_RESULT = Result("missing", False, "the unit ran no test of this name")
 
 # Runs these tests of a unit, or all if none is named. Gives None if the process did not finish.
 Run = Callable[[list[str]], dict[str, Result] | None]
@@ -32,30 +34,40 @@ class Verdict:
     kind: Kind
     result: Result
     attempts: int
+    exclusion: Exclusion | None = None
 
     @property
     def test_id(self) -> str:
         return self.unit.test_id(self.test)
 
+    @property
+    def is_open(self) -> bool:
+        """Our own tests get one attempt. So do excluded ones, and a process that does not end."""
+        final = self.unit.suite in OWN or self.test == WHOLE_UNIT or self.exclusion
+        return self.kind is Kind.FAILED and not final
 
-def judge(unit: Unit, here: Run, excluded: dict[str, str]) -> list[Verdict]:
+
+def judge(unit: Unit, here: Run, excluded: dict[str, Exclusion]) -> list[Verdict]:
     first = here([])
     if not first:
         problem = "the process did not finish" if first is None else "it ran no test"
         return [Verdict(unit, WHOLE_UNIT, Kind.FAILED, Result("failed", False, problem), 1)]
-    verdicts = []
-    for test, result in first.items():
-        is_excluded = result.status == "failed" and unit.test_id(test) in excluded
-        kind = Kind.EXCLUDED if is_excluded else Kind(result.status)
-        verdicts.append(Verdict(unit, test, kind, result, 1))
-    return verdicts
+    prefix = unit.test_id("")
+    listed = {key.removeprefix(prefix): e for key, e in excluded.items() if key.startswith(prefix)}
+    return [
+        Verdict(unit, test, _kind(result, listed.get(test)), result, 1, listed.get(test))
+        for test, result in (dict.fromkeys(listed, NO_RESULT) | first).items()
+    ]
+
+
+def _kind(result: Result, exclusion: Exclusion | None) -> Kind:
+    if exclusion is None or result.status == "passed":
+        return Kind(result.status)
+    return Kind.EXCLUDED if exclusion.allows(result) else Kind.FAILED
 
 
 def may_appeal(verdicts: list[Verdict]) -> bool:
-    """Our own tests get one attempt, and so does a process that hangs or crashes."""
-    return any(
-        v.kind is Kind.FAILED and v.unit.suite not in OWN and v.test != WHOLE_UNIT for v in verdicts
-    )
+    return any(verdict.is_open for verdict in verdicts)
 
 
 def appeal(first: list[Verdict], here: Run, stock: Run) -> list[Verdict]:
@@ -63,7 +75,7 @@ def appeal(first: list[Verdict], here: Run, stock: Run) -> list[Verdict]:
     verdicts = {verdict.test: verdict for verdict in first}
 
     def failing() -> dict[str, Result]:
-        return {test: v.result for test, v in verdicts.items() if v.kind is Kind.FAILED}
+        return {test: v.result for test, v in verdicts.items() if v.is_open}
 
     for attempt in range(2, ATTEMPTS + 1):
         tests = failing()

@@ -1,5 +1,6 @@
 import java.io.PrintStream;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestExecutionResult.Status;
@@ -32,7 +33,7 @@ final class Recorder implements TestExecutionListener {
 
   @Override
   public void executionSkipped(TestIdentifier test, String reason) {
-    record(test, "skipped", reason);
+    record(test, "skipped", reason, "");
   }
 
   @Override
@@ -41,14 +42,15 @@ final class Recorder implements TestExecutionListener {
       Throwable cause = result.getThrowable().orElseGet(AssertionError::new);
       System.out.println(result.getStatus() + " " + test.getUniqueId());
       cause.printStackTrace(System.out);
-      record(test, result.getStatus() == Status.FAILED ? "failed" : "skipped", cause.toString());
+      String status = result.getStatus() == Status.FAILED ? "failed" : "skipped";
+      record(test, status, cause.toString(), place(test, cause));
     } else if (test.isTest()) {
-      record(test, "passed", "");
+      record(test, "passed", "", "");
     }
   }
 
   /** The outcome of a class is that of every method in it. */
-  private void record(TestIdentifier test, String status, String detail) {
+  private void record(TestIdentifier test, String status, String detail, String place) {
     boolean served = crossings.getAsLong() > crossingsAtStart;
     String line = detail.replaceAll("\\s+", " ");
     Stream.concat(Stream.of(test), plan.getDescendants(test).stream())
@@ -56,9 +58,23 @@ final class Recorder implements TestExecutionListener {
             each -> {
               if (each.getSource().orElse(null) instanceof MethodSource source) {
                 String name = source.getMethodName() + invocation(each);
-                results.println(String.join("\t", name, status, served ? "1" : "0", line));
+                results.println(String.join("\t", name, status, served ? "1" : "0", line, place));
               }
             });
+  }
+
+  /** The lines of the test's own class that were running, as in "line 90 from 42". */
+  private static String place(TestIdentifier test, Throwable cause) {
+    if (!(test.getSource().orElse(null) instanceof MethodSource source)) {
+      return "";
+    }
+    String owner = source.getJavaMethod().getDeclaringClass().getName();
+    String lines =
+        Stream.of(cause.getStackTrace())
+            .filter(frame -> frame.getClassName().equals(owner))
+            .map(frame -> String.valueOf(frame.getLineNumber()))
+            .collect(Collectors.joining(" from "));
+    return lines.isEmpty() ? "" : "line " + lines;
   }
 
   private static String invocation(TestIdentifier test) {
