@@ -19,6 +19,7 @@ class Exclusion:
 
     test_id: str
     pins: tuple[str, ...]
+    racy: bool  # whether it must pass in the end
 
     def allows(self, result: Result) -> bool:
         patterns = (".*".join(map(re.escape, pin.split(WILDCARD))) for pin in self.pins)
@@ -31,8 +32,11 @@ def parse(text: str, units: Collection[Unit]) -> dict[str, Exclusion]:
         lines = paragraph.strip().splitlines()
         entries = "".join(line + "\n" for line in lines if not line.startswith("#"))
         for tests, pins in TESTS_THEN_PINS.findall(entries):
-            for test_id in tests.splitlines():
-                exclusion = Exclusion(test_id, tuple(map(str.strip, pins.splitlines())))
+            for line in tests.splitlines():
+                test_id = line.removesuffix(" racy")
+                exclusion = Exclusion(
+                    test_id, tuple(map(str.strip, pins.splitlines())), test_id != line
+                )
                 _require(lines[0].startswith("#"), test_id, "has no reason")
                 _require(test_id not in excluded, test_id, "is listed twice")
                 _check(exclusion, units)

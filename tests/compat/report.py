@@ -20,7 +20,7 @@ def write_all(verdicts: list[Verdict], file: Path) -> None:
 def summarise(verdicts: list[Verdict]) -> bool:
     passed = [v for v in verdicts if v.kind is Kind.PASSED]
     _list("Passed on a later attempt", [v for v in passed if v.attempts > 1])
-    _list("Passed although excluded", [v for v in passed if v.exclusion])
+    _list("Passed although excluded", [v for v in passed if v.exclusion and not v.exclusion.racy])
     _list("Fail on stock too", [v for v in verdicts if v.kind is Kind.FAILS_ON_STOCK])
     _list("SKIPPED", [v for v in verdicts if v.kind is Kind.SKIPPED and v.unit.suite == "examples"])
     _list("FAILED", [v for v in verdicts if v.kind is Kind.FAILED])

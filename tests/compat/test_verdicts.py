@@ -10,11 +10,12 @@ import report
 from exclusions import Exclusion
 from results import Result
 from suites import Unit, units
-from verdicts import Kind, Run, Verdict, appeal, judge, may_appeal
+from verdicts import RACY_ATTEMPTS, Kind, Run, Verdict, appeal, judge, may_appeal
 
 UNIT = Unit("curator", "Class")
 ENTRY = "# Why.\ncurator:Class#test\n"
 PIN = "  a.Error: /... has <53> bytes at line 9 from 4\n"
+RACY = f"# Why.\ncurator:Class#test racy\n{PIN}"
 PINNED = Result("failed", True, "a.Error: /node has <53> bytes", "line 9 from 4")
 PASSED = Result("passed", True)
 
@@ -117,6 +118,16 @@ class ExclusionsTest(unittest.TestCase):
         self.assertEqual(
             kinds, {"test": Kind.EXCLUDED, "twin": Kind.EXCLUDED, "other": Kind.FAILED}
         )
+
+    def test_a_racy_test_must_pass_in_the_end(self) -> None:
+        lost = [PINNED] * (RACY_ATTEMPTS - 1)
+        self.assertEqual(self.kinds(giving(*lost, PASSED), giving(), RACY), {"test": Kind.PASSED})
+        self.assertEqual(self.kinds(giving(*lost, PINNED), giving(), RACY), {"test": Kind.FAILED})
+
+    def test_a_racy_test_is_run_again_only_after_a_pinned_failure(self) -> None:
+        other = replace(PINNED, place="line 1")
+        for here in (giving(other), giving(PINNED, other), giving(PINNED, None)):
+            self.assertEqual(self.kinds(here, giving(), RACY), {"test": Kind.FAILED})
 
     def test_a_faulty_entry_is_refused(self) -> None:
         for text, complaint in (

@@ -11,9 +11,10 @@ from suites import OWN, Unit
 
 ATTEMPTS = 3
 STOCK_ATTEMPTS = 2
+RACY_ATTEMPTS = 12  # a test that loses half of its races then fails one run in 4,000
 WHOLE_UNIT = "*"
 PORT_TIME_OR_ID = r"[0-9a-f]{5,}"
-NO_RESULT = Result("missing", False, "the unit ran no test of this name")
+NO_RESULT = Result("missing", False, "no test of this name gave a result")
 
 # Runs these tests of a unit, or all if none is named. Gives None if the process did not finish.
 Run = Callable[[list[str]], dict[str, Result] | None]
@@ -46,6 +47,10 @@ class Verdict:
         final = self.unit.suite in OWN or self.test == WHOLE_UNIT or self.exclusion
         return self.kind is Kind.FAILED and not final
 
+    @property
+    def lost_a_race(self) -> bool:
+        return bool(self.exclusion and self.exclusion.racy and self.exclusion.allows(self.result))
+
 
 def judge(unit: Unit, here: Run, excluded: dict[str, Exclusion]) -> list[Verdict]:
     first = here([])
@@ -63,16 +68,16 @@ def judge(unit: Unit, here: Run, excluded: dict[str, Exclusion]) -> list[Verdict
 def _kind(result: Result, exclusion: Exclusion | None) -> Kind:
     if exclusion is None or result.status == "passed":
         return Kind(result.status)
-    return Kind.EXCLUDED if exclusion.allows(result) else Kind.FAILED
+    return Kind.EXCLUDED if exclusion.allows(result) and not exclusion.racy else Kind.FAILED
 
 
 def may_appeal(verdicts: list[Verdict]) -> bool:
-    return any(verdict.is_open for verdict in verdicts)
+    return any(verdict.is_open or verdict.lost_a_race for verdict in verdicts)
 
 
 def appeal(first: list[Verdict], here: Run, stock: Run) -> list[Verdict]:
     """Tries a unit's failures again, and on stock."""
-    verdicts = {verdict.test: verdict for verdict in first}
+    verdicts = {verdict.test: _race_again(verdict, here) for verdict in first}
 
     def failing() -> dict[str, Result]:
         return {test: v.result for test, v in verdicts.items() if v.is_open}
@@ -88,6 +93,14 @@ def appeal(first: list[Verdict], here: Run, stock: Run) -> list[Verdict]:
             for test in _failing_alike(failing(), stock):
                 verdicts[test] = replace(verdicts[test], kind=Kind.FAILS_ON_STOCK)
     return list(verdicts.values())
+
+
+def _race_again(verdict: Verdict, here: Run) -> Verdict:
+    while verdict.lost_a_race and verdict.attempts < RACY_ATTEMPTS:
+        result = (here([verdict.test]) or {}).get(verdict.test, NO_RESULT)
+        kind = _kind(result, verdict.exclusion)
+        verdict = replace(verdict, kind=kind, result=result, attempts=verdict.attempts + 1)
+    return verdict
 
 
 def _failing_alike(failures: dict[str, Result], stock: Run) -> dict[str, Result]:
