@@ -1,6 +1,7 @@
 # make compat            the test suites of ZooKeeper, Curator and kazoo; Kafka; the examples
 # make compat QUICK=1    the part of that which units.txt marks
 # make compat ONLY=text  the units whose suite:name contains the text
+# make compat ONLY=suite:name#test REPEAT=N  counts one test's outcomes, here and on stock
 
 .PHONY: compat compat-go
 COMPAT := build/compat
@@ -23,4 +24,5 @@ compat-go:
 compat: all $(COMPAT_CLASSPATHS) $(COMPAT)/python/.fetched compat-go
 	@python3 -m unittest discover --quiet --start-directory tests/compat
 	@python3 tests/compat/run.py --dist dist --fetched $(COMPAT) --out $(COMPAT) \
-	  $(if $(QUICK),--quick) $(if $(SHARED_NETWORK),--shared-network) $(ONLY)
+	  $(if $(QUICK),--quick) $(if $(SHARED_NETWORK),--shared-network) \
+	  $(if $(REPEAT),--repeat $(REPEAT)) $(ONLY)

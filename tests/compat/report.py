@@ -3,6 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
+from results import Result
 from verdicts import Kind, Verdict
 
 COLUMNS = [*(kind.value for kind in Kind), "retried", "in enclave"]
@@ -44,6 +45,13 @@ def summarise(verdicts: list[Verdict]) -> bool:
     skipped = len(verdicts) - len(passed) - failed
     print(f"compat: {len(passed)} passed, {failed + len(idle)} failed, {skipped} skipped")
     return not failed and not idle
+
+
+def tally(outcomes: Counter[tuple[str, Result]]) -> None:
+    """Prints how often a repeated test had each outcome on each server."""
+    rows = [(server, r.status, r.failure, count) for (server, r), count in outcomes.items()]
+    for server, status, failure, count in sorted(rows):
+        print(f"{server:<12} {count:>5} {status:<7} {failure}".rstrip())
 
 
 def _list(title: str, verdicts: list[Verdict]) -> None:

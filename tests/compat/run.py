@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,7 +18,7 @@ import results
 import servers
 import suites
 from jobs import Jobs
-from verdicts import Kind, Run, Verdict, appeal, judge, may_appeal
+from verdicts import NO_RESULT, Kind, Run, Verdict, appeal, judge, may_appeal
 
 CORES = len(os.sched_getaffinity(0))
 
@@ -33,6 +34,12 @@ def arguments() -> argparse.Namespace:
     add("--fetched", type=folder, default="build/compat", help="what build.mk fetched")
     add("--out", type=folder, default="build/compat", help="logs go to its folder run/")
     add("--quick", action="store_true", help="only the units that units.txt marks")
+    add(
+        "--repeat",
+        type=int,
+        metavar="N",
+        help="run the one test suite:name#test N times here and on stock, and count its outcomes",
+    )
     # Most of these tests sleep most of the time.
     add("--jobs", type=int, default=min(16, 3 * CORES))
     add(
@@ -64,6 +71,15 @@ class Runner:
         verdicts = appeal(first, self._on(self.here, unit), self._on(self.stock, unit))
         return _announce(verdicts, started, "FAILED")
 
+    def compare(self, unit: suites.Unit, test: str, runs: int) -> bool:
+        """The servers take turns, so that a change in the machine's load reaches both alike."""
+        outcomes: Counter[tuple[str, results.Result]] = Counter()
+        for _, server in itertools.product(range(runs), (self.here, self.stock)):
+            result = (self._on(server, unit)([test]) or {}).get(test, NO_RESULT)
+            outcomes[server.name, result] += 1
+        report.tally(outcomes)
+        return all(result is not NO_RESULT for _, result in outcomes)
+
     def _on(self, server: servers.Server, unit: suites.Unit) -> Run:
         def run(tests: list[str]) -> dict[str, results.Result] | None:
             parent = self.work / unit.suite / unit.name
@@ -84,12 +100,18 @@ def _announce(verdicts: list[Verdict], started: float, if_open: str) -> list[Ver
 
 def main() -> int:
     options = arguments()
+    wanted = options.only or [""]
     units = [
         unit
         for unit in suites.units()
         if (unit.quick or not options.quick)
-        and any(part in f"{unit.suite}:{unit.name}" for part in options.only or [""])
+        and any(part in f"{unit.suite}:{unit.name}" for part in wanted)
     ]
+    if options.repeat:
+        name, _, test = wanted[0].partition("#")
+        units = [unit for unit in suites.units() if unit.test_id("") == f"{name}#"]
+        if not test or len(wanted) > 1:
+            sys.exit("compat: to repeat a test, name exactly one, as suite:name#test.")
     if not units:
         sys.exit("compat: no unit in units.txt matches.")
     if not options.shared_network and not loopback.is_available():
@@ -108,6 +130,8 @@ def main() -> int:
     calm = ThreadPoolExecutor(1 if options.shared_network else min(options.jobs, CORES))
     try:
         runner = Runner(options, work, jobs)
+        if options.repeat:
+            return 0 if runner.compare(units[0], test, options.repeat) else 1
         first = list(crowded.map(runner.first_attempt, units))
         verdicts = list(itertools.chain.from_iterable(calm.map(runner.later_attempts, first)))
     except KeyboardInterrupt:
