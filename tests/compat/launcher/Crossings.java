@@ -9,21 +9,17 @@ final class Crossings implements LongSupplier {
   @Override
   public long getAsLong() {
     try {
-      Class<?> hooks = Class.forName("org.apache.zookeeper.server.SecureKeeperHooks");
-      Object replica = field(hooks, "replica").get(null);
+      Class<?> process = Class.forName("org.securekeeper.host.internal.startup.ThisProcess");
+      Object replica = process.getMethod("replicaIfStarted").invoke(null);
       if (replica == null) {
         return 0;
       }
-      Object enclaves = field(replica.getClass(), "enclaves").get(replica);
+      Field field = replica.getClass().getDeclaredField("enclaves");
+      field.setAccessible(true);
+      Object enclaves = field.get(replica);
       return (long) enclaves.getClass().getMethod("crossings").invoke(enclaves);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Cannot count enclave crossings", e);
     }
-  }
-
-  private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
-    Field field = owner.getDeclaredField(name);
-    field.setAccessible(true);
-    return field;
   }
 }
