@@ -5,7 +5,7 @@
 # make test    runs the C unit tests and the JUnit suites
 # make compat  runs the test suites of real clients, and Kafka
 # make bench   compares the speed with stock ZooKeeper's; QUICK=1 takes a few minutes
-# make fuzz, prove, races, coverage, mutants, chaos, soak: see docs/testing.md
+# make trials  runs all the long trials, one after another; docs/testing.md describes each
 # make lint    runs the linters and type checks; make format mends what it can
 # make tcb     counts the trusted code; make reproducible checks its measurements
 
@@ -20,7 +20,7 @@ endif
 MAKEFLAGS += --no-builtin-rules --jobs=$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all native tools package install run demo test tcb reproducible clean
+.PHONY: all native tools package install run demo test trials tcb reproducible clean
 
 OUT := build/$(SGX_MODE)
 NATIVE_DIR := dist/lib/native
@@ -98,6 +98,11 @@ demo: all build/python/.fetched
 
 test: package c-test build/python/.fetched
 	$(WITH_PYTHON) $(MVN) --projects '!bench' $(if $(ONLY),-Dtest='$(ONLY)' -Dsurefire.failIfNoSpecifiedTests=false) test
+
+# In turn, since each loads the machine by itself.
+trials:
+	@for trial in prove races coverage mutants fuzz chaos compat soak; do \
+	  echo "== make $$trial"; MAKEFLAGS= make --no-print-directory $$trial || exit; done
 
 tcb: $(OUT)/entry.so $(OUT)/counter.so
 	@python3 scripts/tcb.py $(OUT)
