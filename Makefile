@@ -4,6 +4,7 @@
 # make demo    shows a secret as the client sees it and as the host holds it
 # make test    runs the C unit tests and the JUnit suites
 # make compat  runs the test suites of real clients, and Kafka
+# make upgrade checks that programs, files and ensembles of each release work with this build
 # make bench   compares the speed with stock ZooKeeper's; QUICK=1 takes a few minutes
 # make trials  runs all the long trials, one after another; docs/testing.md describes each
 # make lint    runs the linters and type checks; make format mends what it can
@@ -54,7 +55,7 @@ $(TEST_CLASSES): $(shell find tests/src client-tls/src/test -type f) tests/pom.x
 
 include enclaves/build.mk jni/build.mk enclaves/tests/build.mk enclaves/tests/fuzz/build.mk \
   enclaves/tests/proofs/build.mk enclaves/tests/probes/build.mk tests/chaos/build.mk \
-  tests/compat/build.mk bench/build.mk scripts/lint.mk
+  tests/compat/build.mk tests/upgrade/build.mk bench/build.mk scripts/lint.mk
 
 # Replaced, never overwritten: running replicas have these files mapped.
 native: $(NATIVE)

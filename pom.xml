@@ -166,6 +166,7 @@
                 <include>examples/**/*.java</include>
                 <include>scripts/*.java</include>
                 <include>compat/launcher/*.java</include>
+                <include>upgrade/programs/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -21,11 +22,18 @@ public final class Ensemble implements Server {
   private final int replicas;
   private final int port = Ports.block();
   private final String flags;
+  private final Build build;
   private final List<Process> restarted = new ArrayList<>();
   private Process dev;
 
   /** An owner's folder that is already in {@code folder} is used. */
   public Ensemble(Path folder, int replicas, Options options) throws Exception {
+    this(folder, replicas, options, Build.TODAY);
+  }
+
+  /** The same, where {@code build} runs `dev`, the owner's commands and, by default, replicas. */
+  public Ensemble(Path folder, int replicas, Options options, Build build) throws Exception {
+    this.build = build;
     this.folder = folder;
     this.replicas = replicas;
     this.flags = String.join(" ", Product.LIGHT_JVM) + " " + String.join(" ", options.flags());
@@ -58,7 +66,7 @@ public final class Ensemble implements Server {
     dev =
         start(
             folder.resolve("dev.log"),
-            Map.of(),
+            build,
             "dev",
             "--dir",
             folder,
@@ -70,10 +78,8 @@ public final class Ensemble implements Server {
     assertThat(devOutput()).containsPattern("(?m)^ready");
   }
 
-  private Process start(Path log, Map<String, String> environment, Object... arguments)
-      throws Exception {
-    ProcessBuilder builder = Product.command(arguments);
-    builder.environment().putAll(environment);
+  private Process start(Path log, Build by, Object... arguments) throws Exception {
+    ProcessBuilder builder = by.command(arguments);
     builder.environment().put("SECUREKEEPER_JVM_FLAGS", flags);
     return Product.start(builder.directory(folder.toFile()), log);
   }
@@ -92,8 +98,11 @@ public final class Ensemble implements Server {
 
   /** Runs one of the owner's commands on this ensemble's folder. */
   public Product.Result asOwner(Object... arguments) throws Exception {
-    return Product.securekeeper(
-        Stream.concat(Stream.of(arguments), Stream.of("--owner", owner())).toArray());
+    return asOwner(build, arguments);
+  }
+
+  public Product.Result asOwner(Build by, Object... arguments) throws Exception {
+    return by.run(Stream.concat(Stream.of(arguments), Stream.of("--owner", owner())).toArray());
   }
 
   public Credentials addClient(String name) throws Exception {
@@ -139,14 +148,27 @@ public final class Ensemble implements Server {
 
   /** By `securekeeper server`, so without the owner. */
   public void launch(int k) throws Exception {
-    launch(k, Map.of());
+    launch(k, build);
   }
 
   public void launch(int k, Map<String, String> environment) throws Exception {
+    launch(k, build.with(environment));
+  }
+
+  public void launch(int k, Build by) throws Exception {
     Process process =
-        start(host(k).resolve("server.log"), environment, "server", host(k).resolve("zoo.cfg"));
+        start(host(k).resolve("server.log"), by, "server", host(k).resolve("zoo.cfg"));
     restarted.add(process);
     Files.writeString(host(k).resolve("pid"), process.pid() + "\n");
+  }
+
+  /** Launches a replica, and returns whether it came to wait for keys instead of serving. */
+  public boolean launchWaitsForKeys(int k, Build by) throws Exception {
+    int logged = log(k).length();
+    launch(k, by);
+    BooleanSupplier waits = () -> log(k).indexOf("Waiting for keys", logged) >= 0;
+    await().until(() -> waits.getAsBoolean() || word(k, "srvr").contains("Mode: "));
+    return waits.getAsBoolean();
   }
 
   public void awaitServing(int k) {

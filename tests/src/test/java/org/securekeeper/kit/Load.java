@@ -3,12 +3,14 @@ package org.securekeeper.kit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
@@ -28,15 +30,21 @@ public final class Load implements AutoCloseable {
   private volatile boolean stopped;
 
   public Load(String prefix, List<? extends ZooKeeper> clients) {
+    this(prefix, clients, Duration.ZERO);
+  }
+
+  /** With a {@code gap} before each write, which leaves the cores to others. */
+  public Load(String prefix, List<? extends ZooKeeper> clients, Duration gap) {
     for (ZooKeeper client : clients) {
-      Thread thread = new Thread(() -> work(prefix, client));
+      Thread thread = new Thread(() -> work(prefix, client, gap));
       threads.add(thread);
       thread.start();
     }
   }
 
-  private void work(String prefix, ZooKeeper client) {
+  private void work(String prefix, ZooKeeper client, Duration gap) {
     for (int i = 0; i < WRITES_MAX && !stopped; i++) {
+      LockSupport.parkNanos(gap.toNanos());
       try {
         String data = client.getSessionId() + "-" + i;
         String path =

@@ -59,9 +59,7 @@ public final class Product {
   }
 
   public static ProcessBuilder command(Object... arguments) {
-    ProcessBuilder builder = process(arguments);
-    builder.command().add(0, DIST.resolve("bin/securekeeper").toString());
-    return builder;
+    return Build.TODAY.command(arguments);
   }
 
   public static Result securekeeper(Object... arguments) throws Exception {

@@ -1,0 +1,183 @@
+package org.securekeeper.upgrade;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.zookeeper.CreateMode.PERSISTENT;
+import static org.apache.zookeeper.CreateMode.PERSISTENT_SEQUENTIAL;
+import static org.apache.zookeeper.ZooDefs.Ids.CREATOR_ALL_ACL;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.StatsTrack;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.cli.SetQuotaCommand;
+import org.apache.zookeeper.data.ACL;
+import org.securekeeper.kit.Build;
+import org.securekeeper.kit.Credentials;
+import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.Options;
+
+/**
+ * Has a release store one of everything: an owner's folder with a history, and one stopped replica
+ * with sealed keys, data and two backups.
+ */
+final class StoredState implements AutoCloseable {
+  static final String POLICY =
+      """
+      /**      all: cn("dev") or cn("leaver")
+      /open/** read: cn("reader")
+      """;
+
+  /** Both with the passphrase of the owner's folder. */
+  final Build release;
+
+  final Build today;
+  final Ensemble ensemble;
+  final Path backupBeforeRekey;
+  final Path backupAfterRekey;
+
+  /** Clients: one with all rights, a revoked one, and one that the policy confines to /open. */
+  final Credentials dev;
+
+  final Credentials leaver;
+  final Credentials reader;
+
+  /** The data that each path was created with. */
+  final Map<String, ByteBuffer> written = new HashMap<>();
+
+  /** What the release last served. */
+  final Map<String, Node> tree;
+
+  private final Path folder;
+
+  StoredState(Release of, Path folder) throws Exception {
+    Map<String, String> passphrase = Map.of("SECUREKEEPER_PASSPHRASE", "é " + UUID.randomUUID());
+    this.folder = folder;
+    release = of.build().with(passphrase);
+    today = Build.TODAY.with(passphrase);
+    release.run("init", "--owner", folder.resolve("owner"), "--insecure-platform").ok();
+    ensemble = new Ensemble(folder, 1, Options.of(), release);
+    writeEachKindOfNode(ensemble.credentials());
+
+    Credentials firstLeaver = ensemble.addClient("leaver");
+    ensemble.asOwner("client", "revoke", "leaver").ok();
+    ensemble.asOwner("policy", "set", Files.writeString(folder.resolve("policy"), POLICY)).ok();
+    ensemble.asOwner("settings", "certificateDays", 30).ok();
+    ensemble.asOwner("provision").ok();
+    writeOneMore(ensemble.credentials());
+    backupBeforeRekey = backUp("before");
+
+    rekey();
+    dev = underNewServerCa(ensemble.credentials());
+    leaver = underNewServerCa(firstLeaver);
+    reader = ensemble.addClient("reader");
+    writeOneMore(dev);
+    ensemble.asOwner("rotate").ok();
+    writeOneMore(dev);
+    tree = read();
+    backupAfterRekey = backUp("after");
+
+    ensemble.stop();
+    for (Path part : changingParts()) {
+      PathUtils.copyDirectory(part, Files.createDirectories(original(part)));
+    }
+  }
+
+  /** Every node, as the replica serves it now. */
+  Map<String, Node> read() throws Exception {
+    try (ZooKeeper client = connect(dev)) {
+      return Node.tree(client);
+    }
+  }
+
+  /** Stops the replica, and puts its folder and the owner's back as the release left them. */
+  void reset() throws IOException {
+    ensemble.stop();
+    for (Path part : changingParts()) {
+      if (Files.exists(part)) {
+        PathUtils.deleteDirectory(part);
+      }
+      PathUtils.copyDirectory(original(part), part);
+    }
+  }
+
+  private List<Path> changingParts() {
+    return List.of(ensemble.owner(), ensemble.host(1));
+  }
+
+  private Path original(Path part) {
+    return folder.resolve("original").resolve(part.getFileName());
+  }
+
+  private ZooKeeper connect(Credentials credentials) throws Exception {
+    ZooKeeper client = credentials.connect(ensemble.connectString());
+    client.addAuthInfo("digest", "ann:her password".getBytes(UTF_8));
+    return client;
+  }
+
+  private void writeEachKindOfNode(Credentials credentials) throws Exception {
+    byte[] large = new byte[900_000];
+    new Random(1).nextBytes(large);
+    try (ZooKeeper client = connect(credentials)) {
+      create(client, "/open", null, OPEN_ACL_UNSAFE, PERSISTENT);
+      create(client, "/open/empty", new byte[0], OPEN_ACL_UNSAFE, PERSISTENT);
+      create(client, "/open/größer als ein Block", large, OPEN_ACL_UNSAFE, PERSISTENT);
+      create(client, "/digest", "Ann's".getBytes(UTF_8), CREATOR_ALL_ACL, PERSISTENT);
+      create(client, "/queue", null, OPEN_ACL_UNSAFE, PERSISTENT);
+      create(client, "/queue/item-", null, OPEN_ACL_UNSAFE, PERSISTENT_SEQUENTIAL);
+      SetQuotaCommand.createQuota(client, "/queue", new StatsTrack("count=100,bytes=-1"));
+    }
+  }
+
+  /** A sequential node, under the payload key that is in force. */
+  private void writeOneMore(Credentials credentials) throws Exception {
+    try (ZooKeeper client = connect(credentials)) {
+      byte[] data = ("write " + written.size()).getBytes(UTF_8);
+      create(client, "/queue/item-", data, OPEN_ACL_UNSAFE, PERSISTENT_SEQUENTIAL);
+    }
+  }
+
+  private void create(ZooKeeper client, String path, byte[] data, List<ACL> acl, CreateMode mode)
+      throws Exception {
+    written.put(client.create(path, data, acl, mode), Node.wrap(data));
+  }
+
+  private Path backUp(String name) throws Exception {
+    Path backup = folder.resolve("backup-" + name);
+    release.run("backup", "--from", ensemble.host(1).resolve("data"), "--to", backup).ok();
+    return backup;
+  }
+
+  private void rekey() throws Exception {
+    ensemble.stop();
+    Path data = ensemble.host(1).resolve("data");
+    Path old = Files.move(data, folder.resolve("data-before"));
+    ensemble.asOwner("rekey", "--from", old, "--to", data, "--new-server-ca").ok();
+    assertThat(ensemble.launchWaitsForKeys(1, release)).isTrue();
+    ensemble.asOwner("provision").ok();
+    ensemble.awaitServing(1);
+  }
+
+  private Credentials underNewServerCa(Credentials old) throws IOException {
+    Path renewed = Files.createDirectory(Path.of(old.folder() + "-renewed"));
+    Files.copy(old.folder().resolve("cert.pem"), renewed.resolve("cert.pem"));
+    Files.copy(old.folder().resolve("key.pem"), renewed.resolve("key.pem"));
+    Files.copy(ensemble.owner().resolve("server-ca.pem"), renewed.resolve("ca.pem"));
+    return new Credentials(renewed);
+  }
+
+  @Override
+  public void close() {
+    ensemble.close();
+  }
+}
