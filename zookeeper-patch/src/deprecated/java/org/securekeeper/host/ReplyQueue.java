@@ -6,7 +6,16 @@ import io.netty.channel.Channel;
 @Deprecated
 public final class ReplyQueue extends org.securekeeper.host.internal.connection.ReplyQueue {
   /** Where the replies come from. */
-  public interface Source extends org.securekeeper.host.internal.connection.ReplyQueue.Source {}
+  public interface Source extends org.securekeeper.host.internal.connection.ReplyQueue.Source {
+    @Override
+    void hold();
+
+    @Override
+    void release();
+
+    @Override
+    void sent(int replies);
+  }
 
   public ReplyQueue(Channel channel, Source source) {
     super(channel, source);
