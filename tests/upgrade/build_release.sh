@@ -4,12 +4,6 @@ set -eu
 commit=$1
 folder=$2
 
-if ! git cat-file -e "$commit^{commit}" 2>/dev/null; then
-  echo "make upgrade builds each release from git's history, and commit $commit is not here." >&2
-  echo "In a shallow clone, run \"git fetch --unshallow\". A tarball has no history: use a clone." >&2
-  exit 1
-fi
-
 rm -rf "$folder"
 mkdir -p "$folder/build/deps"
 git archive "$commit" | tar --extract --touch --directory "$folder"
@@ -24,6 +18,8 @@ if pinned_alike fetch_native.py && pinned_alike requirements-build.txt; then
   done
 fi
 
+# The build's JVMs are short-lived, so the optimising compiler would cost more than it saves.
+export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 ${JAVA_TOOL_OPTIONS:-}"
 if ! MAKEFLAGS='' make -C "$folder" SGX_MODE=VIRTUAL >"$folder/build/log" 2>&1; then
   tail -n 40 "$folder/build/log" >&2
   echo "Commit $commit does not build. See $folder/build/log." >&2

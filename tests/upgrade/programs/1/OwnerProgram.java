@@ -112,8 +112,8 @@ public final class OwnerProgram {
     ServerCa.replace(state, secrets);
     Script.say(
         "server CA", Arrays.equals(firstCa, state.serverCa), state.laterServerCaKey.length > 0);
-    Script.say(
-        "published", Arrays.equals(Pem.leaf(owner.publishServerCa()).getEncoded(), state.serverCa));
+    X509Certificate published = Pem.certificates(owner.publishServerCa()).get(0);
+    Script.say("published", Arrays.equals(published.getEncoded(), state.serverCa));
     state.policy = TextFiles.read(Files.writeString(folder.resolve("policy"), POLICY));
     List<State.Client> clients = state.clients;
     for (String name : List.of("ann", "bob", "eve")) {

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One build's dist folder, and the further environment variables that its commands get. */
@@ -31,6 +32,10 @@ public record Build(Path dist, Map<String, String> environment) {
     try (Stream<Path> files = Files.list(dist.resolve("lib"))) {
       return files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
     }
+  }
+
+  public String classPath() throws IOException {
+    return jars().stream().map(Path::toString).collect(Collectors.joining(":"));
   }
 
   public ProcessBuilder command(Object... arguments) {

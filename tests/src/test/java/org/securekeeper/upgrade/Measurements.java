@@ -17,7 +17,7 @@ final class Measurements {
   /** In hex, by the kind of enclave. */
   static Map<String, String> of(Build by, Path nativeFolder) throws Exception {
     Map<String, String> measurements =
-        LINE.matcher(by.run("measure", nativeFolder).ok())
+        LINE.matcher(WarmJvm.run(by, "measure", nativeFolder))
             .results()
             .collect(Collectors.toMap(line -> line.group(1), line -> line.group(2)));
     assertThat(measurements).containsKeys("entry", "counter");

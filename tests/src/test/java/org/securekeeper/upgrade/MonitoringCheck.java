@@ -32,7 +32,7 @@ class MonitoringCheck {
   private Readings todays;
 
   /** Today's `dev` takes over the folder that the release's made. */
-  @BeforeParameterizedClassInvocation
+  @BeforeParameterizedClassInvocation(injectArguments = false)
   void readBothBuilds(@TempDir Path folder) throws Exception {
     released = read(release.build(), folder);
     todays = read(TODAY, folder);
@@ -62,7 +62,8 @@ class MonitoringCheck {
               .map(line -> line.split("\t")[0])
               .filter(name -> name.contains("securekeeper"))
               .toList();
-      JsonNode status = new ObjectMapper().readTree(ensemble.asOwner("status", "--json").ok());
+      JsonNode status =
+          new ObjectMapper().readTree(new Owner(build, ensemble).run("status", "--json"));
       Map<String, String> types = new TreeMap<>();
       status.path(0).forEachEntry((name, value) -> types.put(name, value.getNodeType().name()));
       return new Readings(metrics, types);

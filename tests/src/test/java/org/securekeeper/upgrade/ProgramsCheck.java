@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.io.TempDir;
@@ -60,7 +59,7 @@ class ProgramsCheck {
         Stream.of(
                 "-proc:none",
                 "-cp",
-                classPath(against),
+                against.classPath(),
                 "-sourcepath",
                 source.getParent(),
                 "-d",
@@ -79,7 +78,7 @@ class ProgramsCheck {
     Path log = Path.of(folder + ".log");
     List<Object> words = new ArrayList<>(List.of(Product.jdkTool("java")));
     words.addAll(Product.LIGHT_JVM);
-    words.addAll(List.of("-cp", classes + ":" + classPath(on), program));
+    words.addAll(List.of("-cp", classes + ":" + on.classPath(), program));
     words.addAll(List.of(Files.createDirectory(folder), Ports.block()));
     Product.Result result =
         Product.run(
@@ -90,9 +89,5 @@ class ProgramsCheck {
         .as("on %s:%n%s%s", on.dist(), result.output(), Product.read(log))
         .isZero();
     return result.output().lines().toList();
-  }
-
-  private static String classPath(Build build) throws IOException {
-    return build.jars().stream().map(Path::toString).collect(Collectors.joining(":"));
   }
 }

@@ -63,19 +63,19 @@ class RollingUpgradeCheck {
     load = new Load("/queue-", clients, Duration.ofMillis(20));
     int leader = ensemble.leader();
     List<Integer> followers = REPLICAS.stream().filter(k -> k != leader).toList();
-    ensemble.asOwner(TODAY, "trust", "add").ok();
+    owner(TODAY).run("trust", "add");
 
     // The release leads, and today's build follows. Each build's owner provisions both builds.
     restart(followers.get(0), TODAY, old);
     assertThat(ensemble.leader()).isEqualTo(leader);
-    ensemble.asOwner(TODAY, "rotate").ok();
+    owner(TODAY).run("rotate");
     assertEachReplicaReadsWhatEachWrites();
 
     // Today's build leads, and the release follows, since its last replica has to join anew.
     restart(leader, TODAY, TODAY);
     restart(followers.get(1), old, TODAY);
     assertThat(ensemble.leader()).isNotEqualTo(followers.get(1));
-    ensemble.asOwner(old, "rotate").ok();
+    owner(old).run("rotate");
     assertEachReplicaReadsWhatEachWrites();
 
     restart(followers.get(1), TODAY, TODAY);
@@ -107,17 +107,21 @@ class RollingUpgradeCheck {
     return ephemerals;
   }
 
+  private Owner owner(Build build) {
+    return new Owner(build, ensemble);
+  }
+
   private ZooKeeper connectTo(int k) throws Exception {
     return ensemble.credentials().connect(ensemble.address(k));
   }
 
   /** Writes go on before the replica stops, while it is down, and after it is back. */
-  private void restart(int k, Build server, Build owner) throws Exception {
+  private void restart(int k, Build server, Build provisioner) throws Exception {
     load.awaitMore(30);
     ensemble.kill(k);
     load.awaitMore(30);
     ensemble.launchWaitsForKeys(k, server);
-    ensemble.asOwner(owner, "provision", ensemble.address(k)).ok();
+    owner(provisioner).run("provision", ensemble.address(k));
     REPLICAS.forEach(ensemble::awaitServing);
     load.awaitMore(30);
   }
@@ -140,16 +144,16 @@ class RollingUpgradeCheck {
 
   /** An enclave that has not changed since the release keeps its approval. */
   private void removeTrustInAllBut(Map<String, String> kept) throws Exception {
-    List<String> approved = ensemble.asOwner(TODAY, "trust", "list").ok().lines().toList();
+    List<String> approved = owner(TODAY).run("trust", "list").lines().toList();
     List<String> outdated = approved.stream().filter(one -> !kept.containsValue(one)).toList();
     if (!outdated.isEmpty()) {
       Object[] command = Stream.concat(Stream.of("trust", "remove"), outdated.stream()).toArray();
-      ensemble.asOwner(TODAY, command).ok();
+      owner(TODAY).run(command);
     }
   }
 
   private void assertAllRunAndWriteWithTheThirdKey(String measurement) throws Exception {
-    JsonNode all = new ObjectMapper().readTree(ensemble.asOwner(TODAY, "status", "--json").ok());
+    JsonNode all = new ObjectMapper().readTree(owner(TODAY).run("status", "--json"));
     assertThat(all).hasSize(3);
     for (JsonNode replica : all) {
       assertThat(replica.path("measurement").asText()).isEqualTo(measurement);

@@ -32,25 +32,30 @@ class SettingsCheck {
   private static final String UNKNOWN = "There is no setting";
   private static final String MEASUREMENTS = "securekeeper.client.measurements";
 
+  /** A valid value for each setting of zoo.cfg whose default is not a number. */
+  private static final Map<String, String> SAMPLES =
+      Map.of(
+          "securekeeper.deployment", "00".repeat(32),
+          "securekeeper.keyDir", "keys",
+          "securekeeper.nativeDir", TODAY.nativeFolder().toString());
+
   /** A variable that the launcher expands, or a whole string constant of a class file. */
   private static final Pattern VARIABLE =
       Pattern.compile("(?s)(?:\\$\\{?|\\x01\\x00.)(SECUREKEEPER_[A-Z_]++)(?![ .])");
 
   @Parameter Release release;
 
-  /** Each setting whose default is not a number goes alone, since its value may be refused. */
   @Test
   void everySettingOfZooCfgIsAccepted(@TempDir Path folder) throws Exception {
     assertThat(doctor(folder, "securekeeper.neverReleased=1\n")).contains(UNKNOWN);
-    StringBuilder numbers = new StringBuilder();
+    StringBuilder lines = new StringBuilder();
     for (var setting : Manual.of(release).serverSettings().entrySet()) {
-      if (setting.getValue().matches("\\d+")) {
-        numbers.append(setting.getKey() + "=" + setting.getValue() + "\n");
-      } else {
-        assertThat(doctor(folder, setting.getKey() + "=something\n")).doesNotContain(UNKNOWN);
-      }
+      String name = setting.getKey();
+      String value = setting.getValue().matches("\\d+") ? setting.getValue() : SAMPLES.get(name);
+      assertThat(value).as("the value for %s in SAMPLES", name).isNotNull();
+      lines.append(name + "=" + value + "\n");
     }
-    assertThat(doctor(folder, numbers.toString())).containsPattern("(?m)^ok +settings");
+    assertThat(doctor(folder, lines.toString())).containsPattern("(?m)^ok +settings");
   }
 
   @Test
@@ -64,10 +69,10 @@ class SettingsCheck {
   @Test
   void everySettingOfTheOwnerKeepsItsDefault(@TempDir Path folder) throws Exception {
     Path owner = folder.resolve("owner");
-    release.build().run("init", "--owner", owner, "--no-passphrase").ok();
-    List<String> released = release.build().run("settings", "--owner", owner).ok().lines().toList();
+    new Owner(release.build(), owner).run("init", "--no-passphrase");
+    List<String> released = new Owner(release.build(), owner).run("settings").lines().toList();
     assertThat(released).isNotEmpty().allMatch(line -> line.matches("\\w+=.*"));
-    assertThat(TODAY.run("settings", "--owner", owner).ok().lines()).containsAll(released);
+    assertThat(new Owner(TODAY, owner).run("settings").lines()).containsAll(released);
   }
 
   @Test

@@ -10,6 +10,7 @@ import japicmp.config.Options;
 import japicmp.filter.ClassFilter;
 import japicmp.model.AccessModifier;
 import japicmp.model.JApiClass;
+import japicmp.output.OutputFilter;
 import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -64,17 +65,24 @@ class SignaturesCheck {
                 new JApiCmpArchive(todays.toFile(), "today"));
     assertThat(classes).anyMatch(type -> type.getOldClass().isPresent());
 
+    // Unfiltered, a package-private constructor that is gone would count as a break.
     List<JApiClass> broken = new ArrayList<>(classes);
+    new OutputFilter(visibleToPrograms()).filter(broken);
     broken.removeIf(type -> type.isBinaryCompatible() && type.isSourceCompatible());
     assertThat(broken).withFailMessage(() -> report(broken)).isEmpty();
   }
 
   /** In japicmp's notation, ! marks a break for binaries, and * one for source alone. */
   private static String report(List<JApiClass> broken) {
-    Options options = Options.newDefault();
+    Options options = visibleToPrograms();
     options.setOutputOnlyModifications(true);
-    options.setAccessModifier(AccessModifier.PROTECTED);
     return new StdoutOutputGenerator(options, new ArrayList<>(broken)).generate();
+  }
+
+  private static Options visibleToPrograms() {
+    Options options = Options.newDefault();
+    options.setAccessModifier(AccessModifier.PROTECTED);
+    return options;
   }
 
   /** By their names without the version. */

@@ -3,7 +3,6 @@ package org.securekeeper.upgrade;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.CreateMode.PERSISTENT_SEQUENTIAL;
-import static org.apache.zookeeper.ZooDefs.Ids.CREATOR_ALL_ACL;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,17 +10,20 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.UUID;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.StatsTrack;
+import org.apache.zookeeper.ZooDefs.Perms;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.cli.SetQuotaCommand;
 import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
+import org.apache.zookeeper.server.auth.DigestAuthenticationProvider;
 import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Credentials;
 import org.securekeeper.kit.Ensemble;
@@ -38,10 +40,8 @@ final class StoredState implements AutoCloseable {
       /open/** read: cn("reader")
       """;
 
-  /** Both with the passphrase of the owner's folder. */
-  final Build release;
+  private static final String ANN = "ann:her password";
 
-  final Build today;
   final Ensemble ensemble;
   final Path backupBeforeRekey;
   final Path backupAfterRekey;
@@ -59,30 +59,31 @@ final class StoredState implements AutoCloseable {
   final Map<String, Node> tree;
 
   private final Path folder;
+  private final Build release;
+  private final Owner owner;
 
   StoredState(Release of, Path folder) throws Exception {
-    Map<String, String> passphrase = Map.of("SECUREKEEPER_PASSPHRASE", "é " + UUID.randomUUID());
     this.folder = folder;
-    release = of.build().with(passphrase);
-    today = Build.TODAY.with(passphrase);
-    release.run("init", "--owner", folder.resolve("owner"), "--insecure-platform").ok();
-    ensemble = new Ensemble(folder, 1, Options.of(), release);
+    release = of.build();
+    owner = new Owner(release, folder.resolve("owner"));
+    owner.run("init", "--insecure-platform");
+    ensemble = new Ensemble(folder, 1, Options.of(), release.with(WarmJvm.PASSPHRASE));
     writeEachKindOfNode(ensemble.credentials());
 
-    Credentials firstLeaver = ensemble.addClient("leaver");
-    ensemble.asOwner("client", "revoke", "leaver").ok();
-    ensemble.asOwner("policy", "set", Files.writeString(folder.resolve("policy"), POLICY)).ok();
-    ensemble.asOwner("settings", "certificateDays", 30).ok();
-    ensemble.asOwner("provision").ok();
+    Credentials firstLeaver = addClient("leaver");
+    owner.run("client", "revoke", "leaver");
+    owner.run("policy", "set", Files.writeString(folder.resolve("policy"), POLICY));
+    owner.run("settings", "certificateDays", 30);
+    owner.run("provision");
     writeOneMore(ensemble.credentials());
     backupBeforeRekey = backUp("before");
 
     rekey();
     dev = underNewServerCa(ensemble.credentials());
     leaver = underNewServerCa(firstLeaver);
-    reader = ensemble.addClient("reader");
+    reader = addClient("reader");
     writeOneMore(dev);
-    ensemble.asOwner("rotate").ok();
+    owner.run("rotate");
     writeOneMore(dev);
     tree = read();
     backupAfterRekey = backUp("after");
@@ -121,18 +122,20 @@ final class StoredState implements AutoCloseable {
 
   private ZooKeeper connect(Credentials credentials) throws Exception {
     ZooKeeper client = credentials.connect(ensemble.connectString());
-    client.addAuthInfo("digest", "ann:her password".getBytes(UTF_8));
+    client.addAuthInfo("digest", ANN.getBytes(UTF_8));
     return client;
   }
 
   private void writeEachKindOfNode(Credentials credentials) throws Exception {
+    Id ann = new Id("digest", DigestAuthenticationProvider.generateDigest(ANN));
+    List<ACL> onlyAnn = Collections.singletonList(new ACL(Perms.ALL, ann));
     byte[] large = new byte[900_000];
     new Random(1).nextBytes(large);
     try (ZooKeeper client = connect(credentials)) {
       create(client, "/open", null, OPEN_ACL_UNSAFE, PERSISTENT);
       create(client, "/open/empty", new byte[0], OPEN_ACL_UNSAFE, PERSISTENT);
       create(client, "/open/größer als ein Block", large, OPEN_ACL_UNSAFE, PERSISTENT);
-      create(client, "/digest", "Ann's".getBytes(UTF_8), CREATOR_ALL_ACL, PERSISTENT);
+      create(client, "/digest", "Ann's".getBytes(UTF_8), onlyAnn, PERSISTENT);
       create(client, "/queue", null, OPEN_ACL_UNSAFE, PERSISTENT);
       create(client, "/queue/item-", null, OPEN_ACL_UNSAFE, PERSISTENT_SEQUENTIAL);
       SetQuotaCommand.createQuota(client, "/queue", new StatsTrack("count=100,bytes=-1"));
@@ -152,9 +155,14 @@ final class StoredState implements AutoCloseable {
     written.put(client.create(path, data, acl, mode), Node.wrap(data));
   }
 
+  private Credentials addClient(String name) throws IOException {
+    owner.run("client", "add", name, "--out", folder.resolve(name));
+    return new Credentials(folder.resolve(name));
+  }
+
   private Path backUp(String name) throws Exception {
     Path backup = folder.resolve("backup-" + name);
-    release.run("backup", "--from", ensemble.host(1).resolve("data"), "--to", backup).ok();
+    WarmJvm.run(release, "backup", "--from", ensemble.host(1).resolve("data"), "--to", backup);
     return backup;
   }
 
@@ -162,9 +170,9 @@ final class StoredState implements AutoCloseable {
     ensemble.stop();
     Path data = ensemble.host(1).resolve("data");
     Path old = Files.move(data, folder.resolve("data-before"));
-    ensemble.asOwner("rekey", "--from", old, "--to", data, "--new-server-ca").ok();
+    owner.run("rekey", "--from", old, "--to", data, "--new-server-ca");
     assertThat(ensemble.launchWaitsForKeys(1, release)).isTrue();
-    ensemble.asOwner("provision").ok();
+    owner.run("provision");
     ensemble.awaitServing(1);
   }
 

@@ -6,6 +6,7 @@ import static org.apache.zookeeper.CreateMode.PERSISTENT_SEQUENTIAL;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.securekeeper.kit.Build.TODAY;
 import static org.securekeeper.kit.Product.await;
 
 import java.io.IOException;
@@ -41,11 +42,15 @@ class StoredStateCheck {
   @Parameter Release release;
   private StoredState stored;
   private Ensemble ensemble;
+  private Owner releasedOwner;
+  private Owner todaysOwner;
 
   @BeforeParameterizedClassInvocation
   void letTheReleaseWrite() throws Exception {
     stored = new StoredState(release, Files.createDirectory(folders.resolve(release.number())));
     ensemble = stored.ensemble;
+    releasedOwner = new Owner(release.build(), ensemble);
+    todaysOwner = new Owner(TODAY, ensemble);
   }
 
   @AfterEach
@@ -66,20 +71,28 @@ class StoredStateCheck {
     assertThat(sameAnswer("policy", "show")).isEqualTo(StoredState.POLICY);
     assertThat(sameAnswer("trust", "list")).containsPattern("[0-9a-f]{64}");
     assertThat(sameAnswer("settings", "certificateDays")).contains("=30");
-    assertThat(sameAnswer("path", "encrypt", "/open/empty")).matches("(/[\\w-]{43}){2}\n");
+    String path = sameAnswer("path", "encrypt", "/open/empty").strip();
+    assertThat(path).matches("(/[\\w-]{43}){2}");
+    assertThat(sameAnswer("path", "decrypt", path)).isEqualTo("/open/empty\n");
+  }
+
+  @Test
+  void theOwnersFolderStaysShutToAnotherPassphrase() throws Exception {
+    Build guessing = TODAY.with(Map.of("SECUREKEEPER_PASSPHRASE", "another"));
+    assertThat(ensemble.asOwner(guessing, "path", "encrypt", "/open").failed())
+        .contains("passphrase");
   }
 
   @Test
   void theReleaseStillOpensAnOwnersFolderThatTodaysBuildHasSaved() throws Exception {
-    ensemble.asOwner(stored.today, "client", "revoke", "reader").ok();
+    todaysOwner.run("client", "revoke", "reader");
     assertThat(sameAnswer("client", "list")).containsPattern("(?m)^revoked .* reader$");
 
     // The secrets, the later server CA, the key ids and the policy all go into a new bundle.
-    assertThat(ensemble.launchWaitsForKeys(1, stored.release)).isFalse();
-    ensemble.asOwner(stored.release, "provision").ok();
+    assertThat(ensemble.launchWaitsForKeys(1, release.build())).isFalse();
+    releasedOwner.run("provision");
     assertThat(stored.read()).isEqualTo(stored.tree);
-    assertThat(ensemble.asOwner(stored.release, "policy", "show").ok())
-        .isEqualTo(StoredState.POLICY);
+    assertThat(releasedOwner.run("policy", "show")).isEqualTo(StoredState.POLICY);
   }
 
   @Test
@@ -91,8 +104,10 @@ class StoredStateCheck {
   @Test
   void aBackupExportsAsTheSamePlaintext(@TempDir Path to) throws Exception {
     Path backup = stored.backupAfterRekey;
-    ensemble.asOwner(stored.release, "export", "--from", backup, "--to", to.resolve("old")).ok();
-    ensemble.asOwner(stored.today, "export", "--from", backup, "--to", to.resolve("new")).ok();
+    assertThat(sameAnswer("export", "--from", backup, "--to", to.resolve("none"), "--dry-run"))
+        .contains(" nodes");
+    releasedOwner.run("export", "--from", backup, "--to", to.resolve("old"));
+    todaysOwner.run("export", "--from", backup, "--to", to.resolve("new"));
     Map<String, Node> exported = Node.tree(to.resolve("new"));
     assertThat(exported).isEqualTo(Node.tree(to.resolve("old")));
     assertHasAllThatWasWritten(exported);
@@ -102,19 +117,19 @@ class StoredStateCheck {
   void aRestoredBackupServesEveryNode() throws Exception {
     Path data = ensemble.host(1).resolve("data");
     PathUtils.deleteDirectory(data);
-    stored.today.run("restore", "--from", stored.backupAfterRekey, "--to", data).ok();
+    WarmJvm.run(TODAY, "restore", "--from", stored.backupAfterRekey, "--to", data);
     assertThat(Node.tree(data)).isEqualTo(Node.tree(stored.backupAfterRekey));
-    ensemble.asOwner(stored.today, "trust", "add").ok();
-    ensemble.launchWaitsForKeys(1, stored.today);
-    ensemble.asOwner(stored.today, "provision").ok();
+    todaysOwner.run("trust", "add");
+    ensemble.launchWaitsForKeys(1, TODAY);
+    todaysOwner.run("provision");
     assertServesAsTheReleaseDid();
   }
 
   @Test
   void todaysServerOnTheReleasesEnclavesStartsFromItsSealedKeysWithNoOwner() throws Exception {
     PathUtils.deleteDirectory(ensemble.owner());
-    useEnclavesIn(stored.release.nativeFolder());
-    assertThat(ensemble.launchWaitsForKeys(1, stored.today)).isFalse();
+    useEnclavesIn(release.build().nativeFolder());
+    assertThat(ensemble.launchWaitsForKeys(1, TODAY)).isFalse();
     assertServesAsTheReleaseDid();
   }
 
@@ -124,8 +139,8 @@ class StoredStateCheck {
     byte[] machineKey = Files.readAllBytes(keys.resolve("virtual-machine.key"));
     Map<Kind, byte[]> bundles = sealedBundles(keys.resolve("keys.sealed"));
     Map<String, String> measurements =
-        Measurements.of(stored.release, stored.release.nativeFolder());
-    Enclaves todays = new Enclaves(Images.in(Build.TODAY.nativeFolder()), machineKey);
+        Measurements.of(release.build(), release.build().nativeFolder());
+    Enclaves todays = new Enclaves(Images.in(TODAY.nativeFolder()), machineKey);
     for (Kind kind : bundles.keySet()) {
       byte[] measurement = HexFormat.of().parseHex(measurements.get(kind.toString()));
       try (Enclave same = new Disguise(measurement, machineKey).create(todays, kind);
@@ -141,25 +156,24 @@ class StoredStateCheck {
   void withNewMeasurementsTheReplicaWaitsUntilTheOwnerApprovesAndProvisionsIt(@TempDir Path changed)
       throws Exception {
     // A byte that is never loaded makes the measurements differ even if today's code does not.
-    PathUtils.copyDirectory(Build.TODAY.nativeFolder(), changed);
+    PathUtils.copyDirectory(TODAY.nativeFolder(), changed);
     for (Kind kind : Kind.values()) {
       Files.write(changed.resolve(kind + ".enclave"), new byte[1], APPEND);
     }
     useEnclavesIn(changed);
-    assertThat(ensemble.launchWaitsForKeys(1, stored.today)).isTrue();
-    Map<String, String> fresh = Measurements.of(stored.today, changed);
-    assertThat(ensemble.asOwner(stored.today, "provision").failed()).contains(fresh.get("entry"));
+    assertThat(ensemble.launchWaitsForKeys(1, TODAY)).isTrue();
+    Map<String, String> fresh = Measurements.of(TODAY, changed);
+    assertThat(ensemble.asOwner(TODAY.with(WarmJvm.PASSPHRASE), "provision").failed())
+        .contains(fresh.get("entry"));
 
-    ensemble.asOwner(stored.today, "trust", "add", fresh.get("entry"), fresh.get("counter")).ok();
-    ensemble.asOwner(stored.today, "provision").ok();
+    todaysOwner.run("trust", "add", fresh.get("entry"), fresh.get("counter"));
+    todaysOwner.run("provision");
     assertServesAsTheReleaseDid();
   }
 
   private String sameAnswer(Object... command) throws Exception {
-    String answer = ensemble.asOwner(stored.today, command).ok();
-    assertThat(answer)
-        .as("%s", List.of(command))
-        .isEqualTo(ensemble.asOwner(stored.release, command).ok());
+    String answer = todaysOwner.run(command);
+    assertThat(answer).as("%s", List.of(command)).isEqualTo(releasedOwner.run(command));
     return answer;
   }
 

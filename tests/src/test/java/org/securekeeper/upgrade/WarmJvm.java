@@ -1,0 +1,76 @@
+package org.securekeeper.upgrade;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.securekeeper.upgrade.CommandLoop.SEPARATOR;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.securekeeper.kit.Build;
+import org.securekeeper.kit.Product;
+
+/**
+ * One JVM for each build, which runs that build's short commands in turn until the checks end.
+ * Starting a JVM costs several times what such a command does, and the checks run dozens. Servers,
+ * and commands that are to fail, go through the build's launcher instead.
+ */
+final class WarmJvm {
+  /** In the environment of every command. */
+  static final Map<String, String> PASSPHRASE =
+      Map.of("SECUREKEEPER_PASSPHRASE", "é " + UUID.randomUUID());
+
+  private static final Map<Build, WarmJvm> STARTED = new HashMap<>();
+
+  private final Path log = Files.createTempFile("securekeeper", ".out");
+  private final Process process;
+
+  private WarmJvm(Build build) throws IOException {
+    log.toFile().deleteOnExit();
+    List<String> words = new ArrayList<>(List.of(Product.jdkTool("java")));
+    words.addAll(Product.LIGHT_JVM);
+    words.addAll(List.of("-Dfile.encoding=UTF-8", "-Dsecurekeeper.home=" + build.dist()));
+    String classPath = build.classPath() + ":" + Product.ROOT.resolve("tests/target/test-classes");
+    words.addAll(List.of("-cp", classPath, CommandLoop.class.getName()));
+    ProcessBuilder builder = Product.process(words.toArray());
+    builder.environment().putAll(PASSPHRASE);
+    builder.environment().put("LC_ALL", "C.UTF-8");
+    process = Product.start(builder, log);
+  }
+
+  /** Runs a command that must succeed, and returns its standard output and error as one text. */
+  static String run(Build build, Object... words) throws IOException {
+    String line = Stream.of(words).map(String::valueOf).collect(Collectors.joining(SEPARATOR));
+    String[] outputAndCode = of(build).exchange(line).split(SEPARATOR);
+    assertThat(outputAndCode)
+        .as("the output and exit code of %s on %s", List.of(words), build.dist())
+        .endsWith("0\n");
+    return outputAndCode[0];
+  }
+
+  private static synchronized WarmJvm of(Build build) throws IOException {
+    if (!STARTED.containsKey(build)) {
+      STARTED.put(build, new WarmJvm(build));
+    }
+    return STARTED.get(build);
+  }
+
+  private synchronized String exchange(String line) throws IOException {
+    int start = Product.read(log).length();
+    process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+    process.getOutputStream().flush();
+    String finished = "(?s).*" + SEPARATOR + "\\d+\n";
+    Product.await()
+        .pollInterval(Duration.ofMillis(20))
+        .until(() -> Product.read(log).substring(start).matches(finished) || !process.isAlive());
+    return Product.read(log).substring(start);
+  }
+}
