@@ -6,6 +6,7 @@ import static org.securekeeper.kit.Product.await;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -24,6 +25,10 @@ public final class Ensemble implements Server {
   private final String flags;
   private final Build build;
   private final List<Process> restarted = new ArrayList<>();
+
+  /** Kept because `dev` removes every pid file when the last of its own replicas ends. */
+  private final Map<Integer, Long> launchedPids = new HashMap<>();
+
   private Process dev;
 
   /** An owner's folder that is already in {@code folder} is used. */
@@ -62,11 +67,16 @@ public final class Ensemble implements Server {
   }
 
   public void runDev() throws Exception {
+    runDev(build);
+  }
+
+  public void runDev(Build by) throws Exception {
+    launchedPids.clear();
     Files.deleteIfExists(folder.resolve("dev.log"));
     dev =
         start(
             folder.resolve("dev.log"),
-            build,
+            by,
             "dev",
             "--dir",
             folder,
@@ -138,7 +148,8 @@ public final class Ensemble implements Server {
   }
 
   public boolean isAlive(int k) {
-    return Files.exists(host(k).resolve("pid")) && ProcessHandle.of(pid(k)).isPresent();
+    return (launchedPids.containsKey(k) || Files.exists(host(k).resolve("pid")))
+        && ProcessHandle.of(pid(k)).isPresent();
   }
 
   public void kill(int k) {
@@ -159,6 +170,7 @@ public final class Ensemble implements Server {
     Process process =
         start(host(k).resolve("server.log"), by, "server", host(k).resolve("zoo.cfg"));
     restarted.add(process);
+    launchedPids.put(k, process.pid());
     Files.writeString(host(k).resolve("pid"), process.pid() + "\n");
   }
 
@@ -227,7 +239,8 @@ public final class Ensemble implements Server {
 
   @Override
   public long pid(int k) {
-    return Long.parseLong(Product.read(host(k).resolve("pid")).strip());
+    String written = Product.read(host(k).resolve("pid")).strip();
+    return written.isEmpty() ? launchedPids.get(k) : Long.parseLong(written);
   }
 
   @Override

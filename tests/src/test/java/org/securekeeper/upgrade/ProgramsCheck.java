@@ -1,6 +1,7 @@
 package org.securekeeper.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 import static org.securekeeper.kit.Build.TODAY;
 
 import java.io.ByteArrayOutputStream;
@@ -21,7 +22,8 @@ import org.securekeeper.kit.Product;
 
 /**
  * The programs in tests/upgrade/programs/N were written against release N's classes, and are never
- * changed. Each *Program.java takes an empty folder and a free port, and prints what it finds.
+ * changed. Each *Program.java takes an empty folder and a free port, and prints what it finds. The
+ * *Program.out beside it is what it printed on release N.
  */
 class ProgramsCheck {
   private static final Path PROGRAMS = Product.ROOT.resolve("tests/upgrade/programs");
@@ -47,7 +49,12 @@ class ProgramsCheck {
     Path source = PROGRAMS.resolve(release.number()).resolve(program + ".java");
     Path classes = compile(source, release.build(), folder.resolve("classes"));
     compile(source, TODAY, folder.resolve("todays-classes"));
-    List<String> expected = run(classes, program, release.build(), folder.resolve("release"));
+    Path record = source.resolveSibling(program + ".out");
+    if (!Files.exists(record)) {
+      Files.write(record, run(classes, program, release.build(), folder.resolve("release")));
+      fail("%s was missing. It now holds what %s printed: read it and commit it.", record, release);
+    }
+    List<String> expected = Files.readAllLines(record);
     assertThat(expected).isNotEmpty();
     assertThat(run(classes, program, TODAY, folder.resolve("today")))
         .containsExactlyElementsOf(expected);

@@ -58,7 +58,6 @@ class RollingUpgradeCheck {
   void noAcknowledgedWriteOrSessionIsLost(@TempDir Path folder) throws Exception {
     Build old = release.build();
     ensemble = new Ensemble(folder, 3, Options.of(), old);
-    ensemble.restart(); // as `securekeeper server`, since `dev` ends with the last of its replicas
     Map<String, Long> ephemerals = openSessions();
     load = new Load("/queue-", clients, Duration.ofMillis(20));
     int leader = ensemble.leader();

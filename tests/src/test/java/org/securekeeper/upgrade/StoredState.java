@@ -5,7 +5,10 @@ import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.CreateMode.PERSISTENT_SEQUENTIAL;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.securekeeper.kit.Product.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -28,6 +31,7 @@ import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Credentials;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
+import org.securekeeper.kit.RawClient;
 
 /**
  * Has a release store one of everything: an owner's folder with a history, and one stopped replica
@@ -46,17 +50,20 @@ final class StoredState implements AutoCloseable {
   final Path backupBeforeRekey;
   final Path backupAfterRekey;
 
-  /** Clients: one with all rights, a revoked one, and one that the policy confines to /open. */
+  /** Clients: one with all rights, one that the policy confines to /open, and a revoked one. */
   final Credentials dev;
 
-  final Credentials leaver;
   final Credentials reader;
+  private final Credentials leaver;
 
   /** The data that each path was created with. */
   final Map<String, ByteBuffer> written = new HashMap<>();
 
   /** What the release last served. */
   final Map<String, Node> tree;
+
+  /** What the release showed to monitoring, after it had refused the revoked client. */
+  final Monitoring monitoring;
 
   private final Path folder;
   private final Build release;
@@ -67,6 +74,13 @@ final class StoredState implements AutoCloseable {
     release = of.build();
     owner = new Owner(release, folder.resolve("owner"));
     owner.run("init", "--insecure-platform");
+    assertThat(
+            new ObjectMapper()
+                .readTree(owner.folder().resolve("secrets.json").toFile())
+                .path("salt")
+                .asText())
+        .as("the salt, which only a folder with a passphrase has")
+        .hasSizeGreaterThan(8);
     ensemble = new Ensemble(folder, 1, Options.of(), release.with(WarmJvm.PASSPHRASE));
     writeEachKindOfNode(ensemble.credentials());
 
@@ -86,6 +100,8 @@ final class StoredState implements AutoCloseable {
     owner.run("rotate");
     writeOneMore(dev);
     tree = read();
+    assertTheRevokedClientIsRefused();
+    monitoring = Monitoring.read(ensemble, release);
     backupAfterRekey = backUp("after");
 
     ensemble.stop();
@@ -99,6 +115,17 @@ final class StoredState implements AutoCloseable {
     try (ZooKeeper client = connect(dev)) {
       return Node.tree(client);
     }
+  }
+
+  void assertTheRevokedClientIsRefused() throws Exception {
+    try (RawClient client = new RawClient(leaver.sslContext(true), ensemble.port())) {
+      assertThatThrownBy(() -> client.connect(0, new byte[16])).isInstanceOf(IOException.class);
+    }
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(ensemble.word(1, "mntr"))
+                    .containsPattern("revoked_securekeeper_handshake_failures\t1"));
   }
 
   /** Stops the replica, and puts its folder and the owner's back as the release left them. */

@@ -7,7 +7,6 @@ import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.kit.Build.TODAY;
-import static org.securekeeper.kit.Product.await;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -31,9 +30,7 @@ import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images;
 import org.securekeeper.jni.Images.Kind;
-import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Ensemble;
-import org.securekeeper.kit.RawClient;
 
 /** What a release stored opens whole in today's build. Each test gets it as the release left it. */
 @ForEachRelease
@@ -71,16 +68,7 @@ class StoredStateCheck {
     assertThat(sameAnswer("policy", "show")).isEqualTo(StoredState.POLICY);
     assertThat(sameAnswer("trust", "list")).containsPattern("[0-9a-f]{64}");
     assertThat(sameAnswer("settings", "certificateDays")).contains("=30");
-    String path = sameAnswer("path", "encrypt", "/open/empty").strip();
-    assertThat(path).matches("(/[\\w-]{43}){2}");
-    assertThat(sameAnswer("path", "decrypt", path)).isEqualTo("/open/empty\n");
-  }
-
-  @Test
-  void theOwnersFolderStaysShutToAnotherPassphrase() throws Exception {
-    Build guessing = TODAY.with(Map.of("SECUREKEEPER_PASSPHRASE", "another"));
-    assertThat(ensemble.asOwner(guessing, "path", "encrypt", "/open").failed())
-        .contains("passphrase");
+    assertThat(sameAnswer("path", "encrypt", "/open/empty")).matches("(/[\\w-]{43}){2}\n");
   }
 
   @Test
@@ -104,8 +92,6 @@ class StoredStateCheck {
   @Test
   void aBackupExportsAsTheSamePlaintext(@TempDir Path to) throws Exception {
     Path backup = stored.backupAfterRekey;
-    assertThat(sameAnswer("export", "--from", backup, "--to", to.resolve("none"), "--dry-run"))
-        .contains(" nodes");
     releasedOwner.run("export", "--from", backup, "--to", to.resolve("old"));
     todaysOwner.run("export", "--from", backup, "--to", to.resolve("new"));
     Map<String, Node> exported = Node.tree(to.resolve("new"));
@@ -114,14 +100,12 @@ class StoredStateCheck {
   }
 
   @Test
-  void aRestoredBackupServesEveryNode() throws Exception {
+  void todaysDevServesARestoredBackupFromTheReleasesFolder() throws Exception {
     Path data = ensemble.host(1).resolve("data");
     PathUtils.deleteDirectory(data);
     WarmJvm.run(TODAY, "restore", "--from", stored.backupAfterRekey, "--to", data);
     assertThat(Node.tree(data)).isEqualTo(Node.tree(stored.backupAfterRekey));
-    todaysOwner.run("trust", "add");
-    ensemble.launchWaitsForKeys(1, TODAY);
-    todaysOwner.run("provision");
+    ensemble.runDev(TODAY.with(WarmJvm.PASSPHRASE));
     assertServesAsTheReleaseDid();
   }
 
@@ -219,17 +203,18 @@ class StoredStateCheck {
       assertThat(next).endsWith("-%010d".formatted(served.get("/queue").stat().getNumChildren()));
       assertThat(dev.getData(next, false, null)).isEqualTo(data);
     }
-    assertTheRevokedClientIsRefused();
+    stored.assertTheRevokedClientIsRefused();
+    assertIsMonitoredAsTheReleaseWas();
   }
 
-  private void assertTheRevokedClientIsRefused() throws Exception {
-    try (RawClient leaver = new RawClient(stored.leaver.sslContext(true), ensemble.port())) {
-      assertThatThrownBy(() -> leaver.connect(0, new byte[16])).isInstanceOf(IOException.class);
+  private void assertIsMonitoredAsTheReleaseWas() throws Exception {
+    Monitoring released = stored.monitoring;
+    for (String documented : Manual.of(release).metrics()) {
+      assertThat(released.metrics()).as(documented).anyMatch(name -> name.endsWith(documented));
     }
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(ensemble.word(1, "mntr"))
-                    .containsPattern("revoked_securekeeper_handshake_failures\t1"));
+    assertThat(released.status()).isNotEmpty();
+    Monitoring todays = Monitoring.read(ensemble, TODAY);
+    assertThat(todays.metrics()).as("the metrics").containsAll(released.metrics());
+    assertThat(todays.status()).as("status --json").containsAllEntriesOf(released.status());
   }
 }

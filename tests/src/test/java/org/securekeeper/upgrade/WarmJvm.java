@@ -28,6 +28,17 @@ final class WarmJvm {
   static final Map<String, String> PASSPHRASE =
       Map.of("SECUREKEEPER_PASSPHRASE", "é " + UUID.randomUUID());
 
+  /** Most of the time goes to scrypt. It gets room, and the optimising compiler to itself. */
+  private static final List<String> FLAGS =
+      List.of(
+          "-XX:+UseSerialGC",
+          "-Xms600m",
+          "-Xmn400m",
+          "-XX:Tier4InvocationThreshold=200000",
+          "-XX:Tier4MinInvocationThreshold=50000",
+          "-XX:Tier4CompileThreshold=300000",
+          "-XX:Tier4BackEdgeThreshold=500000");
+
   private static final Map<Build, WarmJvm> STARTED = new HashMap<>();
 
   private final Path log = Files.createTempFile("securekeeper", ".out");
@@ -36,7 +47,7 @@ final class WarmJvm {
   private WarmJvm(Build build) throws IOException {
     log.toFile().deleteOnExit();
     List<String> words = new ArrayList<>(List.of(Product.jdkTool("java")));
-    words.addAll(Product.LIGHT_JVM);
+    words.addAll(FLAGS);
     words.addAll(List.of("-Dfile.encoding=UTF-8", "-Dsecurekeeper.home=" + build.dist()));
     String classPath = build.classPath() + ":" + Product.ROOT.resolve("tests/target/test-classes");
     words.addAll(List.of("-cp", classPath, CommandLoop.class.getName()));
