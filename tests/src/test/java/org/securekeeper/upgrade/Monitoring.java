@@ -23,7 +23,7 @@ record Monitoring(List<String> metrics, Map<String, String> status) {
             .filter(name -> name.contains("securekeeper"))
             .toList();
     JsonNode status =
-        new ObjectMapper().readTree(new Owner(build, ensemble).run("status", "--json"));
+        new ObjectMapper().readTree(WarmJvm.run(build, "status", "--json", ensemble.address(1)));
     Map<String, String> types = new TreeMap<>();
     status.path(0).forEachEntry((name, value) -> types.put(name, value.getNodeType().name()));
     return new Monitoring(metrics, types);
