@@ -170,18 +170,25 @@ final class CollateralSourceTest {
 
   @Test
   void aReplyThatStallsAfterItsHeadersTimesOut() {
+    CompletableFuture<Void> stalled = new CompletableFuture<>();
     CompletableFuture<Void> done = new CompletableFuture<>();
     service.routes.put(
         TCB,
         exchange -> {
           exchange.sendResponseHeaders(200, 0);
           exchange.getResponseBody().flush();
+          stalled.complete(null);
           done.join();
         });
     var impatient = new CollateralService(service.address(""), Duration.ofMillis(300));
     try {
-      assertRefused(Reason.COLLATERAL_UNAVAILABLE, () -> impatient.fetch("00", "processor", null))
-          .hasMessageContaining("300 ms");
+      // On a busy machine, the time can run out before the headers are sent.
+      while (!stalled.isDone()) {
+        assertRefused(
+                Reason.COLLATERAL_UNAVAILABLE,
+                () -> impatient.fetch(TestPki.FMSPC, "processor", null))
+            .hasMessageContaining("300 ms");
+      }
     } finally {
       done.complete(null);
     }
