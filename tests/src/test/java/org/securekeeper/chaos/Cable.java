@@ -1,5 +1,6 @@
 package org.securekeeper.chaos;
 
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -11,8 +12,14 @@ import org.securekeeper.kit.Ports;
  * The way from one replica to one port of another. While it is cut, bytes vanish without a word.
  */
 final class Cable implements AutoCloseable {
+  enum Use {
+    QUORUM,
+    ELECTION
+  }
+
   final int from;
   final int to;
+  private final Use use;
   private final ServerSocket listener = Ports.bind(0);
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private volatile boolean cut;
@@ -21,9 +28,10 @@ final class Cable implements AutoCloseable {
     void run() throws IOException;
   }
 
-  Cable(int from, int to, int port) throws IOException {
+  Cable(int from, int to, Use use, int port) throws IOException {
     this.from = from;
     this.to = to;
+    this.use = use;
     background(
         () -> {
           while (true) {
@@ -54,9 +62,27 @@ final class Cable implements AutoCloseable {
   private void join(Socket near, int port) throws IOException {
     try (near;
         Socket far = new Socket("127.0.0.1", port)) {
+      if (use == Use.ELECTION) {
+        greetWithoutAddress(near, far);
+      }
       background(() -> carry(far, near));
       carry(near, far);
     }
+  }
+
+  /**
+   * A replica's greeting names its real election port, and a peer with a higher id would call back
+   * there, past every cable. Given the id alone, the peer takes the port from its own zoo.cfg.
+   */
+  private void greetWithoutAddress(Socket near, Socket far) throws IOException {
+    DataInputStream greeting = new DataInputStream(near.getInputStream());
+    greeting.skipNBytes(Long.BYTES); // the protocol's version
+    byte[] id = greeting.readNBytes(Long.BYTES);
+    greeting.skipNBytes(greeting.readInt());
+    if (cut) {
+      throw new IOException("cut");
+    }
+    far.getOutputStream().write(id);
   }
 
   private void carry(Socket source, Socket sink) throws IOException {

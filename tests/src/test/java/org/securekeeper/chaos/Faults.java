@@ -42,8 +42,9 @@ final class Faults implements AutoCloseable {
       if (line.startsWith("server.") && !line.startsWith("server." + k)) {
         String[] parts = line.split("[.=:;]");
         int peer = Integer.parseInt(parts[1]);
-        for (String port : List.of(parts[6], parts[7])) {
-          Cable cable = new Cable(k, peer, Integer.parseInt(port));
+        for (Cable.Use use : Cable.Use.values()) {
+          String port = parts[use == Cable.Use.QUORUM ? 6 : 7];
+          Cable cable = new Cable(k, peer, use, Integer.parseInt(port));
           cables.add(cable);
           line = line.replace(":" + port, ":" + cable.port());
         }
