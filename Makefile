@@ -22,7 +22,7 @@ endif
 MAKEFLAGS += --no-builtin-rules --jobs=$(shell nproc)
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all native tools package install run demo test trials tcb reproducible clean
+.PHONY: all native tools package install run demo class-cache test trials tcb reproducible clean
 
 OUT := build/$(SGX_MODE)
 NATIVE_DIR := dist/lib/native
@@ -98,7 +98,10 @@ WITH_PYTHON := PYTHONPATH=$(abspath build/python) TEST_PYTHON=python3
 demo: all build/python/.fetched
 	@$(WITH_PYTHON) python3 scripts/demo.py
 
-test: package c-test build/python/.fetched
+class-cache: all build/python/.fetched
+	@$(WITH_PYTHON) scripts/cache_classes.sh build/classes.jsa
+
+test: package c-test class-cache
 	$(WITH_PYTHON) $(MVN) --projects '!bench' $(if $(ONLY),-Dtest='$(ONLY)' -Dsurefire.failIfNoSpecifiedTests=false) test
 
 # In turn, since each loads the machine by itself.

@@ -1,6 +1,6 @@
 # Linters on all code, and type checks on source.
 
-.PHONY: lint lint-c lint-java lint-scripts lint-go format
+.PHONY: lint lint-c lint-trusted-c lint-other-c lint-java lint-scripts lint-go format
 LINTERS := build/linters
 linter = PYTHONPATH=$(LINTERS) $(LINTERS)/bin/$(1)
 files = $(shell git ls-files --cached --others --exclude-standard $(1))
@@ -13,10 +13,14 @@ $(LINTERS)/.fetched: scripts/requirements-lint.txt | tools
 lint: lint-c lint-java lint-scripts lint-go
 
 # clang-tidy reads the files of the platform that SGX_MODE names.
-lint-c: $(LINTERS)/.fetched $(GENERATED)
-	$(call linter,clang-format) --dry-run --Werror $(C_FILES)
+lint-c: lint-trusted-c lint-other-c
+
+lint-trusted-c: $(LINTERS)/.fetched $(GENERATED)
 	$(call linter,clang-tidy) --quiet $(COMMON_SOURCES) $(PLATFORM_SOURCES) $(ENTRY_SOURCES) \
 	  $(COUNTER_SOURCES) -- -std=c11 $(TRUSTED_CPPFLAGS) $(filter-out -ffile%,$(PLATFORM_CFLAGS))
+
+lint-other-c: $(LINTERS)/.fetched $(GENERATED)
+	$(call linter,clang-format) --dry-run --Werror $(C_FILES)
 	$(call linter,clang-tidy) --quiet $(BRIDGE_SOURCES) jni/src/main/c/cipher.c -- -std=c11 \
 	  $(BRIDGE_CPPFLAGS) $(TRUSTED_CPPFLAGS)
 ifeq ($(SGX_MODE),VIRTUAL)

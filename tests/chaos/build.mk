@@ -10,6 +10,6 @@ $(CHAOS)/checker: $(wildcard tests/chaos/checker/*)
 $(CHAOS)/file_faults.so: tests/chaos/file_faults.c
 	$(call step,LINK,$@) $(CC) -std=c11 -D_GNU_SOURCE -O2 -fPIC -shared $(WARNINGS) $< -o $@
 
-chaos: all $(CHAOS)/checker $(CHAOS)/file_faults.so
+chaos: class-cache $(CHAOS)/checker $(CHAOS)/file_faults.so
 	$(MVN) --projects '!bench' -Dtest='$(or $(ONLY),*Trial)' -Dsurefire.failIfNoSpecifiedTests=false \
 	  $(if $(QUICK),-Dchaos.quick) test

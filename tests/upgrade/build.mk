@@ -24,7 +24,7 @@ build/releases/%.built: | $(MBEDTLS)/.fetched $(IPP)/.fetched
 	$(call step,RELEASE,$(*D)) tests/upgrade/build_release.sh $(*F) $(@D) && touch $@
 
 # Two classes run at a time, since each spends most of its time waiting for one other process.
-upgrade: all $(TEST_CLASSES) $(RELEASES:%=build/releases/%.built)
+upgrade: class-cache $(TEST_CLASSES) $(RELEASES:%=build/releases/%.built)
 	@java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djute.maxbuffer=67108864 -Dfile.encoding=UTF-8 \
 	  -Dproject.root=$(CURDIR) -cp $(TEST_CLASS_PATH) org.junit.platform.console.ConsoleLauncher \
 	  execute --disable-banner --disable-ansi-colors --fail-if-no-tests \

@@ -38,9 +38,17 @@ public record Build(Path dist, Map<String, String> environment) {
     return jars().stream().map(Path::toString).collect(Collectors.joining(":"));
   }
 
+  /** Flags for a quick start. Only today's build has the archive of `make class-cache`. */
+  public String jvmFlags() {
+    Path archive = dist.resolveSibling("build/classes.jsa");
+    return String.join(" ", Product.LIGHT_JVM)
+        + (Files.exists(archive) ? " -XX:SharedArchiveFile=" + archive : "");
+  }
+
   public ProcessBuilder command(Object... arguments) {
     ProcessBuilder builder = Product.process(arguments);
     builder.command().add(0, launcher().toString());
+    builder.environment().put("SECUREKEEPER_JVM_FLAGS", jvmFlags());
     builder.environment().putAll(environment);
     return builder;
   }

@@ -41,7 +41,7 @@ public final class Ensemble implements Server {
     this.build = build;
     this.folder = folder;
     this.replicas = replicas;
-    this.flags = String.join(" ", Product.LIGHT_JVM) + " " + String.join(" ", options.flags());
+    this.flags = String.join(" ", options.flags());
     for (int k = 1; k <= replicas; k++) {
       Files.write(
           Files.createDirectories(host(k)).resolve("zoo.cfg"),
@@ -90,7 +90,7 @@ public final class Ensemble implements Server {
 
   private Process start(Path log, Build by, Object... arguments) throws Exception {
     ProcessBuilder builder = by.command(arguments);
-    builder.environment().put("SECUREKEEPER_JVM_FLAGS", flags);
+    builder.environment().put("SECUREKEEPER_JVM_FLAGS", by.jvmFlags() + " " + flags);
     return Product.start(builder.directory(folder.toFile()), log);
   }
 
