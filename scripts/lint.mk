@@ -28,7 +28,8 @@ ifeq ($(SGX_MODE),VIRTUAL)
 	  -Ienclaves/tests -Ijni/src/main/c $(BRIDGE_CPPFLAGS) $(TRUSTED_CPPFLAGS)
 endif
 
-lint-java:
+# After the fetch, since Maven's local repository does not bear two downloads of one file at once.
+lint-java: | $(UPSTREAM)/.fetched
 	$(MVN) -q spotless:check
 	$(MVN) -Plint compile
 

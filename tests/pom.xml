@@ -68,6 +68,7 @@
           <!-- Each class has servers of its own, and spends much of its time waiting for them. -->
           <forkCount>2</forkCount>
           <reuseForks>false</reuseForks>
+          <runOrder>alphabetical</runOrder>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djute.maxbuffer=67108864 -Dfile.encoding=UTF-8</argLine>
         </configuration>
       </plugin>

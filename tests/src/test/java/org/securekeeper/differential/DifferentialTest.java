@@ -109,6 +109,7 @@ class DifferentialTest {
                 Files.createDirectories(home.resolve("stock")),
                 OPTIONS.flags(
                     OPTIONS.flags().get(0),
+                    "-Dzookeeper.ssl.sslProvider=OPENSSL", // the JDK's handshakes are much slower
                     "-Dzookeeper.DigestAuthenticationProvider.superDigest=" + superDigest)));
   }
 

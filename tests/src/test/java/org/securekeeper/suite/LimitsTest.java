@@ -118,7 +118,7 @@ class LimitsTest {
   }
 
   @Test
-  void aHandshakeThatStallsIsEndedEvenIfNobodyNeedsItsSeat() throws Exception {
+  void aHandshakeThatStallsIsEndedEvenIfNobodyNeedsItsEnclave() throws Exception {
     assertThat(open(clientHello()).getInputStream().readAllBytes()).isNotEmpty();
     ours.awaitLog(1, "the client took too long");
   }
