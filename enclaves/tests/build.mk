@@ -11,7 +11,7 @@ C_TEST_OBJECTS := $(patsubst %.c,$(OUT)/sanitized/%.o,$(C_TEST_LINKED))
 
 $(OUT)/sanitized/%.o: %.c $(BUILD_FILES) | $(GENERATED)
 	$(call step,CC,$@) $(CC) -std=c11 -O1 -g -maes -mpclmul -MD -MP $(SANITIZE) \
-	  $(TRUSTED_CPPFLAGS) -c $< -o $@
+	  $(TRUSTED_CPPFLAGS) $(HOST_CFLAGS) -c $< -o $@
 
 $(OUT)/c-tests: $(C_TEST_OBJECTS) $(OUT)/libmbedtls.a
 	$(call step,LINK,$@) $(CC) $(SANITIZE) $^ $(IPP)/lib/libippcp.a -Wl,--gc-sections -o $@
