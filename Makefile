@@ -3,7 +3,6 @@
 # make run     builds, then runs three replicas on loopback
 # make demo    shows a secret as the client sees it and as the host holds it
 # make test    runs the C unit tests and the JUnit suites
-# make upgrade checks today's build against each release
 # make compat  runs the test suites of real clients, and Kafka
 # make upgrade checks that programs, files and ensembles of each release work with this build
 # make bench   compares the speed with stock ZooKeeper's; QUICK=1 takes a few minutes
