@@ -1,7 +1,10 @@
 package org.securekeeper.chaos;
 
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
@@ -62,11 +65,9 @@ final class Cable implements AutoCloseable {
   private void join(Socket near, int port) throws IOException {
     try (near;
         Socket far = new Socket("127.0.0.1", port)) {
-      if (use == Use.ELECTION) {
-        greetWithoutAddress(near, far);
-      }
-      background(() -> carry(far, near));
-      carry(near, far);
+      InputStream sent = near.getInputStream();
+      background(() -> carry(far, far.getInputStream(), near));
+      carry(near, use == Use.ELECTION ? withoutAddress(sent) : sent, far);
     }
   }
 
@@ -74,25 +75,22 @@ final class Cable implements AutoCloseable {
    * A replica's greeting names its real election port, and a peer with a higher id would call back
    * there, past every cable. Given the id alone, the peer takes the port from its own zoo.cfg.
    */
-  private void greetWithoutAddress(Socket near, Socket far) throws IOException {
-    DataInputStream greeting = new DataInputStream(near.getInputStream());
+  private static InputStream withoutAddress(InputStream sent) throws IOException {
+    DataInputStream greeting = new DataInputStream(sent);
     greeting.skipNBytes(Long.BYTES); // the protocol's version
     byte[] id = greeting.readNBytes(Long.BYTES);
     greeting.skipNBytes(greeting.readInt());
-    if (cut) {
-      throw new IOException("cut");
-    }
-    far.getOutputStream().write(id);
+    return new SequenceInputStream(new ByteArrayInputStream(id), sent);
   }
 
-  private void carry(Socket source, Socket sink) throws IOException {
+  private void carry(Socket source, InputStream sent, Socket sink) throws IOException {
     sockets.add(source);
     try (source;
         sink) {
       sink.setTcpNoDelay(true);
       byte[] bytes = new byte[1 << 16];
       boolean broken = false; // nothing may follow a gap
-      for (int size; (size = source.getInputStream().read(bytes)) > 0; ) {
+      for (int size; (size = sent.read(bytes)) > 0; ) {
         broken |= cut;
         if (!broken) {
           sink.getOutputStream().write(bytes, 0, size);
