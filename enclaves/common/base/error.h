@@ -27,6 +27,8 @@
   X(BUNDLE_SIGNATURE, "the bundle is not signed by the owner")                                 \
   X(BUNDLE_DEPLOYMENT, "the bundle belongs to another deployment")                             \
   X(BUNDLE_SERIAL, "the bundle's serial is not higher than the one in force")                  \
+  X(BUNDLE_KEYS, "the bundle goes back on the keys in force, so the owner's folder is behind") \
+  X(BUNDLE_REVOCATIONS, "the bundle lacks a revocation, so the owner's folder is behind")      \
   X(BUNDLE_SECRETS, "the bundle's secrets are not those that the owner signed")                \
   X(STALE_CHALLENGE, "the bundle answers a challenge that is not the current one")             \
   X(REKEYED, "the owner has replaced all keys")                                                \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "provisioning/seal.h"
+#include "provisioning/succession.h"
 #include "securekeeper_t.h"
 
 static sk_enclave root;
@@ -13,9 +14,7 @@ static SK_RESULT adopt(sk_enclave *enclave, sk_bytes fields) {
   sk_bundle *old = enclave->bundle;
   SK_TRY(sk_bundle_new(fields, &bundle));
   if (old) {
-    SK_ENSURE(sk_equal(SK_ARRAY(bundle->deployment), SK_ARRAY(old->deployment)),
-              SK_E_BUNDLE_DEPLOYMENT);
-    SK_ENSURE(bundle->serial > old->serial, SK_E_BUNDLE_SERIAL);
+    SK_TRY(sk_succession_check(old, bundle));
   }
   SK_TRY(sk_role_adopt(enclave, bundle));
   enclave->bundle = bundle;

@@ -16,13 +16,17 @@ sk_error sk_field_get(sk_bytes fields, sk_field tag, size_t size, sk_bytes *valu
   return sk_field_next(&fields, tag, value) && value->size == size ? SK_OK : SK_E_MALFORMED;
 }
 
-bool sk_field_has(sk_bytes fields, sk_field tag, sk_bytes value) {
-  for (sk_bytes found; sk_field_next(&fields, tag, &found);) {
+bool sk_field_find(sk_bytes *fields, sk_field tag, sk_bytes value) {
+  for (sk_bytes found; sk_field_next(fields, tag, &found);) {
     if (sk_equal(found, value)) {
       return true;
     }
   }
   return false;
+}
+
+bool sk_field_has(sk_bytes fields, sk_field tag, sk_bytes value) {
+  return sk_field_find(&fields, tag, value);
 }
 
 sk_error sk_deployment_of(sk_bytes fields, uint8_t deployment[SK_HASH_SIZE]) {

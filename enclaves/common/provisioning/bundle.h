@@ -44,7 +44,9 @@ typedef enum {
 bool sk_field_next(sk_bytes *fields, sk_field tag, sk_bytes *value);
 /* The first field with `tag`, which must have `size` bytes. */
 SK_RESULT sk_field_get(sk_bytes fields, sk_field tag, size_t size, sk_bytes *value);
-/* Whether some field with `tag` has exactly `value`. */
+/* Moves `fields` past the next field with `tag` and exactly `value`, if there is one. */
+bool sk_field_find(sk_bytes *fields, sk_field tag, sk_bytes value);
+/* Whether there is such a field. */
 bool sk_field_has(sk_bytes fields, sk_field tag, sk_bytes value);
 
 /* The deployment id that the owner set in `fields` stands for. */

@@ -1,0 +1,39 @@
+#include "succession.h"
+
+/* XAES's subkey stands for the key itself, and is zero for a retired key, which thus stays retired.
+ * A new name key retires all that came before it. */
+static bool carries_on(const sk_payload_key *old, const sk_payload_key *next, bool same_names) {
+  return next->state == SK_KEY_RETIRED ||
+         (same_names && sk_equal(SK_ARRAY(old->cipher.k1.bytes), SK_ARRAY(next->cipher.k1.bytes)));
+}
+
+/* Both lists are in the order of their ids, and a key is never taken off a list. */
+static SK_RESULT check_keys(const sk_keys *old, const sk_keys *next) {
+  bool same_names = sk_equal(SK_ARRAY(old->root.bytes), SK_ARRAY(next->root.bytes));
+  SK_ENSURE(next->payload_count >= old->payload_count, SK_E_BUNDLE_KEYS);
+  for (size_t i = 0; i < old->payload_count; i++) {
+    SK_ENSURE(next->payloads[i].id == old->payloads[i].id, SK_E_BUNDLE_KEYS);
+    SK_ENSURE(carries_on(&old->payloads[i], &next->payloads[i], same_names), SK_E_BUNDLE_KEYS);
+  }
+  return next->writing->id >= old->writing->id ? SK_OK : SK_E_BUNDLE_KEYS;
+}
+
+/* Each search starts where the last one ended, so lists in the same order take linear time. */
+static SK_RESULT check_revocations(sk_bytes old, sk_bytes next) {
+  sk_bytes rest = next;
+  for (sk_bytes revoked; sk_field_next(&old, SK_FIELD_REVOKED, &revoked);) {
+    if (!sk_field_find(&rest, SK_FIELD_REVOKED, revoked)) {
+      rest = next;
+      SK_ENSURE(sk_field_find(&rest, SK_FIELD_REVOKED, revoked), SK_E_BUNDLE_REVOCATIONS);
+    }
+  }
+  return SK_OK;
+}
+
+sk_error sk_succession_check(const sk_bundle *old, const sk_bundle *next) {
+  SK_ENSURE(sk_equal(SK_ARRAY(next->deployment), SK_ARRAY(old->deployment)),
+            SK_E_BUNDLE_DEPLOYMENT);
+  SK_ENSURE(next->serial > old->serial, SK_E_BUNDLE_SERIAL);
+  SK_TRY(check_keys(&old->keys, &next->keys));
+  return check_revocations(old->fields, next->fields);
+}

@@ -1,0 +1,8 @@
+/* Which bundle may replace the one in force. */
+#pragma once
+
+#include "bundle.h"
+
+/* A signature shows only that some copy of the owner's folder made `next`, and an outdated copy can
+ * reach any serial. So `next` must also keep or retire every key, and keep every revocation. */
+SK_RESULT sk_succession_check(const sk_bundle *old, const sk_bundle *next);
