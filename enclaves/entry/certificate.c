@@ -2,6 +2,8 @@
 
 #include <mbedtls/oid.h>
 
+#include "text.h"
+
 static sk_bytes bytes_of(const mbedtls_x509_buf *buffer) {
   return (sk_bytes){buffer->p, buffer->len};
 }
@@ -39,17 +41,19 @@ static SK_RESULT add_fact(sk_buffer *facts, sk_fact tag, sk_bytes value) {
   return sk_buffer_append_sized(facts, value);
 }
 
-/* A whole name is its attributes' types and values, whatever kind of string holds them. */
+/* A whole name is its attributes' types and texts, whatever kind of string holds them. */
 static SK_RESULT add_name(sk_buffer *facts, sk_fact tag, const mbedtls_x509_name *name) {
   SK_LOCAL_BUFFER(whole);
   for (; name; name = name->next) {
+    SK_LOCAL_BUFFER(text);
+    SK_TRY(sk_text_append(&text, name->val.tag, bytes_of(&name->val)));
     sk_bytes type = bytes_of(&name->oid);
     bool cn = sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_CN));
     if (tag == SK_FACT_SUBJECT && (cn || sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_ORG_UNIT)))) {
-      SK_TRY(add_fact(facts, cn ? SK_FACT_CN : SK_FACT_OU, bytes_of(&name->val)));
+      SK_TRY(add_fact(facts, cn ? SK_FACT_CN : SK_FACT_OU, sk_buffer_from(&text, 0)));
     }
     SK_TRY(sk_buffer_append_sized(&whole, type));
-    SK_TRY(sk_buffer_append_sized(&whole, bytes_of(&name->val)));
+    SK_TRY(sk_buffer_append_sized(&whole, sk_buffer_from(&text, 0)));
   }
   return add_fact(facts, tag, sk_buffer_from(&whole, 0));
 }

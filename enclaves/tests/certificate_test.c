@@ -19,7 +19,7 @@ TEST(a_certificate_is_valid_from_its_first_second_to_its_last) {
 static bool names_a_unit(const char *attribute_type) {
   const mbedtls_x509_crt certificate = {
       .subject = {.oid = {.len = strlen(attribute_type), .p = (uint8_t *)attribute_type},
-                  .val = {.len = 3, .p = (uint8_t *)"Ops"}}};
+                  .val = {.tag = MBEDTLS_ASN1_UTF8_STRING, .len = 3, .p = (uint8_t *)"Ops"}}};
   sk_buffer *facts = test_buffer();
   CHECK_OK(sk_certificate_facts(&certificate, facts));
   return sk_field_has(sk_buffer_from(facts, 0), (sk_field)SK_FACT_OU, text("Ops"));
