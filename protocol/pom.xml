@@ -44,6 +44,28 @@
               <sourceRoot>${project.build.directory}/generated-sources/c</sourceRoot>
             </configuration>
           </execution>
+          <!-- A class with the name of one of Jute's, kept as a resource: see MaxBuffer. -->
+          <execution>
+            <id>jute-reader</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/javac</executable>
+              <classpathScope>compile</classpathScope>
+              <arguments>
+                <argument>--release=${maven.compiler.release}</argument>
+                <argument>-Werror</argument>
+                <argument>-Xlint:all,-classfile,-path</argument>
+                <argument>-classpath</argument>
+                <classpath />
+                <argument>-d</argument>
+                <argument>${project.build.outputDirectory}/META-INF/jute</argument>
+                <argument>src/jute/java/org/apache/jute/BinaryInputArchive.java</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

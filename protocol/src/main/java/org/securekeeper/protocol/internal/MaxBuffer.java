@@ -1,8 +1,10 @@
 package org.securekeeper.protocol.internal;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
 import org.apache.jute.BinaryInputArchive;
-import org.jspecify.annotations.Nullable;
+import org.apache.jute.InputArchive;
 import org.securekeeper.protocol.internal.failure.MachineException;
 
 /**
@@ -10,43 +12,33 @@ import org.securekeeper.protocol.internal.failure.MachineException;
  * operator gave goes to the entry enclave instead, where it limits plaintext.
  */
 public final class MaxBuffer {
-  private static final String MAX_BUFFER = "jute.maxbuffer";
-  private static final String EXTRA_SIZE = "zookeeper.jute.maxbuffer.extrasize";
   private static final int STOCK_MAX_BUFFER = 0xfffff;
-
-  /**
-   * ZooKeeper reads any log entry, snapshot record or quorum packet up to twice this. It is as high
-   * as can be, because no multiple of jute.maxbuffer is enough: the entry that closes a session
-   * lists all its ephemerals.
-   */
-  private static final int RAISED = Integer.MAX_VALUE / 2;
+  private static final String READER = "/META-INF/jute/org/apache/jute/BinaryInputArchive.class";
 
   private MaxBuffer() {}
 
   /** The longest request that a client may send. */
   public static int plaintext() {
-    return Integer.getInteger(MAX_BUFFER, STOCK_MAX_BUFFER);
+    return Integer.getInteger("jute.maxbuffer", STOCK_MAX_BUFFER);
   }
 
-  /** Raises ZooKeeper's own limits, which it reads once, and puts the properties back. */
+  /**
+   * Puts a {@link GradualArchive} in the place of Jute's reader. Defining the class works whatever
+   * the order of the jars is, but only before the JVM has loaded Jute's own.
+   */
   public static void raise() throws IOException {
-    String maxBuffer = System.setProperty(MAX_BUFFER, String.valueOf(RAISED));
-    String extraSize = System.setProperty(EXTRA_SIZE, String.valueOf(RAISED));
-    int inForce = BinaryInputArchive.maxBuffer;
-    restore(MAX_BUFFER, maxBuffer);
-    restore(EXTRA_SIZE, extraSize);
-    if (inForce != RAISED) {
+    Throwable refusal = null;
+    try (InputStream reader = MaxBuffer.class.getResourceAsStream(READER)) {
+      MethodHandles.privateLookupIn(InputArchive.class, MethodHandles.lookup())
+          .defineClass(reader.readAllBytes());
+    } catch (LinkageError | IllegalAccessException e) {
+      refusal = e; // also when an earlier call has defined it
+    }
+    if (!GradualArchive.class.isAssignableFrom(BinaryInputArchive.class)) {
       throw new MachineException(
           "This process used ZooKeeper before SecureKeeper could raise its size limits."
-              + " Call org.securekeeper.host.MaxBuffer.raise() first.");
-    }
-  }
-
-  private static void restore(String name, @Nullable String value) {
-    if (value == null) {
-      System.clearProperty(name);
-    } else {
-      System.setProperty(name, value);
+              + " Call org.securekeeper.host.MaxBuffer.raise() first.",
+          refusal);
     }
   }
 }

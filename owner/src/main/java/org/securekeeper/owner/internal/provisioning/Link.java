@@ -61,8 +61,11 @@ public final class Link implements AutoCloseable {
     DataInputStream input = new DataInputStream(socket.getInputStream());
     try {
       int size = input.readInt();
-      byte[] message = new byte[size < 0 || size > Messages.SIZE_MAX ? 0 : size];
-      input.readFully(message);
+      int expected = size < 0 || size > Messages.SIZE_MAX ? 0 : size;
+      byte[] message = input.readNBytes(expected);
+      if (message.length < expected) {
+        throw new EOFException();
+      }
       return message;
     } catch (EOFException e) {
       throw new UnreachableException(

@@ -1,6 +1,7 @@
 package org.securekeeper.protocol.internal.failure;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** This machine or installation lacks something: a file, a port, a permission or a CPU feature. */
 public final class MachineException extends IOException {
@@ -8,7 +9,7 @@ public final class MachineException extends IOException {
     super(message);
   }
 
-  public MachineException(String message, Throwable cause) {
+  public MachineException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

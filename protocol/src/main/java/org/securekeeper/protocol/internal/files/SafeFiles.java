@@ -1,7 +1,6 @@
 package org.securekeeper.protocol.internal.files;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,19 +15,22 @@ import org.slf4j.LoggerFactory;
 
 /** Writes that a crash or a full disk leaves either done or not begun, for the user's eyes only. */
 public final class SafeFiles {
-  /** Fills a new folder. */
+  /** Fills a new file or folder. */
   public interface Filler {
-    void fill(Path folder) throws IOException;
+    void fill(Path made) throws IOException;
   }
 
   private SafeFiles() {}
 
   public static void write(Path file, byte[] content) throws IOException {
+    write(file, temporary -> Files.write(temporary, content));
+  }
+
+  /** {@code filler} gets an empty file that only this user can read. */
+  public static void write(Path file, Filler filler) throws IOException {
     Path temporary = Files.createTempFile(parent(file), "." + file.getFileName(), ".tmp");
     try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
-      for (ByteBuffer rest = ByteBuffer.wrap(content); rest.hasRemaining(); ) {
-        channel.write(rest);
-      }
+      filler.fill(temporary);
       channel.force(true);
       rename(temporary, file);
     } finally {
@@ -95,6 +97,34 @@ public final class SafeFiles {
     try (FileChannel folder = FileChannel.open(parent(to), StandardOpenOption.READ)) {
       folder.force(true);
     }
+  }
+
+  /**
+   * Whether a copy of {@code folder} may hold {@code path}: because it really lies there, or
+   * because a link in {@code folder} leads to it. Neither needs to exist yet.
+   */
+  public static boolean liesIn(Path path, Path folder) throws IOException {
+    Path real = realPath(folder);
+    for (Path step = path.toAbsolutePath(); step != null; step = step.getParent()) {
+      if (realPath(step).startsWith(real) && !leaves(path, step)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether {@code path} goes back up from {@code step}, as "data/../keys" does from "data". */
+  private static boolean leaves(Path path, Path step) {
+    return !path.toAbsolutePath().normalize().startsWith(step.normalize());
+  }
+
+  /** With the links resolved, as far as it exists. */
+  private static Path realPath(Path path) throws IOException {
+    Path absolute = path.toAbsolutePath();
+    Path parent = absolute.getParent();
+    return Files.exists(absolute) || parent == null
+        ? absolute.toRealPath()
+        : realPath(parent).resolve(absolute.getFileName()).normalize();
   }
 
   public static Path parent(Path path) {
