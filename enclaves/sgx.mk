@@ -18,18 +18,18 @@ SGX_LICENCE := $(SGX_SDK)/licenses/License.txt
 HOST_CFLAGS := -isystem $(SGX_SDK)/include
 # Intel's SDK has its runtime once more for each level of LVI mitigation, in lib64/cve_2020_0551_*.
 SGX_TRUSTED_LIB ?= $(SGX_SDK)/lib64
+# Each new enclave loads this much heap, and with SGX2 grows from there. See docs/sgx.md for SGX1.
+SGX_HEAP_INIT ?= 0x40000
 
 ifeq ($(SGX_MODE),SIM)
 SIM := _sim
 PLATFORM_SOURCES += enclaves/common/platform/sim_crypto.c enclaves/common/platform/sim_heap.c
 PLATFORM_LDFLAGS := -Wl,--wrap=sbrk,--wrap=get_heap_base,--wrap=sgx_is_within_enclave
-HOST_SOURCES += jni/src/main/c/sim_evidence.c
+EVIDENCE_SOURCE := jni/src/main/c/sim_evidence.c
 HOST_LIBS := -L$(SGX_SDK)/lib64 -Wl,--disable-new-dtags,-rpath,$(abspath $(SGX_SDK))/lib64 -lsgx_urts_sim
-HEAP_INIT := 0x40000
 else
-HOST_SOURCES += jni/src/main/c/dcap_evidence.c
+EVIDENCE_SOURCE := jni/src/main/c/dcap_evidence.c
 HOST_LIBS := -L$(SGX_SDK)/lib64 -lsgx_urts
-HEAP_INIT := 0x1000000
 endif
 
 platform_link = -L$(SGX_TRUSTED_LIB) -Wl,--no-undefined $(PLATFORM_LDFLAGS) \
@@ -41,9 +41,15 @@ platform_link = -L$(SGX_TRUSTED_LIB) -Wl,--no-undefined $(PLATFORM_LDFLAGS) \
 $(EDGE)/securekeeper_t.c $(EDGE)/securekeeper_u.c &: edl/securekeeper.edl
 	$(call step,EDGE,$<) mkdir -p $(EDGE) && \
 	  $(SGX_TOOLS)/sgx_edger8r --trusted-dir $(EDGE) --untrusted-dir $(EDGE) $<
+	@grep -q memcpy_verw_s $(EDGE)/securekeeper_t.c || { echo "The SDK in $(SGX_SDK) does not \
+	mitigate INTEL-SA-00615, which owners accept by default. Use 2.26." >&2; exit 1; }
 
-$(OUT)/enclave.xml: enclaves/enclave.xml $(wildcard enclaves/*.mk)
-	$(call step,CONFIG,$@) sed 's/@HEAP_INIT@/$(HEAP_INIT)/; s/@HEAP_MAX@/$(HEAP_MAX)/' $< >$@
+$(OUT)/heap-$(SGX_HEAP_INIT).stamp:
+	@mkdir -p $(@D) && rm -f $(@D)/heap-*.stamp && touch $@
+.PHONY: $(if $(wildcard $(OUT)/heap-$(SGX_HEAP_INIT).stamp),,$(OUT)/heap-$(SGX_HEAP_INIT).stamp)
+
+$(OUT)/enclave.xml: enclaves/enclave.xml $(wildcard enclaves/*.mk) $(OUT)/heap-$(SGX_HEAP_INIT).stamp
+	$(call step,CONFIG,$@) sed 's/@HEAP_INIT@/$(SGX_HEAP_INIT)/; s/@HEAP_MAX@/$(HEAP_MAX)/' $< >$@
 
 # Trust rests on the measurement, which does not depend on the signer. So any key will do.
 SIGNING_KEY := build/throwaway-signing-key.pem

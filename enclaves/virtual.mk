@@ -2,6 +2,7 @@
 
 PLATFORM_SOURCES := enclaves/common/platform/virtual.c enclaves/common/platform/virtual_heap.c
 HOST_SOURCES := jni/src/main/c/virtual_host.c jni/src/main/c/virtual_loader.c
+EVIDENCE_SOURCE := jni/src/main/c/virtual_evidence.c
 platform_link = -shared -Wl,-e,sk_virtual_enter,--exclude-libs,ALL \
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=free $(1)
 

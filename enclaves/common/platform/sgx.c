@@ -17,10 +17,12 @@ typedef struct {
 
 _Static_assert(sizeof(seal_recipe) == SK_SEAL_RECIPE_SIZE, "a recipe has one size everywhere");
 
-/* The masks of the SDK's own sealing. The first has the debug flag, so a debug enclave of the same
- * measurement gets another key. */
-#define FLAGS_MASK 0xff0000000000000bULL
-#define MISC_MASK 0xf0000000U
+/* The host chooses an enclave's attributes, such as debug and 64-bit mode, and they are no part of
+ * its measurement. So the seal key depends on every one that the owner's verifier checks. Only
+ * EXINFO and the optional register sets may vary, as they do with the kernel and the firmware. */
+#define FLAGS_MASK UINT64_MAX
+#define XFRM_MASK (SGX_XFRM_RESERVED | SGX_XFRM_LEGACY | SGX_XFRM_AVX)
+#define MISC_MASK 0xfffffffeU
 
 void sk_platform_random(uint8_t *out, size_t size) {
   if (size > 0 && sgx_read_rand(out, size) != SGX_SUCCESS) {
@@ -49,7 +51,7 @@ sk_error sk_platform_seal_secret(const uint8_t recipe[SK_SEAL_RECIPE_SIZE], sk_b
                                      .key_policy = SGX_KEYPOLICY_MRENCLAVE,
                                      .isv_svn = given.isv_svn,
                                      .cpu_svn = given.cpu_svn,
-                                     .attribute_mask = {FLAGS_MASK, 0},
+                                     .attribute_mask = {FLAGS_MASK, XFRM_MASK},
                                      .key_id = given.key_id,
                                      .misc_mask = MISC_MASK,
                                      .config_svn = given.config_svn};

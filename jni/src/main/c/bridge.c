@@ -2,14 +2,18 @@
 #include <cpuid.h>
 #include <ippcpdefs.h>
 #include <jni.h>
+#include <limits.h>
 #include <stdbool.h>
+#include <string.h>
 
 #include "host.h"
+#include "machine_key.h"
 #include "securekeeper_u.h"
 
 #define METHOD(type, name, ...)                                                              \
   JNIEXPORT type JNICALL Java_org_securekeeper_jni_Bridge_##name(JNIEnv *env, jclass bridge, \
                                                                  ##__VA_ARGS__)
+#define MACHINE_KEY(address) ((const sk_machine_key *)(uintptr_t)(address))
 
 static bool throw_if(JNIEnv *env, const char *error) {
   jclass type = error ? (*env)->FindClass(env, "org/securekeeper/jni/EnclaveException") : NULL;
@@ -37,7 +41,7 @@ static uint64_t optional_cpu_features(void) {
          (b & bit_ADX ? ippCPUID_ADCOX : 0);
 }
 
-static const char *create(const char *path, const uint8_t identity[64], uint64_t *id) {
+static const char *create(const char *path, const sk_virtual_identity *identity, uint64_t *id) {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
       !__builtin_cpu_supports("aes") || !__builtin_cpu_supports("pclmul")) {
     return "the CPU lacks AES-NI, CLMUL, AVX2 or BMI2";
@@ -51,20 +55,80 @@ static const char *create(const char *path, const uint8_t identity[64], uint64_t
   return error;
 }
 
-METHOD(jstring, platform) { return (*env)->NewStringUTF(env, sk_host_platform); }
+METHOD(jstring, platform) { return (*env)->NewStringUTF(env, SK_PLATFORM); }
 
-METHOD(jlong, create, jstring path, jbyteArray identity) {
-  uint8_t identity_bytes[64];
+/* Fills `bytes` from the start of `array`, and returns false if that has thrown. */
+static bool copy_in(JNIEnv *env, jbyteArray array, uint8_t *bytes, size_t size) {
+  (*env)->GetByteArrayRegion(env, array, 0, (jsize)size, (jbyte *)bytes);
+  return !(*env)->ExceptionCheck(env);
+}
+
+static bool file_name(JNIEnv *env, jbyteArray path, char name[PATH_MAX]) {
+  size_t size = (size_t)(*env)->GetArrayLength(env, path);
+  if (throw_if(env, size >= PATH_MAX ? "its path is too long" : NULL)) {
+    return false;
+  }
+  name[size] = 0;
+  return copy_in(env, path, (uint8_t *)name, size);
+}
+
+/* Wipes `identity`. */
+static jlong create_from(JNIEnv *env, jstring path, sk_virtual_identity *identity) {
   uint64_t id = 0;
-  (*env)->GetByteArrayRegion(env, identity, 0, sizeof identity_bytes, (jbyte *)identity_bytes);
-  const char *file =
-      (*env)->ExceptionCheck(env) ? NULL : (*env)->GetStringUTFChars(env, path, NULL);
+  const char *file = (*env)->GetStringUTFChars(env, path, NULL);
   if (file) {
-    const char *error = create(file, identity_bytes, &id);
+    const char *error = create(file, identity, &id);
     (*env)->ReleaseStringUTFChars(env, path, file);
     throw_if(env, error);
   }
+  explicit_bzero(identity, sizeof *identity);
   return (jlong)id;
+}
+
+METHOD(jlong, create, jstring path, jbyteArray given) {
+  sk_virtual_identity identity;
+  return copy_in(env, given, (uint8_t *)&identity, sizeof identity)
+             ? create_from(env, path, &identity)
+             : 0;
+}
+
+METHOD(jlong, createOnMachine, jstring path, jbyteArray measurement, jlong key) {
+  sk_virtual_identity identity;
+  if (!copy_in(env, measurement, identity.measurement, sizeof identity.measurement)) {
+    return 0;
+  }
+  memcpy(identity.machine_key, MACHINE_KEY(key)->bytes, sizeof identity.machine_key);
+  return create_from(env, path, &identity);
+}
+
+METHOD(jlong, openMachineKey, jbyteArray path) {
+  char file[PATH_MAX];
+  sk_machine_key *key = NULL;
+  if (!path || file_name(env, path, file)) {
+    throw_if(env, sk_machine_key_open(path ? file : NULL, &key));
+  }
+  return (jlong)(uintptr_t)key;
+}
+
+METHOD(void, writeMachineKey, jlong key, jbyteArray path) {
+  char file[PATH_MAX];
+  if (file_name(env, path, file)) {
+    throw_if(env, sk_machine_key_write(MACHINE_KEY(key), file));
+  }
+}
+
+METHOD(jbyteArray, agree, jlong key, jbyteArray point) {
+  uint8_t given[SK_X25519_SIZE];
+  uint8_t product[SK_X25519_SIZE];
+  if (!copy_in(env, point, given, sizeof given)) {
+    return NULL;
+  }
+  sk_machine_key_agree(MACHINE_KEY(key), given, product);
+  return byte_array(env, product, sizeof product);
+}
+
+METHOD(jbyteArray, revealMachineKey, jlong key) {
+  return byte_array(env, MACHINE_KEY(key)->bytes, SK_MACHINE_KEY_SIZE);
 }
 
 METHOD(void, destroy, jlong id) { sk_host_destroy((uint64_t)id); }

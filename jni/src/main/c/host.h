@@ -7,10 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-extern const char sk_host_platform[];
+#include "platform/virtual.h"
 
-/* Only VIRTUAL reads `identity`: the enclave's measurement, then the machine's key. */
-const char *sk_host_create(const char *path, const uint8_t identity[64], uint64_t *id);
+/* Only VIRTUAL reads `identity`. */
+const char *sk_host_create(const char *path, const sk_virtual_identity *identity, uint64_t *id);
 void sk_host_destroy(uint64_t id);
 
 enum { SK_HOST_EVIDENCE_MAX = 16384 };

@@ -4,7 +4,7 @@
 
 #include "host.h"
 
-const char *sk_host_create(const char *path, const uint8_t identity[64], uint64_t *id) {
+const char *sk_host_create(const char *path, const sk_virtual_identity *identity, uint64_t *id) {
   static _Thread_local char message[96];
   (void)identity;
   sgx_status_t status = sgx_create_enclave(path, 0, NULL, NULL, id, NULL);
@@ -12,8 +12,9 @@ const char *sk_host_create(const char *path, const uint8_t identity[64], uint64_
     case SGX_SUCCESS:
       return NULL;
     case SGX_ERROR_NO_DEVICE:
-      return "there is no SGX device: enable SGX in the firmware, and use Linux 6.0 or later";
+      return "/dev/sgx_enclave is missing, or closed to this user: run securekeeper doctor";
     case SGX_ERROR_NO_PRIVILEGE:
+    case SGX_ERROR_SERVICE_INVALID_PRIVILEGE:
       return "no permission to use /dev/sgx_enclave: add this user to the group sgx";
     case SGX_ERROR_OUT_OF_EPC:
     case SGX_ERROR_OUT_OF_MEMORY:

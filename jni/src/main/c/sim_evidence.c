@@ -4,8 +4,6 @@
 
 #include "host.h"
 
-const char sk_host_platform[] = "SIM";
-
 const char *sk_host_report_target(uint8_t *target, size_t *size) {
   *size = sizeof(sgx_target_info_t);
   memset(target, 0, *size);

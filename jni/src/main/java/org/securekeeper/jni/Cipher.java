@@ -14,7 +14,7 @@ public final class Cipher implements AutoCloseable {
 
   /** {@code fields} are those of a bundle that hold its keys. */
   public Cipher(Images images, byte[] fields) throws IOException {
-    Enclaves.load(images.folder().resolve("libsecurekeeper-cipher.so"));
+    Bridge.loadLibrary(images.folder().resolve("libsecurekeeper-cipher.so"));
     handle = open(fields);
   }
 

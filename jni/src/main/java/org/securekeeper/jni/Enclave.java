@@ -32,7 +32,7 @@ public final class Enclave implements AutoCloseable {
     if (closed) {
       throw new EnclaveException("the enclave was lost");
     }
-    ByteBuf output = ALLOCATOR.directBuffer(Math.min(expected, PIECE));
+    ByteBuf output = ALLOCATOR.directBuffer(wholeWords(Math.min(expected, PIECE)));
     try {
       int left =
           cross(
@@ -40,9 +40,9 @@ public final class Enclave implements AutoCloseable {
               frames.readableBytes(),
               output,
               output.capacity());
-      output.ensureWritable(left);
+      output.ensureWritable(wholeWords(left));
       while (left > 0) {
-        left = cross(0, 0, output, Math.min(left, PIECE));
+        left = cross(0, 0, output, wholeWords(Math.min(left, PIECE)));
       }
       return output;
     } catch (EnclaveException | RuntimeException | OutOfMemoryError e) {
@@ -50,6 +50,14 @@ public final class Enclave implements AutoCloseable {
       close(); // it may hold frames of one connection that the next caller would get
       throw e;
     }
+  }
+
+  /**
+   * The SDK copies output a byte at a time, clearing the CPU's buffers after each, unless its
+   * address and size are multiples of 8. A piece starts where a full one ended, so both hold.
+   */
+  private static int wholeWords(int size) {
+    return (size + Long.BYTES - 1) & -Long.BYTES;
   }
 
   /** Returns how many bytes the enclave still has. */

@@ -2,44 +2,57 @@ package org.securekeeper.jni;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.protocol.internal.Format;
-import org.securekeeper.protocol.internal.failure.MachineException;
 
 /** Makes enclaves from one build's files. A process can use only one build's native library. */
 public final class Enclaves {
-  public static final int MACHINE_KEY_SIZE = 32;
+  public static final int MACHINE_KEY_SIZE = MachineKey.SIZE;
 
   private final Images images;
   private final Map<Kind, byte[]> measurements = new EnumMap<>(Kind.class);
-  private final byte[] machineKey;
+  private final Creator creator;
   private final LongAdder crossings = new LongAdder();
 
-  /** VIRTUAL seals with {@code machineKey}. SGX has the CPU's key and ignores it. */
+  private interface Creator {
+    long create(String path, byte[] measurement) throws EnclaveException;
+  }
+
+  /**
+   * VIRTUAL seals with {@code machineKey}, which thus lies on the Java heap; a server should use a
+   * {@link MachineKey}. SGX has the CPU's key and ignores it.
+   */
   public Enclaves(Images images, byte[] machineKey) throws IOException {
+    this(images, withKeyOnHeap(machineKey.clone()));
+  }
+
+  /** Enclaves that seal with a key that the Java heap never holds. */
+  public static Enclaves on(Images images, MachineKey key) throws IOException {
+    return new Enclaves(
+        images, (path, measurement) -> Bridge.createOnMachine(path, measurement, key.address));
+  }
+
+  private Enclaves(Images images, Creator creator) throws IOException {
     this.images = images;
-    this.machineKey = machineKey.clone();
-    load(images.library());
-    if (!Bridge.platform().equals(images.platform())) {
-      throw new MachineException(
-          images.folder() + " mixes the files of two builds. Run make again.");
-    }
+    this.creator = creator;
+    Bridge.load(images);
     for (Kind kind : Kind.values()) {
       measurements.put(kind, images.measurement(kind));
     }
   }
 
-  static void load(Path library) throws IOException {
-    try {
-      System.load(library.toAbsolutePath().toString());
-    } catch (UnsatisfiedLinkError e) {
-      throw new MachineException("Cannot load the native library: " + e.getMessage(), e);
-    }
+  private static Creator withKeyOnHeap(byte[] key) {
+    return (path, measurement) ->
+        Bridge.create(
+            path,
+            ByteBuffer.allocate(Format.HASH_SIZE + MACHINE_KEY_SIZE)
+                .put(measurement)
+                .put(key)
+                .array());
   }
 
   public Images images() {
@@ -52,12 +65,7 @@ public final class Enclaves {
   }
 
   public Enclave create(Kind kind) throws EnclaveException {
-    byte[] identity =
-        ByteBuffer.allocate(Format.HASH_SIZE + MACHINE_KEY_SIZE)
-            .put(measurement(kind))
-            .put(machineKey)
-            .array();
-    return new Enclave(Bridge.create(images.file(kind).toString(), identity), crossings);
+    return new Enclave(creator.create(images.file(kind).toString(), measurement(kind)), crossings);
   }
 
   /** Whom an enclave should address its report to. */

@@ -1,5 +1,7 @@
 package org.securekeeper.jni;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,6 +10,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.MachineException;
+import org.securekeeper.protocol.internal.files.Installation;
 
 /** The native files of one build. Reading them needs neither SGX nor the native library. */
 public record Images(Path folder, String platform) {
@@ -27,11 +30,12 @@ public record Images(Path folder, String platform) {
       HexFormat.of().parseHex("06000000e10000000000010000000000");
 
   private static final int MRENCLAVE_OFFSET = 960;
+  private static final String LIBRARY = "libsecurekeeper.so";
 
   public static Images in(Path folder) throws IOException {
     Images images =
         new Images(folder, Files.readString(require(folder.resolve("platform"))).strip());
-    require(images.library());
+    require(folder.resolve(LIBRARY));
     for (Kind kind : Kind.values()) {
       require(images.file(kind));
     }
@@ -54,8 +58,25 @@ public record Images(Path folder, String platform) {
     return platform.equals("HW");
   }
 
-  Path library() {
-    return folder.resolve("libsecurekeeper.so");
+  /**
+   * The bridge in this folder, unless that is release 1's, which takes the machine key only from
+   * the Java heap. Its enclaves run as well on the bridge that came with this jar.
+   */
+  Path library() throws IOException {
+    Path given = require(folder.resolve(LIBRARY));
+    if (isHardware() || hasMachineKeys(given)) {
+      return given;
+    }
+    Path own = Installation.nativeFolder().resolve(LIBRARY);
+    if (!Files.exists(own) || !hasMachineKeys(own)) {
+      throw new MachineException(
+          given + " is damaged, or older than this jar. Replace it with that of this release.");
+    }
+    return own;
+  }
+
+  private static boolean hasMachineKeys(Path library) throws IOException {
+    return Files.readString(library, ISO_8859_1).contains("Bridge_openMachineKey");
   }
 
   Path file(Kind kind) {

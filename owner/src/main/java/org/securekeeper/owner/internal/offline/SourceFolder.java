@@ -36,7 +36,7 @@ public record SourceFolder(Path folder, @Nullable Path logFolder, Progress progr
   public void requireUsableTarget(Path target) throws IOException {
     SafeFiles.requireEmpty(target);
     for (Path source : logFolder == null ? List.of(folder) : List.of(folder, logFolder)) {
-      if (target.toAbsolutePath().normalize().startsWith(source.toAbsolutePath().normalize())) {
+      if (SafeFiles.liesIn(target, source)) {
         throw new BadInputException(target + " lies inside the source. Name a folder outside it.");
       }
     }
