@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.internal.folder.ClientFolder;
@@ -38,6 +39,10 @@ final class ClientCommand {
           owner, owner.secrets(options::passphrase), name, Duration.ofDays(days), out);
     }
     System.out.println("Wrote " + out + ". The client can connect now.");
+    Instant now = Instant.now().truncatedTo(ChronoUnit.MINUTES);
+    System.out.printf(
+        "By this machine's clock it is %s, so the certificate lasts until %s.%n",
+        now, now.plus(Duration.ofDays(days)));
   }
 
   @Command(description = "List the certificates that were issued or revoked here.")
@@ -68,8 +73,9 @@ final class ClientCommand {
       } else {
         throw new BadInputException("Give either NAME or --cert.");
       }
+      System.out.println(
+          "Revoked. It takes effect, with a new payload key, at the next 'provision'.");
+      Exposure.print(owner.state(), "let this client read");
     }
-    System.out.println(
-        "Revoked. It takes effect, with a new payload key, at the next 'provision'.");
   }
 }

@@ -16,8 +16,10 @@ import org.securekeeper.owner.internal.ThisBuild;
 import org.securekeeper.owner.internal.folder.ClientFolder;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.provisioning.Delivery;
+import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
 import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.MachineException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -56,10 +58,17 @@ final class DevCommand implements Callable<Integer> {
     try (DevReplicas running = new DevReplicas(layout)) {
       try (OwnerFolder owner = OwnerFolder.open(layout.owner())) {
         Secrets secrets = owner.secrets(new OwnerOptions()::passphrase);
+        if (images.isHardware() && Delivery.collateralOf(owner.state().charter()).isEmpty()) {
+          throw new BadInputException(
+              "On hardware, quotes are verified with collateral. Set %s to the URL of Intel's service or of a PCCS."
+                  .formatted(Delivery.COLLATERAL_VARIABLE));
+        }
         prepare(layout, owner, secrets);
         running.start();
         running.awaitListening();
-        var provisioner = new Provisioner(Delivery.of(owner, secrets), new Outcomes());
+        var ownProcesses = new Overrides(false, Set.copyOf(layout.addresses()));
+        var provisioner =
+            new Provisioner(Delivery.of(owner, secrets).with(ownProcesses), new Outcomes());
         if (!provisioner.provision(layout.addresses(), true, Duration.ofSeconds(10))) {
           throw new MachineException("Not every replica got its keys.");
         }

@@ -27,6 +27,11 @@ final class Outcomes implements Provisioner.Report {
       String name = kind.name().toLowerCase(Locale.ROOT);
       System.out.printf("  %-7s %s%n", name, describe(receipt.enclaves().get(kind)));
     }
+    if (receipt.machine() == null) {
+      System.out.println("  machine not pinned, until this replica is upgraded");
+    } else if (receipt.newlyPinned()) {
+      System.out.println("  machine " + receipt.machine() + ", pinned from now on");
+    }
   }
 
   private static String describe(Verified enclave) {

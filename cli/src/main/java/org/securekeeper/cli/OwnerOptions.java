@@ -1,12 +1,10 @@
 package org.securekeeper.cli;
 
-import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.TextFiles;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
-import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.owner.internal.state.BehindException;
 import picocli.CommandLine.Option;
 
 /** What every command of the owner's takes. */
@@ -27,48 +25,36 @@ final class OwnerOptions {
           "Its first line is the passphrase. Otherwise " + VARIABLE + " is, or you are asked.")
   @Nullable Path passphraseFile;
 
+  /** Warns if the folder is known to be behind. */
   OwnerFolder open() throws IOException {
-    return OwnerFolder.open(folder);
+    OwnerFolder owner = OwnerFolder.open(folder);
+    if (owner.state().journal().isBehind()) {
+      System.err.println("warning: this owner's folder is behind. Run 'securekeeper catch-up'.");
+    }
+    return owner;
+  }
+
+  /**
+   * For a command that makes keys or hands them out: refuses a folder that is known to be behind.
+   */
+  OwnerFolder openCurrent() throws IOException {
+    OwnerFolder owner = OwnerFolder.open(folder);
+    if (owner.state().journal().isBehind()) {
+      owner.close();
+      throw BehindException.ofReplicas();
+    }
+    return owner;
   }
 
   String passphrase() throws IOException {
-    String given = given();
-    return given != null ? given : ask("Passphrase: ");
+    return source().existing();
   }
 
   String newPassphrase() throws IOException {
-    String passphrase = given();
-    if (passphrase == null) {
-      passphrase = ask("New passphrase: ");
-      if (!passphrase.equals(ask("Once more: "))) {
-        throw new BadInputException("The two passphrases differ.");
-      }
-    }
-    if (passphrase.isEmpty()) {
-      throw new BadInputException("The passphrase is empty. To have none, pass --no-passphrase.");
-    }
-    return passphrase;
+    return source().chosen();
   }
 
-  /** Spaces around a passphrase do not count, however it is given. */
-  private @Nullable String given() throws IOException {
-    String given =
-        passphraseFile == null
-            ? System.getenv(VARIABLE)
-            : TextFiles.read(passphraseFile).strip().lines().findFirst().orElse("");
-    return given == null ? null : given.strip();
-  }
-
-  @SuppressWarnings("SystemConsoleNull") // on JDK 17, that is how to know
-  private static String ask(String prompt) throws IOException {
-    Console console = System.console();
-    char[] typed = console == null ? null : console.readPassword(prompt);
-    if (typed == null) {
-      throw new BadInputException(
-          "A passphrase is needed, and there is no terminal to ask on. Use --passphrase-file or "
-              + VARIABLE
-              + ".");
-    }
-    return new String(typed).strip();
+  private PassphraseSource source() {
+    return new PassphraseSource(passphraseFile, "--passphrase-file", VARIABLE);
   }
 }

@@ -12,6 +12,7 @@ import org.securekeeper.owner.TextFiles;
 import org.securekeeper.owner.internal.ThisBuild;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.offline.PolicyExplainer;
+import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.policy.Policy;
 import org.securekeeper.policy.Right;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -39,11 +40,14 @@ final class PolicyCommand {
   }
 
   private static String summary(Policy policy) {
-    return policy.rules().size()
-        + " rules and "
-        + policy.groups().size()
-        + " groups"
+    return count(policy.rules().size(), "rule")
+        + " and "
+        + count(policy.groups().size(), "group")
         + (policy.rules().isEmpty() ? ": it denies everything." : ".");
+  }
+
+  private static String count(int number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
   }
 
   @Command(description = "Check a policy file.")
@@ -58,9 +62,10 @@ final class PolicyCommand {
       throws IOException {
     String text = TextFiles.read(file);
     Policy policy = compile(file, text);
-    store(options, text);
+    OwnerState state = store(options, text);
     System.out.println(
         "The policy has " + summary(policy) + " Run 'provision' to put it in force.");
+    Exposure.print(state, "let clients read what the older rules allow");
   }
 
   @Command(description = "Have no policy, so that ACLs alone decide.")
@@ -69,9 +74,10 @@ final class PolicyCommand {
     System.out.println("There is no policy. Run 'provision' to put that in force.");
   }
 
-  private static void store(OwnerOptions options, @Nullable String text) throws IOException {
+  private static OwnerState store(OwnerOptions options, @Nullable String text) throws IOException {
     try (OwnerFolder owner = options.open()) {
       owner.save(owner.state().withPolicy(text));
+      return owner.state();
     }
   }
 

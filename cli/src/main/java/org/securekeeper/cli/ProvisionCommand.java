@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,6 +14,7 @@ import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.provisioning.Delivery;
+import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -28,6 +30,7 @@ final class ProvisionCommand implements Callable<Integer> {
   static final Duration PATIENCE = Duration.ofSeconds(2);
 
   @Mixin OwnerOptions options;
+  @Mixin ClockOption clock;
 
   @Parameters(
       paramLabel = "HOST:PORT",
@@ -46,6 +49,12 @@ final class ProvisionCommand implements Callable<Integer> {
       paramLabel = "HOST:PORT",
       description = "A replica that is gone for good.")
   List<String> forgotten = new ArrayList<>();
+
+  @Option(
+      names = "--replace",
+      paramLabel = "HOST:PORT",
+      description = "A replica that you have moved to another machine. It is pinned to that one.")
+  List<String> replaced = new ArrayList<>();
 
   @Option(
       names = "--watch",
@@ -67,7 +76,7 @@ final class ProvisionCommand implements Callable<Integer> {
     }
     Outcomes outcomes = new Outcomes();
     Secrets secrets;
-    try (OwnerFolder owner = options.open()) {
+    try (OwnerFolder owner = options.openCurrent()) {
       OwnerState state = owner.state();
       for (String address : forgotten) {
         state = state.forgetting(address);
@@ -78,30 +87,54 @@ final class ProvisionCommand implements Callable<Integer> {
         throw new BadInputException("No replica is known yet. Name each by its HOST:PORT.");
       }
       secrets = owner.secrets(options::passphrase);
-      owner.save(state);
+      owner.save(watch ? watched(state) : state);
+      var overrides = new Overrides(clock.ignored, normal(replaced));
       boolean complete =
-          new Provisioner(Delivery.of(owner, secrets), outcomes)
+          new Provisioner(Delivery.of(owner, secrets).with(overrides), outcomes)
               .provision(replicas, false, PATIENCE);
       int code = Outcomes.conclude(owner.state(), complete);
       if (!watch) {
         return code;
       }
     }
+    var unattended = new Overrides(clock.ignored, Set.of());
     while (true) {
       TimeUnit.SECONDS.sleep(interval);
-      try (OwnerFolder owner = options.open()) { // anew, so that other commands get their turn
-        new Provisioner(Delivery.of(owner, secrets), outcomes)
+      try (OwnerFolder owner = options.openCurrent()) { // anew, so that others get their turn
+        new Provisioner(Delivery.of(owner, secrets).with(unattended), outcomes)
             .provision(owner.state().replicas().addresses(), true, Duration.ZERO);
       }
     }
   }
 
-  /** The replicas that were named, or else all that are known. */
+  private static OwnerState watched(OwnerState state) throws IOException {
+    OwnerState next = state.watched();
+    if (!next.charter().hasRulesOf(state.charter())) {
+      System.out.printf(
+          "Set certificateDays=%d, since --watch renews certificates. Keep it running, or raise that setting.%n",
+          next.charter().certificateLifetime().toDays());
+    }
+    return next;
+  }
+
+  /** The replicas that were named, or else all that are known; and those to replace. */
   private Set<String> chosen(OwnerState state) throws IOException {
-    Set<String> replicas = new LinkedHashSet<>();
-    for (String address : addresses.isEmpty() ? state.replicas().addresses() : addresses) {
-      replicas.add(Address.parse(address).toString());
+    Set<String> known = normal(state.replicas().addresses());
+    Set<String> replicas = addresses.isEmpty() ? known : normal(addresses);
+    for (String address : normal(replaced)) {
+      if (!known.contains(address) && !replicas.contains(address)) {
+        throw new BadInputException(address + " is not one of the replicas " + known + ".");
+      }
+      replicas.add(address);
     }
     return replicas;
+  }
+
+  static Set<String> normal(Collection<String> addresses) throws IOException {
+    Set<String> normal = new LinkedHashSet<>();
+    for (String address : addresses) {
+      normal.add(Address.parse(address).toString());
+    }
+    return normal;
   }
 }

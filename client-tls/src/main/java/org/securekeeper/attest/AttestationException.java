@@ -61,7 +61,11 @@ public final class AttestationException extends Exception {
     /** The claims name another key than the certificate's. */
     TLS_KEY,
     /** The claims are those of another deployment. */
-    DEPLOYMENT
+    DEPLOYMENT,
+    /** The host started the enclave in a mode that it was not built for, such as 32-bit. */
+    ATTRIBUTES,
+    /** The collateral is from an older TCB evaluation than the policy asks for. */
+    TCB_EVALUATION
   }
 
   private final Reason reason;

@@ -20,25 +20,30 @@ final class CollateralService {
   private static final int NOT_FOUND = 404;
 
   private final URI base;
+
+  /** Chooses between Intel's newest TCB evaluation and the one that it gives by default. */
+  private final @Nullable String query;
+
   private final Duration timeout;
 
   CollateralService(URI address, Duration timeout) {
+    query = address.getRawQuery();
     if (!isHttp(address)
         || address.getRawUserInfo() != null
-        || address.getRawQuery() != null
+        || (query != null && !query.matches("update=(early|standard)"))
         || address.getRawFragment() != null) {
       throw new IllegalArgumentException(
-          "a collateral service's address is http[s]://HOST[:PORT][/PATH], with no user or query");
+          "a collateral service's address is http[s]://HOST[:PORT][/PATH][?update=early], with no user or other query");
     }
-    String trimmed = address.toString().replaceFirst("/+$", "");
+    String trimmed = address.toString().replaceFirst("/*(\\?.*)?$", "");
     this.base = URI.create(trimmed + (trimmed.endsWith(API) ? "" : API) + "/");
     this.timeout = timeout;
   }
 
   Collateral fetch(String fmspc, String ca, @Nullable URI rootCrl) throws AttestationException {
     BoundedHttp http = new BoundedHttp(timeout);
-    HttpResponse<byte[]> tcb = ok(http.get(base.resolve("tcb?fmspc=" + fmspc)));
-    HttpResponse<byte[]> qe = ok(http.get(base.resolve("qe/identity")));
+    HttpResponse<byte[]> tcb = ok(http.get(base.resolve("tcb?fmspc=" + fmspc + queryAfter("&"))));
+    HttpResponse<byte[]> qe = ok(http.get(base.resolve("qe/identity" + queryAfter("?"))));
     HttpResponse<byte[]> pckCrl = ok(http.get(base.resolve("pckcrl?ca=" + ca + "&encoding=der")));
     return new Collateral(
         crl(rootCrl(http, rootCrl)),
@@ -46,6 +51,10 @@ final class CollateralService {
         chain(pckCrl, "SGX-PCK-CRL-Issuer-Chain"),
         document(tcb, "tcbInfo", "TCB-Info-Issuer-Chain"),
         document(qe, "enclaveIdentity", "SGX-Enclave-Identity-Issuer-Chain"));
+  }
+
+  private String queryAfter(String separator) {
+    return query == null ? "" : separator + query;
   }
 
   private HttpResponse<byte[]> rootCrl(BoundedHttp http, @Nullable URI published)

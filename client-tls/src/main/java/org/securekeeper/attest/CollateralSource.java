@@ -48,7 +48,9 @@ public interface CollateralSource {
    * 10 seconds and 1 MiB, and follows no redirect. Intel's service does not offer the root's
    * revocation list, so on a 404 that is fetched from {@link Request#rootCrl}.
    *
-   * @param address the service, with or without {@code /sgx/certification/v4}
+   * @param address the service, with or without {@code /sgx/certification/v4}. With {@code
+   *     ?update=early} it gives Intel's newest TCB evaluation, which is often a year ahead of the
+   *     standard one.
    * @throws IllegalArgumentException unless it is a plain HTTP or HTTPS address
    */
   static CollateralSource service(URI address) {

@@ -43,6 +43,21 @@ public final class EvidenceVerifier {
     return verifyReportData(evidence, Claims.reportData(claims));
   }
 
+  /**
+   * Returns the id that Intel certifies for the machine which made a hardware quote: its PPID, in
+   * hex. It stays the same through upgrades of software, firmware and microcode. It says whose
+   * evidence this is only once {@link #verify} has accepted the same bytes.
+   *
+   * @throws AttestationException unless the evidence is a quote with a valid certificate chain
+   */
+  public String platformId(byte[] evidence) throws AttestationException {
+    Quote quote = Evidence.parse(evidence).quote();
+    if (quote == null) {
+      throw new AttestationException(Reason.INSECURE_PLATFORM, "only hardware has a platform id");
+    }
+    return Bytes.hex(PckPlatform.of(quote.validChain(root, clock.instant()).get(0)).id());
+  }
+
   /** As {@link #verify}, for an enclave that fills its report data in another way. */
   Verified verifyReportData(byte[] bytes, byte[] reportData) throws AttestationException {
     Evidence evidence = Evidence.parse(bytes);
@@ -76,8 +91,11 @@ public final class EvidenceVerifier {
       }
       return new Verified(evidence.platform(), measurement, evidence.debug(), null, List.of());
     }
-    TcbVerdict tcb = new QuoteVerifier(root, collateral, clock.instant()).verify(quote);
-    if (!policy.accepts(tcb.status())) {
+    TcbVerdict tcb =
+        new QuoteVerifier(root, collateral, clock.instant(), policy.minTcbEvaluation())
+            .verify(quote);
+    Attributes.check(quote.report());
+    if (!policy.accepts(tcb)) {
       String advisories =
           tcb.advisories().isEmpty() ? "" : " (" + String.join(", ", tcb.advisories()) + ")";
       throw new AttestationException(

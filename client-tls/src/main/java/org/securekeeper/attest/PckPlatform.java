@@ -9,18 +9,20 @@ import org.securekeeper.attest.AttestationException.Reason;
 /**
  * What a PCK certificate's SGX extension certifies about its platform.
  *
+ * @param id the platform provisioning id (PPID), which no two machines share
  * @param fmspc the processor family, model and stepping, and the platform type
  * @param pceId which provisioning certification enclave (PCE) holds the key
  * @param components the security versions of the 16 TCB components
  * @param pceSvn the PCE's security version
  */
-record PckPlatform(byte[] fmspc, byte[] pceId, int[] components, int pceSvn) {
+record PckPlatform(byte[] id, byte[] fmspc, byte[] pceId, int[] components, int pceSvn) {
   static final String OID = "1.2.840.113741.1.13.1";
   static final int COMPONENTS = 16;
 
   /** {@link #OID} in DER. Each field's OID adds one-byte arcs to it. */
   private static final String FIELD = "2a864886f84d010d01";
 
+  private static final String PPID = FIELD + "01";
   private static final String TCB = FIELD + "02";
   private static final String PCE_SVN = TCB + "11";
   private static final String PCE_ID = FIELD + "03";
@@ -41,6 +43,7 @@ record PckPlatform(byte[] fmspc, byte[] pceId, int[] components, int pceSvn) {
           Der.unsigned(field(tcb, TCB + HexFormat.of().toHexDigits((byte) (i + 1))), 0xff);
     }
     return new PckPlatform(
+        octets(field(fields, PPID), 16),
         octets(field(fields, FMSPC), 6),
         octets(field(fields, PCE_ID), 2),
         components,

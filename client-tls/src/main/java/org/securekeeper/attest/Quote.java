@@ -1,5 +1,10 @@
 package org.securekeeper.attest;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.List;
 import org.securekeeper.attest.AttestationException.Reason;
 
 /**
@@ -55,6 +60,16 @@ record Quote(
         qeReportSignature,
         qeAuthData,
         pckChain);
+  }
+
+  /** The platform's certificate, its CA's and the root. */
+  List<X509Certificate> validChain(PinnedRoot root, Instant now) throws AttestationException {
+    return root.validate(
+        new String(pckChain, US_ASCII),
+        3,
+        now,
+        Reason.PCK_CHAIN,
+        "the quote's PCK certificate chain");
   }
 
   private static void checkHeader(Cursor header) throws AttestationException {

@@ -1,6 +1,5 @@
 package org.securekeeper.attest;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.PublicKey;
@@ -13,17 +12,12 @@ import org.securekeeper.attest.AttestationException.Reason;
 
 /**
  * Establishes, at the time {@code now}, that a quote comes from genuine hardware, and what Intel
- * says of that hardware. It applies no policy.
+ * says of that hardware. It judges by no collateral from before the TCB evaluation {@code
+ * minEvaluation}, and applies no other policy.
  */
-record QuoteVerifier(PinnedRoot root, CollateralSource source, Instant now) {
+record QuoteVerifier(PinnedRoot root, CollateralSource source, Instant now, int minEvaluation) {
   TcbVerdict verify(Quote quote) throws AttestationException {
-    List<X509Certificate> chain =
-        root.validate(
-            new String(quote.pckChain(), US_ASCII),
-            3,
-            now,
-            Reason.PCK_CHAIN,
-            "the quote's PCK certificate chain");
+    List<X509Certificate> chain = quote.validChain(root, now);
     X509Certificate pck = chain.get(0);
     X509Certificate ca = chain.get(1);
     checkSignatures(quote, pck.getPublicKey());
@@ -104,6 +98,13 @@ record QuoteVerifier(PinnedRoot root, CollateralSource source, Instant now) {
     Json json = Json.parse(document.json(), subject);
     new Validity(json.instant("issueDate"), json.instant("nextUpdate"))
         .check(now, "the " + subject);
+    int evaluation = json.number("tcbEvaluationDataNumber");
+    if (evaluation < minEvaluation) {
+      throw new AttestationException(
+          Reason.TCB_EVALUATION,
+          "the %s is from TCB evaluation %d, and minTcbEvaluation is %d; get newer collateral"
+              .formatted(subject, evaluation, minEvaluation));
+    }
     return json;
   }
 

@@ -23,8 +23,17 @@ record ClientSettings(
   private static final String INSECURE_PLATFORM = PREFIX + "insecurePlatform";
   private static final String COLLATERAL = PREFIX + "collateral";
   private static final String ACCEPTED_TCB = PREFIX + "acceptedTcb";
+  private static final String ACCEPTED_ADVISORIES = PREFIX + "acceptedAdvisories";
+  private static final String MIN_TCB_EVALUATION = PREFIX + "minTcbEvaluation";
   private static final Set<String> NAMES =
-      Set.of(MEASUREMENTS, DEPLOYMENT, INSECURE_PLATFORM, COLLATERAL, ACCEPTED_TCB);
+      Set.of(
+          MEASUREMENTS,
+          DEPLOYMENT,
+          INSECURE_PLATFORM,
+          COLLATERAL,
+          ACCEPTED_TCB,
+          ACCEPTED_ADVISORIES,
+          MIN_TCB_EVALUATION);
 
   private static final Pattern HASH = Pattern.compile("\\p{XDigit}{64}");
 
@@ -49,7 +58,11 @@ record ClientSettings(
                             MEASUREMENTS + ": list the approved measurements")),
             read(properties, INSECURE_PLATFORM, ClientSettings::parseFlag).orElse(false),
             read(properties, ACCEPTED_TCB, ClientSettings::parseStatuses)
-                .orElse(Set.of(TcbStatus.UP_TO_DATE)));
+                .orElse(Set.of(TcbStatus.UP_TO_DATE)),
+            read(properties, ACCEPTED_ADVISORIES, ClientSettings::parseAdvisories)
+                .orElse(TrustPolicy.MITIGATED_ADVISORIES),
+            read(properties, MIN_TCB_EVALUATION, ClientSettings::parseNumber)
+                .orElse(TrustPolicy.MIN_TCB_EVALUATION));
     return new ClientSettings(
         policy,
         read(properties, COLLATERAL, CollateralSource::of).orElseGet(CollateralSource::none),
@@ -79,6 +92,19 @@ record ClientSettings(
       throw new IllegalArgumentException(TcbStatus.REVOKED + " is never accepted");
     }
     return statuses;
+  }
+
+  private static Set<String> parseAdvisories(String value) {
+    return value.equals("none")
+        ? Set.of()
+        : items(value).map(TrustPolicy::advisory).collect(Collectors.toSet());
+  }
+
+  private static int parseNumber(String value) {
+    if (!value.matches("[0-9]{1,4}")) {
+      throw new IllegalArgumentException("'" + value + "' is no number from 0 to 9999");
+    }
+    return Integer.parseInt(value);
   }
 
   private static byte[] parseHash(String value) {

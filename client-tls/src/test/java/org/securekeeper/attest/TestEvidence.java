@@ -22,7 +22,7 @@ public final class TestEvidence {
   static byte[] report(byte[] measurement, byte[] reportData, boolean debug) {
     return ByteBuffer.allocate(384)
         .put(48, (byte) (debug ? 0x07 : 0x05))
-        .put(56, (byte) 0x03)
+        .put(56, (byte) 0xe7)
         .put(64, measurement)
         .put(320, reportData)
         .array();

@@ -18,6 +18,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -50,6 +51,7 @@ public final class TestPki {
   Holder pck;
   Holder tcbSigner;
   final KeyPair attestationKey = TestCertificates.keyPair();
+  Consumer<ByteBuffer> editReport = report -> {};
   final byte[] qeReport = newQeReport();
 
   final List<X509Certificate> revoked = new ArrayList<>();
@@ -94,7 +96,9 @@ public final class TestPki {
         .putShort((short) SVN)
         .putShort((short) SVN);
     out.put(Bytes.unhex("939a7233f79c4ca9940a0db3957f0607")).put(new byte[20]);
-    out.put(TestEvidence.report(measurement, reportData, debug));
+    byte[] enclave = TestEvidence.report(measurement, reportData, debug);
+    editReport.accept(ByteBuffer.wrap(enclave).order(ByteOrder.LITTLE_ENDIAN));
+    out.put(enclave);
     byte[] signed = Arrays.copyOf(out.array(), out.position());
 
     byte[] key = Arrays.copyOfRange(P256.encode(attestationKey.getPublic()), 1, 65);
@@ -130,6 +134,13 @@ public final class TestPki {
   /** Gives the platform this status. */
   public void tcbStatus(TcbStatus status, String... advisories) {
     tcbLevels(tcbLevel(SVN, SVN, status, advisories));
+  }
+
+  /** From now on, quotes come from the machine with this id of 16 bytes, under a new key. */
+  public void becomePlatform(byte[] id) {
+    pck =
+        pckCa.issue(
+            "Test SGX PCK Certificate", TestCertificates.keyPair(), false, sgxExtension(id));
   }
 
   /** Puts the platform's certificate on the revocation list. */
@@ -201,13 +212,17 @@ public final class TestPki {
   }
 
   static Extension sgxExtension() {
+    return sgxExtension(new byte[16]);
+  }
+
+  private static Extension sgxExtension(byte[] platformId) {
     ASN1EncodableVector tcb = new ASN1EncodableVector();
     IntStream.rangeClosed(1, 17).forEach(i -> tcb.add(field("2." + i, new ASN1Integer(SVN))));
     byte[] cpuSvn = new byte[16];
     Arrays.fill(cpuSvn, (byte) SVN);
     tcb.add(field("2.18", new DEROctetString(cpuSvn)));
     ASN1Encodable[] fields = {
-      field("1", new DEROctetString(new byte[16])),
+      field("1", new DEROctetString(platformId)),
       field("2", new DERSequence(tcb)),
       field("3", new DEROctetString(new byte[2])),
       field("4", new DEROctetString(Bytes.unhex(FMSPC))),

@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Set;
 import org.securekeeper.attest.AttestationException;
 import org.securekeeper.attest.EvidenceVerifier;
 import org.securekeeper.attest.TrustPolicy;
 import org.securekeeper.attest.Verified;
+import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 
@@ -49,7 +51,8 @@ public record Delivery(OwnerFolder owner, Secrets secrets, EvidenceVerifier veri
   }
 
   org.securekeeper.owner.internal.provisioning.Delivery target() {
+    boolean chosenClock = !clock.equals(Clock.systemUTC()); // which no replica's would agree with
     return new org.securekeeper.owner.internal.provisioning.Delivery(
-        owner.store, secrets, verifier, clock);
+        owner.store, secrets, verifier, clock, new Overrides(chosenClock, Set.of()));
   }
 }

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.Journal;
 import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
@@ -58,6 +59,7 @@ public final class State {
   public long serial;
   public long generation = 1;
   public Map<String, Replica> replicas = new LinkedHashMap<>();
+  private Journal journal = Journal.NONE;
 
   public byte[] deployment() {
     return target().deployment();
@@ -90,7 +92,8 @@ public final class State {
                         new org.securekeeper.owner.internal.state.Clients.Client(
                             c.name, c.keyHash, c.expires, c.revoked))
                 .toList()),
-        new Replicas(serial, generation, byAddress));
+        new Replicas(serial, generation, byAddress),
+        journal);
   }
 
   /**
@@ -107,6 +110,7 @@ public final class State {
     newestKey = target.keys().newestKey();
     serial = target.replicas().serial();
     generation = target.replicas().generation();
+    journal = target.journal();
     fill(clientCas, target.charter().clientCas());
     fill(firstKeys, target.keys().firstKeys());
     fill(

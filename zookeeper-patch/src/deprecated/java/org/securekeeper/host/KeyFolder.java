@@ -20,8 +20,10 @@ public final class KeyFolder {
     return target.sealedFile();
   }
 
+  /** A copy on the Java heap, where every heap dump will have it. Hardware ignores it. */
   public byte[] machineKey() {
-    return target.machineKey();
+    var key = target.machineKey();
+    return key == null ? new byte[Enclaves.MACHINE_KEY_SIZE] : key.copyToHeap();
   }
 
   public Optional<SealedKeys> read(Enclaves enclaves) throws IOException {

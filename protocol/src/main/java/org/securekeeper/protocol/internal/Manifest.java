@@ -7,6 +7,8 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,6 +28,11 @@ public record Manifest(byte[] fields) {
     return number(Fields.first(fields, BundleField.SERIAL), Long.BYTES);
   }
 
+  /** When the owner made the bundle, in seconds since 1970. */
+  public long time() {
+    return number(Fields.first(fields, BundleField.TIME), Long.BYTES);
+  }
+
   /** The state of each payload key, by its id: read, write, retired or unknown. */
   public Map<Integer, String> keyStates() {
     Map<Integer, String> states = new TreeMap<>();
@@ -36,6 +43,25 @@ public record Manifest(byte[] fields) {
       }
     }
     return states;
+  }
+
+  public int newestKey() {
+    return keyStates().keySet().stream().reduce(0, Math::max);
+  }
+
+  public int writeKey() {
+    return keyStates().entrySet().stream()
+        .filter(key -> key.getValue().equals(stateName(KeyState.WRITE.code())))
+        .map(Map.Entry::getKey)
+        .reduce(0, Math::max);
+  }
+
+  /** The hashes of the revoked clients' keys, in hex. */
+  public List<String> revokedKeys() {
+    return Fields.all(fields, BundleField.REVOKED.code()).stream()
+        .filter(hash -> hash.length == Format.HASH_SIZE)
+        .map(HexFormat.of()::formatHex)
+        .toList();
   }
 
   public Instant certificateExpiry() {

@@ -53,13 +53,16 @@ public record Authority(X509Certificate certificate, PrivateKey key) {
 
   private static final Duration CA_LIFETIME = Duration.ofDays(30 * 365);
 
-  /** From a certificate in DER and a key in PKCS#8. */
+  /** A CA is made once, with no replica to check the clock by, so it allows for a wrong year. */
+  private static final Duration CA_BACKDATING = Duration.ofDays(2 * 365);
+
   /** Leaves out the key, whose numbers some providers print. */
   @Override
   public String toString() {
     return certificate.getSubjectX500Principal().getName();
   }
 
+  /** From a certificate in DER and a key in PKCS#8. */
   public static Authority of(byte[] certificate, byte[] key) throws GeneralSecurityException {
     return new Authority(Pem.certificate(certificate), Pem.privateKey(key));
   }
@@ -74,7 +77,13 @@ public record Authority(X509Certificate certificate, PrivateKey key) {
                     kind == Kind.SERVER ? "server" : "client",
                     HexFormat.of().formatHex(deployment, 0, 4)));
     var builder =
-        start(name, name, pair.getPublic(), kind, Instant.now(), CA_LIFETIME)
+        start(
+                name,
+                name,
+                pair.getPublic(),
+                kind,
+                Instant.now().minus(CA_BACKDATING),
+                CA_LIFETIME.plus(CA_BACKDATING))
             .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
             .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
     return new Authority(sign(builder, pair.getPrivate()), pair.getPrivate());

@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.SecureRandom;
 import java.security.spec.ECGenParameterSpec;
 import javax.crypto.Cipher;
+import javax.crypto.KeyAgreement;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.bouncycastle.crypto.digests.SHA256Digest;
@@ -30,6 +33,15 @@ public final class Crypto {
     KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
     generator.initialize(new ECGenParameterSpec("secp256r1"), RANDOM);
     return generator.generateKeyPair();
+  }
+
+  /** The shared secret of a key agreement, such as "ECDH". */
+  public static byte[] agree(String algorithm, PrivateKey own, PublicKey other)
+      throws GeneralSecurityException {
+    KeyAgreement agreement = KeyAgreement.getInstance(algorithm);
+    agreement.init(own);
+    agreement.doPhase(other, true);
+    return agreement.generateSecret();
   }
 
   /** HKDF-SHA-256. */

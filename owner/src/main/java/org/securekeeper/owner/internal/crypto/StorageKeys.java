@@ -1,5 +1,6 @@
 package org.securekeeper.owner.internal.crypto;
 
+import java.util.HexFormat;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.Sha256;
@@ -25,6 +26,11 @@ public record StorageKeys(Secrets secrets, byte[] deployment) {
   /** Encrypts the key of the server CA that has this certificate. */
   public byte[] serverCaWrapping(byte[] certificate) {
     return derive("server CA " + Sha256.hex(certificate), Format.KEY_SIZE);
+  }
+
+  /** Encrypts the one deposit that has this salt. */
+  public byte[] deposit(byte[] salt) {
+    return derive("deposit " + HexFormat.of().formatHex(salt), Format.KEY_SIZE);
   }
 
   private static String suffix(int keySet) {

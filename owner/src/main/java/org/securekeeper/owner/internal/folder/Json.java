@@ -17,8 +17,13 @@ final class Json {
   private Json() {}
 
   static <T> T read(Path file, Class<T> type) throws IOException {
+    return parse(Files.readAllBytes(file), file, type);
+  }
+
+  /** A failure names {@code file}. */
+  static <T> T parse(byte[] json, Object file, Class<T> type) throws IOException {
     try {
-      JsonNode tree = MAPPER.readTree(Files.readAllBytes(file));
+      JsonNode tree = MAPPER.readTree(json);
       if (tree.path("format").asInt() != FORMAT) {
         throw new DamagedFileException(
             file + " is damaged, or has a format that needs a newer release.");
@@ -30,7 +35,7 @@ final class Json {
   }
 
   /** Without Jackson's message, which would quote a file that may hold keys. */
-  static DamagedFileException damaged(Path file, JacksonException cause) {
+  static DamagedFileException damaged(Object file, JacksonException cause) {
     return new DamagedFileException(file + " is damaged. Restore it from a backup.", cause);
   }
 }

@@ -10,6 +10,7 @@ import java.security.KeyPair;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,7 @@ import org.securekeeper.owner.internal.crypto.Authority;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.Clients;
+import org.securekeeper.owner.internal.state.Journal;
 import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
@@ -56,6 +58,7 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
   }
 
   private static final String STATE = "owner.json";
+  private static final String JOURNAL = "journal.json";
   private static final String SECRETS = "secrets.json";
   private static final String SERVER_CA = "server-ca.pem";
 
@@ -75,18 +78,27 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
 
   /** Makes a new deployment in {@code folder}, whole or not at all. */
   public static void create(Path folder, Options options) throws IOException {
+    create(folder, options, state -> state);
+  }
+
+  /** Changes a state that is not stored yet. */
+  interface Amendment {
+    OwnerState of(OwnerState state) throws IOException;
+  }
+
+  static void create(Path folder, Options options, Amendment amendment) throws IOException {
     SafeFiles.createFolder(
         folder,
         temporary -> {
           try {
-            fill(temporary, options);
+            fill(temporary, options, amendment);
           } catch (GeneralSecurityException e) {
             throw new MachineException("Cannot make the owner's keys: " + e.getMessage(), e);
           }
         });
   }
 
-  private static void fill(Path folder, Options options)
+  private static void fill(Path folder, Options options, Amendment amendment)
       throws IOException, GeneralSecurityException {
     KeyPair signing = Crypto.newP256();
     byte[] oneOfOne = {1, 1};
@@ -112,16 +124,19 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
             serverCa.key().getEncoded(),
             clientCaKey == null ? null : clientCaKey.getEncoded());
     Set<String> measurements = new TreeSet<>(options.measurements());
-    OwnerState state =
+    OwnerState plain =
         new OwnerState(
             new Charter(owners, options.insecurePlatform(), encoded, measurements, Map.of(), null),
             new ServerCa(serverCa.certificate().getEncoded(), new byte[0]),
             KeyRing.FIRST,
             Clients.NONE,
-            Replicas.NONE);
+            Replicas.NONE,
+            Journal.NEW);
+    OwnerState state = amendment.of(plain).sealed();
     SecretsFile.write(folder.resolve(SECRETS), secrets, options.passphrase());
     writeServerCa(folder, state.serverCa());
-    StateFile.write(folder.resolve(STATE), state);
+    SafeFiles.write(folder.resolve(JOURNAL), JournalFile.encode(state.journal()));
+    SafeFiles.write(folder.resolve(STATE), StateFile.encode(state));
   }
 
   public static OwnerFolder open(Path folder) throws IOException {
@@ -134,11 +149,26 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
             folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     try {
       lock.lock();
-      return new OwnerFolder(folder, lock, StateFile.read(folder.resolve(STATE)));
+      OwnerFolder opened = new OwnerFolder(folder, lock, read(folder));
+      if (opened.state.charter().hasSecretInClear()) { // as release 1 left it
+        opened.save(opened.state);
+      }
+      return opened;
     } catch (IOException | RuntimeException e) {
       lock.close();
       throw e;
     }
+  }
+
+  private static OwnerState read(Path folder) throws IOException {
+    Path journal = folder.resolve(JOURNAL);
+    Path state = folder.resolve(STATE);
+    return StateFile.decode(
+        Files.readAllBytes(state),
+        state,
+        Files.exists(journal)
+            ? JournalFile.decode(Files.readAllBytes(journal), journal)
+            : Journal.NONE);
   }
 
   @Override
@@ -146,16 +176,36 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
     return state;
   }
 
+  /**
+   * The journal comes last. A crash before it leaves a serial unused, or a folder that has caught
+   * up marked as behind, and both are safe.
+   */
   @Override
   public void save(OwnerState next) throws IOException {
-    StateFile.write(folder.resolve(STATE), next);
-    state = next;
+    OwnerState sealed;
+    try {
+      sealed = next.sealed();
+    } catch (GeneralSecurityException e) {
+      throw new MachineException("Cannot encrypt superDigest: " + e.getMessage(), e);
+    }
+    SafeFiles.write(folder.resolve(STATE), StateFile.encode(sealed));
+    byte[] journal = JournalFile.encode(sealed.journal());
+    if (!Arrays.equals(journal, JournalFile.encode(state.journal()))) {
+      SafeFiles.write(folder.resolve(JOURNAL), journal);
+    }
+    state = sealed;
   }
 
   /** Asks for the passphrase only if the secrets are encrypted. */
   public Secrets secrets(Secrets.Passphrase passphrase)
       throws IOException, GeneralSecurityException {
     return SecretsFile.read(folder.resolve(SECRETS), passphrase);
+  }
+
+  /** Stores this folder's {@code secrets} under another passphrase, or under none. */
+  public void protect(Secrets secrets, @Nullable String passphrase)
+      throws IOException, GeneralSecurityException {
+    SecretsFile.write(folder.resolve(SECRETS), secrets, passphrase);
   }
 
   /** Writes the file that clients trust, and returns its path. */

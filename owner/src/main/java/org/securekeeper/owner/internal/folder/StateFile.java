@@ -1,7 +1,6 @@
 package org.securekeeper.owner.internal.folder;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,11 +8,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.Clients;
+import org.securekeeper.owner.internal.state.Journal;
 import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.ServerCa;
-import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** The members of owner.json, format 1. One that the file lacks has the value given here. */
 final class StateFile {
@@ -48,8 +47,9 @@ final class StateFile {
   public long generation = Replicas.NONE.generation();
   public Map<String, Replica> replicas = new LinkedHashMap<>();
 
-  static OwnerState read(Path file) throws IOException {
-    StateFile stored = Json.read(file, StateFile.class);
+  /** A failure names {@code file}. */
+  static OwnerState decode(byte[] json, Object file, Journal journal) throws IOException {
+    StateFile stored = Json.parse(json, file, StateFile.class);
     Map<String, Replicas.Replica> replicas = new LinkedHashMap<>();
     stored.replicas.forEach((address, replica) -> replicas.put(address, replica.decode()));
     return new OwnerState(
@@ -63,10 +63,11 @@ final class StateFile {
         new ServerCa(stored.serverCa, stored.laterServerCaKey),
         new KeyRing(stored.firstKeys, stored.writeKey, stored.newestKey),
         new Clients(stored.clients),
-        new Replicas(stored.serial, stored.generation, replicas));
+        new Replicas(stored.serial, stored.generation, replicas),
+        journal);
   }
 
-  static void write(Path file, OwnerState state) throws IOException {
+  static byte[] encode(OwnerState state) throws IOException {
     StateFile stored = new StateFile();
     stored.owners = state.charter().owners();
     stored.insecurePlatform = state.charter().insecurePlatform();
@@ -83,7 +84,7 @@ final class StateFile {
     stored.serial = state.replicas().serial();
     stored.generation = state.replicas().generation();
     state.replicas().byAddress().forEach((at, replica) -> stored.replicas.put(at, encode(replica)));
-    SafeFiles.write(file, Json.MAPPER.writeValueAsBytes(stored));
+    return Json.MAPPER.writeValueAsBytes(stored);
   }
 
   private static Replica encode(Replicas.Replica replica) {

@@ -16,6 +16,7 @@ import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.server.DataNode;
 import org.apache.zookeeper.server.util.ZxidUtils;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.internal.state.BehindException;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.MachineException;
@@ -112,10 +113,13 @@ public final class Conversion {
   }
 
   private IOException failure(String path, IOException cause) {
+    if (cause instanceof BehindException) {
+      return cause;
+    }
     String remedy =
         from == Codec.NONE
             ? "Change or delete it in ZooKeeper first."
-            : "securekeeper verify lists all damaged nodes.";
+            : "securekeeper verify lists all damaged nodes, and securekeeper repair sets them aside.";
     String why =
         path.startsWith("/zookeeper/securekeeper") ? "that name is reserved" : cause.getMessage();
     return new BadInputException(

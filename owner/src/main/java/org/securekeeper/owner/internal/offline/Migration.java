@@ -2,7 +2,6 @@ package org.securekeeper.owner.internal.offline;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.OptionalLong;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
@@ -57,10 +56,7 @@ public record Migration(SourceFolder source, Codec from, Codec to, OwnerState ne
           Ownership ownership = to instanceof Keys keys ? keys.ownership() : null;
           new Conversion(database, from, to, source.progress())
               .write(folder, ownership, database.zxid(), source.epoch());
-          OptionalLong id = source.myId();
-          if (id.isPresent()) {
-            DataFolder.writeMyId(folder, id.getAsLong());
-          }
+          source.copyMyIdTo(folder);
           store.save(next);
         });
     return database;

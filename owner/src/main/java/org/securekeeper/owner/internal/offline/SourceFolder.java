@@ -68,8 +68,11 @@ public record SourceFolder(Path folder, @Nullable Path logFolder, Progress progr
     return number("version-2/acceptedEpoch").orElse(0);
   }
 
-  OptionalLong myId() throws IOException {
-    return number("myid");
+  void copyMyIdTo(Path target) throws IOException {
+    OptionalLong id = number("myid");
+    if (id.isPresent()) {
+      DataFolder.writeMyId(target, id.getAsLong());
+    }
   }
 
   /** It follows no link, since a host's link could name any file of the owner's. */

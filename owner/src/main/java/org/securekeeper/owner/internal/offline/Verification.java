@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.zookeeper.server.DataNode;
+import org.securekeeper.owner.internal.state.BehindException;
 
 /** Checks every name, payload and ACL of a database against the owner's keys. */
 public final class Verification {
@@ -12,8 +13,9 @@ public final class Verification {
    *
    * @param part the first that fails: "name", "data" or "ACL"
    * @param path in plaintext, as far as it can be decrypted
+   * @param stored the path as the folder has it
    */
-  public record Damage(String part, String path) {}
+  public record Damage(String part, String path, String stored) {}
 
   private final Database database;
   private final Keys keys;
@@ -34,7 +36,7 @@ public final class Verification {
     return verification.damaged;
   }
 
-  private void check(String stored, DataNode node) {
+  private void check(String stored, DataNode node) throws BehindException {
     String part = "name";
     String path = null;
     try {
@@ -43,10 +45,12 @@ public final class Verification {
       keys.data(false, path, node.getData());
       part = "ACL";
       keys.acl(false, database.tree().getACL(node));
+    } catch (BehindException noDamage) {
+      throw noDamage;
     } catch (IOException e) {
       damaged++;
       String shown = path == null ? new Revealer(List.of(keys)).reveal(stored) : path;
-      listener.accept(new Damage(part, shown.isEmpty() ? "/" : shown));
+      listener.accept(new Damage(part, shown.isEmpty() ? "/" : shown, stored));
     }
   }
 }

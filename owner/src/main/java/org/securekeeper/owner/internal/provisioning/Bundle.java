@@ -8,7 +8,6 @@ import java.security.KeyPair;
 import java.security.Signature;
 import java.time.Instant;
 import javax.crypto.Cipher;
-import javax.crypto.KeyAgreement;
 import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.P256;
 import org.securekeeper.owner.Pem;
@@ -64,7 +63,7 @@ public final class Bundle {
     for (String scheme : charter.list(Setting.CLEAR_SCHEMES)) {
       manifest.add(BundleField.CLEAR_SCHEME, scheme.getBytes(UTF_8));
     }
-    String superDigest = charter.get(Setting.SUPER_DIGEST);
+    String superDigest = charter.superDigest(secrets);
     if (!superDigest.isEmpty()) {
       hidden.add(BundleField.SUPER_DIGEST, superDigest.getBytes(UTF_8));
     } else if (charter.insecurePlatform()) { // such a host could read the passwords anyway
@@ -94,12 +93,10 @@ public final class Bundle {
 
     KeyPair sender = Crypto.newP256();
     byte[] senderPoint = P256.encode(sender.getPublic());
-    KeyAgreement agreement = KeyAgreement.getInstance("ECDH");
-    agreement.init(sender.getPrivate());
-    agreement.doPhase(P256.decode(recipient.provisioningKey()), true);
     byte[] shared =
         new WireWriter()
-            .bytes(agreement.generateSecret())
+            .bytes(
+                Crypto.agree("ECDH", sender.getPrivate(), P256.decode(recipient.provisioningKey())))
             .bytes(senderPoint)
             .bytes(Sha256.of(recipient.encode()))
             .toBytes();

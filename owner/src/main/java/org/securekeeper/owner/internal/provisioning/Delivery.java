@@ -5,13 +5,14 @@ import java.security.GeneralSecurityException;
 import java.security.PublicKey;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.attest.AttestationException;
-import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.CollateralSource;
 import org.securekeeper.attest.EvidenceVerifier;
 import org.securekeeper.attest.P256;
@@ -19,7 +20,7 @@ import org.securekeeper.attest.RaTls;
 import org.securekeeper.attest.Verified;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
-import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.provisioning.Attestation.Attested;
 import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
@@ -27,29 +28,46 @@ import org.securekeeper.owner.internal.state.Setting;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.policy.Policy;
 import org.securekeeper.protocol.internal.EnclaveKind;
-import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.Sha256;
-import org.securekeeper.protocol.internal.messages.Offer;
+import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.SignedBundle;
 
 /** Attests one replica's enclaves and, only if all pass, gives them a new bundle. */
-public record Delivery(StateStore store, Secrets secrets, EvidenceVerifier verifier, Clock clock) {
+public record Delivery(
+    StateStore store,
+    Secrets secrets,
+    EvidenceVerifier verifier,
+    Clock clock,
+    Overrides overrides) {
+  /** Gives the collateral where the owner's setting is empty. */
+  public static final String COLLATERAL_VARIABLE = "SECUREKEEPER_COLLATERAL";
+
   /**
    * What was verified, and what the replica then confirmed.
    *
    * @param confirmed for the caller to record in the owner's state
    * @param expires when the new server certificate does
+   * @param machine the one that the replica is pinned to; null if it could not name one
+   * @param newlyPinned whether it was not pinned to that machine before
    */
   public record Receipt(
-      PerKind<Verified> enclaves, Replicas.Replica confirmed, int writeKey, Instant expires) {}
+      PerKind<Verified> enclaves,
+      Replicas.Replica confirmed,
+      int writeKey,
+      Instant expires,
+      @Nullable String machine,
+      boolean newlyPinned) {}
 
-  private record Attested(Claims claims, byte[] evidence, Verified verified) {}
+  /** With every check. */
+  public Delivery(StateStore store, Secrets secrets, EvidenceVerifier verifier, Clock clock) {
+    this(store, secrets, verifier, clock, Overrides.NONE);
+  }
 
   /** With the verifier that the owner's charter describes. */
   public static Delivery of(StateStore store, Secrets secrets) {
     Charter charter = store.state().charter();
-    String where = charter.get(Setting.COLLATERAL);
+    String where = collateralOf(charter);
     CollateralSource collateral =
         where.isEmpty() ? CollateralSource.none() : CollateralSource.of(where);
     Clock clock = Clock.systemUTC();
@@ -57,24 +75,40 @@ public record Delivery(StateStore store, Secrets secrets, EvidenceVerifier verif
         store, secrets, new EvidenceVerifier(charter.trustPolicy(), collateral, clock), clock);
   }
 
+  /** A file or URL, or empty. */
+  public static String collateralOf(Charter charter) {
+    String setting = charter.get(Setting.COLLATERAL);
+    return setting.isEmpty()
+        ? System.getenv().getOrDefault(COLLATERAL_VARIABLE, "").strip()
+        : setting;
+  }
+
+  public Delivery with(Overrides waived) {
+    return new Delivery(store, secrets, verifier, clock, waived);
+  }
+
+  Standing standing() {
+    return new Standing(store, secrets);
+  }
+
   /** {@code replica} is what the owner knows of the one at {@code address}. */
   public Receipt deliver(Address address, Replicas.Replica replica)
       throws IOException, GeneralSecurityException, AttestationException {
     try (Link link = new Link(address)) {
-      PerKind<Attested> enclaves = attest(link);
-      store.save(store.state().withNextSerial());
-      OwnerState state = store.state();
-      Instant now = clock.instant();
-      Map<EnclaveKind, SignedBundle> bundles = new EnumMap<>(EnclaveKind.class);
-      for (EnclaveKind kind : EnclaveKind.values()) {
-        Attested enclave = enclaves.get(kind);
-        Bundle bundle = new Bundle(state, secrets, enclave.claims(), replica.manifestHash(), now);
-        if (kind == EnclaveKind.ENTRY) {
-          bundle.withServer(state, certify(enclave, names(address, replica), now));
-        }
-        bundles.put(kind, bundle.sign());
+      Sighting seen = Sighting.over(link);
+      standing().requireCurrent(seen);
+      if (!overrides.ignoreClock()) {
+        seen.requireClockNear(clock.instant());
       }
-      PerKind<SignedBundle> signed = PerKind.of(bundles);
+      Attestation attestation = new Attestation(link, verifier, store.state().deployment());
+      PerKind<Attested> enclaves = attestation.enclaves();
+      Optional<String> machine = attestation.machineOf(enclaves, seen.isOfRelease1());
+      boolean newlyPinned = pin(address, machine);
+      Instant now = clock.instant();
+      store.save(store.state().sending(now));
+      OwnerState state = store.state();
+      PerKind<SignedBundle> signed =
+          bundles(enclaves, names(address, replica), replica.manifestHash(), now);
       link.install(PerKind.from(kind -> signed.get(kind).encode()));
 
       var confirmed =
@@ -89,41 +123,50 @@ public record Delivery(StateStore store, Secrets secrets, EvidenceVerifier verif
           PerKind.from(kind -> enclaves.get(kind).verified()),
           confirmed,
           state.keys().writeKey(),
-          now.plus(state.charter().certificateLifetime()));
+          now.plus(state.charter().certificateLifetime()),
+          machine.orElse(null),
+          newlyPinned);
     }
   }
 
-  private PerKind<Attested> attest(Link link)
-      throws IOException, AttestationException, GeneralSecurityException {
-    byte[] nonce = Crypto.random(Format.CHALLENGE_NONCE_SIZE);
-    PerKind<Offer> offers = link.challenge(store.state().deployment(), nonce);
-    Map<EnclaveKind, Attested> attested = new EnumMap<>(EnclaveKind.class);
+  private PerKind<SignedBundle> bundles(
+      PerKind<Attested> enclaves, Set<String> names, byte[] previous, Instant now)
+      throws IOException, GeneralSecurityException {
+    Map<EnclaveKind, SignedBundle> bundles = new EnumMap<>(EnclaveKind.class);
     for (EnclaveKind kind : EnclaveKind.values()) {
-      attested.put(kind, attest(kind, nonce, offers.get(kind)));
+      Attested enclave = enclaves.get(kind);
+      Bundle bundle = new Bundle(store.state(), secrets, enclave.claims(), previous, now);
+      bundles.put(
+          kind,
+          kind == EnclaveKind.ENTRY
+              ? bundle
+                  .withServer(store.state(), certify(enclave, names, now))
+                  .sign()
+                  .carrying(standing().deposit())
+              : bundle.sign());
     }
-    return PerKind.of(attested);
+    return PerKind.of(bundles);
   }
 
-  private Attested attest(EnclaveKind kind, byte[] nonce, Offer offer)
-      throws AttestationException, GeneralSecurityException {
-    Verified verified = verifier.verify(offer.evidence(), offer.claims());
-    Claims claims = Claims.parse(offer.claims());
-    if (!Arrays.equals(claims.challenge(), nonce)) {
-      throw new GeneralSecurityException("the evidence answers a stale challenge");
+  /** Saves a new pin before any key leaves. Returns whether there was one. */
+  private boolean pin(Address address, Optional<String> machine) throws IOException {
+    String pinned = store.state().journal().machines().get(address.toString());
+    if (Objects.equals(pinned, machine.orElse(null))) {
+      return false;
     }
-    if (!Arrays.equals(claims.deployment(), store.state().deployment())) {
-      throw new GeneralSecurityException("the evidence is for another deployment");
+    if (pinned != null && !overrides.replaced().contains(address.toString())) {
+      throw new RefusedException(
+          "another machine answers there: %s, not %s. If you have replaced it yourself, run 'provision --replace %s'"
+              .formatted(machine.orElse("one that does not name itself"), pinned, address));
     }
-    if (claims.role().code() != kind.code()) {
-      throw new GeneralSecurityException("the evidence is from the wrong kind of enclave");
-    }
-    return new Attested(claims, offer.evidence(), verified);
+    store.save(store.state().pinning(address, machine.orElse(null)));
+    return machine.isPresent();
   }
 
   private byte[] certify(Attested entry, Set<String> names, Instant now)
       throws IOException, GeneralSecurityException {
     OwnerState state = store.state();
-    byte[] evidence = RaTls.encode(entry.evidence(), entry.claims().encode());
+    byte[] evidence = RaTls.encode(entry.offer().evidence(), entry.claims().encode());
     PublicKey key = P256.decode(entry.claims().tlsKey());
     return state
         .serverCa()

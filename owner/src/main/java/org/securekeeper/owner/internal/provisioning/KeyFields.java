@@ -39,23 +39,41 @@ public record KeyFields(OwnerState state, Secrets secrets) {
     return new KeyFields(state, secrets).offline(1, now);
   }
 
+  /** As {@link #offline}, with one payload key, which the state need not know. */
+  public Fields withOnlyKey(int keySet, int id) {
+    Fields fields = new Fields();
+    addAllButPayloadKeys(fields, fields, keySet, Instant.EPOCH);
+    addPayloadKey(fields, fields, id, KeyState.WRITE);
+    return fields;
+  }
+
   void addTo(Fields manifest, Fields hidden, int keySet, Instant now) {
-    StorageKeys keys = new StorageKeys(secrets, state.deployment());
+    addAllButPayloadKeys(manifest, hidden, keySet, now);
+    for (int id = 1; id <= state.keys().newestKey(); id++) {
+      addPayloadKey(manifest, hidden, id, state.keys().stateOf(id, keySet));
+    }
+  }
+
+  private void addAllButPayloadKeys(Fields manifest, Fields hidden, int keySet, Instant now) {
     manifest
         .add(BundleField.VERSION, new WireWriter().u32(Format.BUNDLE_VERSION))
         .add(BundleField.OWNERS, state.charter().owners())
         .add(BundleField.SERIAL, new WireWriter().u64(state.replicas().serial()))
         .add(BundleField.TIME, new WireWriter().u64(now.getEpochSecond()));
     hidden
-        .add(BundleField.NAME_KEY, keys.names(keySet))
-        .add(BundleField.ROOT_SIV, keys.rootSiv(keySet))
-        .add(BundleField.SEQUENCE_KEY, keys.sequence(keySet));
-    for (int id = 1; id <= state.keys().newestKey(); id++) {
-      KeyState keyState = state.keys().stateOf(id, keySet);
-      manifest.add(BundleField.KEY_STATE, new WireWriter().u32(id).u32(keyState.code()));
-      if (keyState != KeyState.RETIRED) {
-        hidden.add(BundleField.PAYLOAD_KEY, new WireWriter().u32(id).bytes(keys.payload(id)));
-      }
+        .add(BundleField.NAME_KEY, keys().names(keySet))
+        .add(BundleField.ROOT_SIV, keys().rootSiv(keySet))
+        .add(BundleField.SEQUENCE_KEY, keys().sequence(keySet));
+  }
+
+  private void addPayloadKey(Fields manifest, Fields hidden, int id, KeyState keyState) {
+    manifest.add(BundleField.KEY_STATE, new WireWriter().u32(id).u32(keyState.code()));
+    if (keyState != KeyState.RETIRED) {
+      hidden.add(BundleField.PAYLOAD_KEY, new WireWriter().u32(id).bytes(keys().payload(id)));
     }
+  }
+
+  private StorageKeys keys() {
+    return new StorageKeys(secrets, state.deployment());
   }
 }

@@ -9,10 +9,14 @@ import java.net.Socket;
 import java.net.UnknownHostException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Address;
 import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.failure.RefusedException;
+import org.securekeeper.protocol.internal.messages.MachineProof;
 import org.securekeeper.protocol.internal.messages.Messages;
 import org.securekeeper.protocol.internal.messages.Offer;
+import org.securekeeper.protocol.internal.messages.Recollection;
 import org.securekeeper.protocol.internal.messages.Request;
 import org.securekeeper.protocol.internal.messages.StatusReport;
 
@@ -27,9 +31,12 @@ public final class Link implements AutoCloseable {
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
   public Link(Address address) throws IOException {
-    closed
-        .orTimeout(Messages.CONVERSATION_SECONDS, TimeUnit.SECONDS)
-        .whenComplete((done, late) -> closeSocket());
+    this(address, Messages.CONVERSATION_SECONDS);
+  }
+
+  /** The link closes itself after {@code seconds}. */
+  Link(Address address, int seconds) throws IOException {
+    closed.orTimeout(seconds, TimeUnit.SECONDS).whenComplete((done, late) -> closeSocket());
     try {
       socket.connect(new InetSocketAddress(address.host(), address.port()), CONNECT_MILLIS);
       socket.setTcpNoDelay(true);
@@ -44,6 +51,19 @@ public final class Link implements AutoCloseable {
 
   public StatusReport status() throws IOException {
     return StatusReport.decode(exchange(new Request.Status().encode()));
+  }
+
+  /** Null from a replica of release 1. */
+  @Nullable Recollection recall() throws IOException {
+    try {
+      return Recollection.decode(exchange(new Request.Recall().encode()));
+    } catch (RefusedException unknownVerb) {
+      return null;
+    }
+  }
+
+  MachineProof identify(byte[] point) throws IOException {
+    return MachineProof.decode(exchange(new Request.Identify(point).encode()));
   }
 
   public PerKind<Offer> challenge(byte[] deployment, byte[] nonce) throws IOException {

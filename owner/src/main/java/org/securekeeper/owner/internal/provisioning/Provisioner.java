@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.securekeeper.attest.AttestationException;
 import org.securekeeper.owner.Address;
+import org.securekeeper.owner.internal.state.BehindException;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.protocol.internal.Sha256;
@@ -45,8 +46,15 @@ public final class Provisioner {
    * @param onlyIfDue leave out those that have the last bundle, if that is still good
    * @param patience how long to keep trying a replica that cannot be reached
    * @return whether every one of them is up to date
+   * @throws BehindException before any bundle leaves, if a replica proves the state outdated
    */
   public boolean provision(Collection<String> replicas, boolean onlyIfDue, Duration patience)
+      throws IOException {
+    delivery.standing().survey();
+    return bothPhases(replicas, onlyIfDue, patience);
+  }
+
+  private boolean bothPhases(Collection<String> replicas, boolean onlyIfDue, Duration patience)
       throws IOException {
     List<String> reached = round(replicas, onlyIfDue, patience);
     boolean complete = reached.size() == replicas.size();
@@ -63,10 +71,11 @@ public final class Provisioner {
    * @return whether every replica is up to date
    */
   public boolean rotate(Duration patience) throws IOException {
+    delivery.standing().survey();
     if (!store.state().keys().isRotating()) {
       store.save(store.state().withNewKey());
     }
-    return provision(store.state().replicas().addresses(), false, patience);
+    return bothPhases(store.state().replicas().addresses(), false, patience);
   }
 
   /** Returns the replicas that are up to date. */
@@ -78,6 +87,8 @@ public final class Provisioner {
       try {
         persist(name, address, onlyIfDue, patience);
         reached.add(name);
+      } catch (BehindException e) {
+        throw e;
       } catch (IOException | GeneralSecurityException | AttestationException e) {
         report.failed(name, String.valueOf(e.getMessage()));
       }
@@ -98,7 +109,9 @@ public final class Provisioner {
         }
         return;
       } catch (IOException e) {
-        if (e instanceof RefusedException || System.nanoTime() - deadline > 0) {
+        if (e instanceof RefusedException
+            || e instanceof BehindException
+            || System.nanoTime() - deadline > 0) {
           throw e;
         }
         LockSupport.parkNanos(RETRY.toNanos());
@@ -111,7 +124,14 @@ public final class Provisioner {
       return true;
     }
     try (Link link = new Link(address)) {
-      return !Arrays.equals(Sha256.of(link.status().manifest().fields()), replica.manifestHash());
+      return !Arrays.equals(Sha256.of(link.status().manifest().fields()), replica.manifestHash())
+          || needsPin(address, link);
     }
+  }
+
+  /** Without hardware, a replica of release 1 can be pinned only once it is upgraded. */
+  private boolean needsPin(Address address, Link link) throws IOException {
+    return !store.state().journal().machines().containsKey(address.toString())
+        && (!store.state().charter().insecurePlatform() || link.recall() != null);
   }
 }

@@ -1,6 +1,10 @@
 package org.securekeeper.owner.internal.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -9,13 +13,19 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.attest.TcbStatus;
 import org.securekeeper.attest.TrustPolicy;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.crypto.OwnerBox;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.failure.DamagedFileException;
 
 /**
  * All that the owner has decided about who may read the data.
@@ -34,6 +44,9 @@ public record Charter(
     Set<String> measurements,
     Map<String, String> settings,
     @Nullable String policy) {
+  /** Follows the user's name in a superDigest whose hash is encrypted. No hash has a dot. */
+  private static final String SEALED = ":sealed.";
+
   public Charter {
     clientCas = List.copyOf(clientCas);
     measurements = Collections.unmodifiableSet(new LinkedHashSet<>(measurements));
@@ -77,7 +90,46 @@ public record Charter(
   public TrustPolicy trustPolicy() {
     Set<TcbStatus> accepted =
         list(Setting.ACCEPTED_TCB).stream().map(TcbStatus::parse).collect(Collectors.toSet());
-    return new TrustPolicy(measurements, insecurePlatform, accepted);
+    return new TrustPolicy(
+        measurements,
+        insecurePlatform,
+        accepted,
+        Set.copyOf(list(Setting.ACCEPTED_ADVISORIES)),
+        Integer.parseInt(get(Setting.MIN_TCB_EVALUATION)));
+  }
+
+  /** In clear, and empty if there is none. */
+  public String superDigest(Secrets secrets) throws DamagedFileException {
+    String[] parts = get(Setting.SUPER_DIGEST).split(Pattern.quote(SEALED), 2);
+    try {
+      return parts.length == 1
+          ? parts[0]
+          : new String(
+              OwnerBox.open(
+                  Pem.privateKey(secrets.signingKey()), Base64.getDecoder().decode(parts[1])),
+              UTF_8);
+    } catch (GeneralSecurityException | IllegalArgumentException e) {
+      throw new DamagedFileException("The setting superDigest is damaged. Set it again.", e);
+    }
+  }
+
+  /** Whether the policy and the settings are the same. */
+  public boolean hasRulesOf(Charter other) {
+    return Objects.equals(policy, other.policy) && settings.equals(other.settings);
+  }
+
+  public boolean hasSecretInClear() {
+    String digest = get(Setting.SUPER_DIGEST);
+    return !digest.isEmpty() && !digest.contains(SEALED);
+  }
+
+  Charter sealed() throws GeneralSecurityException {
+    if (!hasSecretInClear()) {
+      return this;
+    }
+    String digest = get(Setting.SUPER_DIGEST);
+    String box = Base64.getEncoder().encodeToString(OwnerBox.seal(owners, digest.getBytes(UTF_8)));
+    return keeping(Setting.SUPER_DIGEST, digest.split(":", 2)[0] + SEALED + box);
   }
 
   Charter approving(Collection<String> added) {
@@ -98,6 +150,10 @@ public record Charter(
 
   Charter with(Setting setting, String value) throws BadInputException {
     setting.check(value);
+    return keeping(setting, value);
+  }
+
+  private Charter keeping(Setting setting, String value) {
     Map<String, String> all = new LinkedHashMap<>(settings);
     all.put(setting.toString(), value);
     return new Charter(owners, insecurePlatform, clientCas, measurements, all, policy);

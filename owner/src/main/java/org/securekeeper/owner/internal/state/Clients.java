@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateHolder;
@@ -27,6 +29,10 @@ public record Clients(List<Client> all) {
       long expires = certificate.getNotAfter().toInstant().getEpochSecond();
       return new Client(name, Sha256.hex(key), expires, false);
     }
+
+    private Client asRevoked() {
+      return new Client(name, keyHash, expires, true);
+    }
   }
 
   public static final Clients NONE = new Clients(List.of());
@@ -47,6 +53,14 @@ public record Clients(List<Client> all) {
     return new Clients(Stream.concat(all.stream(), Stream.of(client)).toList());
   }
 
+  /** Has every key of both, and revokes those that either does. */
+  Clients joining(List<Client> others) {
+    Map<String, Client> byKey = new LinkedHashMap<>();
+    Stream.concat(all.stream(), others.stream())
+        .forEach(c -> byKey.merge(c.keyHash(), c, (a, b) -> b.revoked() ? a.asRevoked() : a));
+    return new Clients(List.copyOf(byKey.values()));
+  }
+
   /** Revokes every key that was issued under {@code name}. */
   Clients revoking(String name) throws BadInputException {
     if (all.stream().noneMatch(client -> client.name().equals(name))) {
@@ -63,9 +77,6 @@ public record Clients(List<Client> all) {
   }
 
   private Clients revoking(Predicate<Client> which) {
-    return new Clients(
-        all.stream()
-            .map(c -> which.test(c) ? new Client(c.name(), c.keyHash(), c.expires(), true) : c)
-            .toList());
+    return new Clients(all.stream().map(c -> which.test(c) ? c.asRevoked() : c).toList());
   }
 }

@@ -3,11 +3,14 @@ package org.securekeeper.owner.internal.state;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -21,7 +24,21 @@ import org.securekeeper.protocol.internal.failure.BadInputException;
  * bundle, so later writes need a key that the old bundle lacks.
  */
 public record OwnerState(
-    Charter charter, ServerCa serverCa, KeyRing keys, Clients clients, Replicas replicas) {
+    Charter charter,
+    ServerCa serverCa,
+    KeyRing keys,
+    Clients clients,
+    Replicas replicas,
+    Journal journal) {
+  /** Of a new deployment whose certificates are renewed unattended. */
+  private static final String WATCHED_CERTIFICATE_DAYS = "7";
+
+  /** With no journal. */
+  public OwnerState(
+      Charter charter, ServerCa serverCa, KeyRing keys, Clients clients, Replicas replicas) {
+    this(charter, serverCa, keys, clients, replicas, Journal.NONE);
+  }
+
   /** The deployment's id. */
   public byte[] deployment() {
     return charter.deployment();
@@ -68,7 +85,7 @@ public record OwnerState(
     return withRevocations(clients.revoking(Clients.Client.of(name, certificate)));
   }
 
-  private OwnerState withRevocations(Clients next) {
+  OwnerState withRevocations(Clients next) {
     return next.equals(clients) ? this : with(next).withNewKey();
   }
 
@@ -112,7 +129,8 @@ public record OwnerState(
             replace ? ServerCa.later(deployment(), secrets) : serverCa,
             keys,
             clients,
-            replicas)
+            replicas,
+            journal)
         .withNewKeySet();
   }
 
@@ -124,12 +142,75 @@ public record OwnerState(
 
   /** No rotation waits for that replica any more. */
   public OwnerState forgetting(String address) throws IOException {
-    return with(replicas.forgetting(address));
+    return with(replicas.forgetting(address))
+        .with(journal.pinning(Address.parse(address).toString(), null));
   }
 
   /** Save it before a bundle with that serial leaves, so that no serial is used twice. */
   public OwnerState withNextSerial() {
     return with(replicas.withNextSerial());
+  }
+
+  /** As {@link #withNextSerial}, and notes in the journal what a bundle made {@code now} has. */
+  public OwnerState sending(Instant now) {
+    Instant until =
+        Collections.max(List.of(lastExpiry(now), now.plus(charter.certificateLifetime())));
+    return withNextSerial().with(journal.sending(revision(), replicas.serial() + 1, until));
+  }
+
+  /** When the last server certificate that was issued so far expires. */
+  public Instant lastExpiry(Instant now) {
+    return journal.lastExpiry(replicas.serial(), charter.certificateLifetime(), now);
+  }
+
+  /**
+   * Until when a host can have clients write under a key of today's bundles, if the owner
+   * provisions {@code now}. A rotation's first phase still writes under such a key, with a new
+   * certificate.
+   */
+  public Instant exposedUntil(Instant now) {
+    return keys.isRotating() ? sending(now).lastExpiry(now) : lastExpiry(now);
+  }
+
+  /** Short certificates, unless the owner has chosen, or relies on the default of release 1. */
+  public OwnerState watched() throws BadInputException {
+    boolean chosen = charter.settings().containsKey(Setting.CERTIFICATE_DAYS.toString());
+    return chosen || !journal.newDeployment()
+        ? this
+        : withSetting(Setting.CERTIFICATE_DAYS, WATCHED_CERTIFICATE_DAYS);
+  }
+
+  /** From now on, only {@code machine} gets keys at that address; if it is null, any does. */
+  public OwnerState pinning(Address address, @Nullable String machine) {
+    return with(journal.pinning(address.toString(), machine));
+  }
+
+  /**
+   * Whether {@code other}, a copy of this folder, has sent anything that this one does not know.
+   */
+  public boolean isBehind(OwnerState other) {
+    return other.replicas.serial() > replicas.serial()
+        || !journal.revisions().containsAll(other.journal.revisions());
+  }
+
+  /** Keeps the proof, so that the folder stays behind when no replica has it any more. */
+  public OwnerState behind(byte[] deposit) {
+    return with(journal.behind(deposit));
+  }
+
+  public void requireNotBehind() throws BehindException {
+    if (journal.isBehind()) {
+      throw BehindException.ofReplicas();
+    }
+  }
+
+  /** With no secret in clear, as it may be stored. */
+  public OwnerState sealed() throws GeneralSecurityException {
+    return with(charter.sealed());
+  }
+
+  private String revision() {
+    return Revision.of(charter, keys, clients, replicas, journal);
   }
 
   /** The replica that the state knows as {@code address} has said that a bundle is in force. */
@@ -138,18 +219,22 @@ public record OwnerState(
   }
 
   private OwnerState with(Charter next) {
-    return new OwnerState(next, serverCa, keys, clients, replicas);
+    return new OwnerState(next, serverCa, keys, clients, replicas, journal);
   }
 
   private OwnerState with(KeyRing next) {
-    return new OwnerState(charter, serverCa, next, clients, replicas.outdated());
+    return new OwnerState(charter, serverCa, next, clients, replicas.outdated(), journal);
   }
 
   private OwnerState with(Clients next) {
-    return new OwnerState(charter, serverCa, keys, next, replicas);
+    return new OwnerState(charter, serverCa, keys, next, replicas, journal);
   }
 
   private OwnerState with(Replicas next) {
-    return new OwnerState(charter, serverCa, keys, clients, next);
+    return new OwnerState(charter, serverCa, keys, clients, next, journal);
+  }
+
+  private OwnerState with(Journal next) {
+    return new OwnerState(charter, serverCa, keys, clients, replicas, next);
   }
 }

@@ -4,13 +4,20 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import org.securekeeper.attest.CollateralSource;
 import org.securekeeper.attest.TcbStatus;
+import org.securekeeper.attest.TrustPolicy;
 import org.securekeeper.protocol.internal.Spelling;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 
 /** The owner's settings, each with its default and the form that its value must have. */
 public enum Setting {
+  ACCEPTED_ADVISORIES(
+      "acceptedAdvisories",
+      String.join(",", new TreeSet<>(TrustPolicy.MITIGATED_ADVISORIES)),
+      "[A-Z0-9, -]*",
+      "Intel's advisories with commas, such as INTEL-SA-00615"),
   ACCEPTED_TCB("acceptedTcb", "UpToDate", "[A-Za-z, ]+", "Intel's TCB statuses, with commas"),
   CERTIFICATE_DAYS("certificateDays", "90", "[1-9][0-9]{0,3}", "a number of days from 1 to 9999"),
   CLEAR_SCHEMES(
@@ -23,6 +30,11 @@ public enum Setting {
       "",
       "(?!.*://).*|https?://\\S+",
       "a file, or the URL of a PCCS or of Intel's service"),
+  MIN_TCB_EVALUATION(
+      "minTcbEvaluation",
+      String.valueOf(TrustPolicy.MIN_TCB_EVALUATION),
+      "[0-9]{1,4}",
+      "a number from 0 to 9999"),
   SUPER_DIGEST(
       "superDigest",
       "",
@@ -77,6 +89,10 @@ public enum Setting {
     }
     if (this == ACCEPTED_TCB) {
       items(value).forEach(TcbStatus::parse);
+    } else if (this == ACCEPTED_ADVISORIES) {
+      items(value).forEach(TrustPolicy::advisory);
+    } else if (this == COLLATERAL && CollateralSource.isUrl(value)) {
+      CollateralSource.of(value);
     }
   }
 

@@ -7,6 +7,6 @@ public interface StateStore {
   /** The state that was saved last. */
   OwnerState state();
 
-  /** Makes {@code next} the state, durably. If this fails, the state is as it was. */
+  /** Makes {@code next} the state, durably. If this fails, nothing may be sent under it. */
   void save(OwnerState next) throws IOException;
 }

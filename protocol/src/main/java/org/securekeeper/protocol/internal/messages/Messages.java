@@ -26,7 +26,9 @@ public final class Messages {
   public static final int CONVERSATION_SECONDS = 120;
 
   public static final String STATUS = "status";
+  public static final String RECALL = "recall";
   public static final String CHALLENGE = "challenge";
+  public static final String IDENTIFY = "identify";
   public static final String INSTALL = "install";
   public static final String OK = "ok";
   public static final String REFUSED = "refused";

@@ -14,11 +14,31 @@ public sealed interface Request {
     }
   }
 
+  /** Asks for a {@link Recollection}. Release 1 refuses it. */
+  record Recall() implements Request {
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.RECALL, List.of());
+    }
+  }
+
   /** Asks each kind of enclave for an {@link Offer} that is bound to this fresh nonce. */
   record Challenge(byte[] deployment, byte[] nonce) implements Request {
     @Override
     public byte[] encode() {
       return Messages.encode(Messages.CHALLENGE, List.of(deployment, nonce));
+    }
+  }
+
+  /**
+   * Asks for a {@link MachineProof} of the last offers on this connection. Release 1 refuses it.
+   *
+   * @param point a fresh X25519 public key
+   */
+  record Identify(byte[] point) implements Request {
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.IDENTIFY, List.of(point));
     }
   }
 
@@ -39,6 +59,14 @@ public sealed interface Request {
     String verb = Messages.verb(values);
     if (verb.equals(Messages.STATUS)) {
       return new Status();
+    }
+    if (verb.equals(Messages.RECALL)) {
+      return new Recall();
+    }
+    if (verb.equals(Messages.IDENTIFY)
+        && values.size() == 2
+        && values.get(1).length == MachineProof.POINT_SIZE) {
+      return new Identify(values.get(1));
     }
     if (verb.equals(Messages.CHALLENGE) && values.size() == 3) {
       return new Challenge(values.get(1), values.get(2));

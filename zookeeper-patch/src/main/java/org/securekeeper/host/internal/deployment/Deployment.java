@@ -117,6 +117,9 @@ public final class Deployment {
         "securekeeper_certificate_expiry_seconds",
         () -> manifest().certificateExpiry().getEpochSecond());
     context.registerGauge(
+        "securekeeper_certificate_lifetime_seconds",
+        () -> manifest().certificateExpiry().getEpochSecond() - manifest().time());
+    context.registerGauge(
         "securekeeper_enclaves_in_use", Objects.requireNonNull(running).pool()::inUse);
   }
 

@@ -10,6 +10,7 @@ import org.securekeeper.protocol.EnclaveError;
 /** The counts of one deployment. Every label is a constant of ours, never a user's text. */
 public final class Metrics {
   private final LongAdder integrityFailures = new LongAdder();
+  private final LongAdder unknownKeys = new LongAdder();
   private final LongAdder denials = new LongAdder();
   private final Map<String, LongAdder> failedHandshakes = new ConcurrentHashMap<>();
   private final LongAdder batches = new LongAdder();
@@ -22,6 +23,9 @@ public final class Metrics {
 
   public void count(Fault fault) {
     if (fault.is(EnclaveError.INTEGRITY)) {
+      integrityFailures.increment();
+    } else if (fault.is(EnclaveError.UNKNOWN_KEY)) { // a damaged key id looks the same
+      unknownKeys.increment();
       integrityFailures.increment();
     } else if (fault.is(EnclaveError.DENIED)) {
       denials.increment();
@@ -40,6 +44,7 @@ public final class Metrics {
         "securekeeper_average_batch_size",
         () -> (double) replies.sum() / Math.max(1, batches.sum()));
     context.registerGauge("securekeeper_integrity_failures", integrityFailures::sum);
+    context.registerGauge("securekeeper_unknown_keys", unknownKeys::sum);
     context.registerGauge("securekeeper_denials", denials::sum);
     context.registerGaugeSet("securekeeper_handshake_failures", () -> Map.copyOf(failedHandshakes));
   }

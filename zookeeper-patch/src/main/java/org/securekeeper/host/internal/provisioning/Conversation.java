@@ -1,12 +1,16 @@
 package org.securekeeper.host.internal.provisioning;
 
 import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.jni.Enclave;
 import org.securekeeper.protocol.EnclaveError;
@@ -15,11 +19,10 @@ import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.PerKind;
-import org.securekeeper.protocol.internal.WireReader;
-import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.Messages;
 import org.securekeeper.protocol.internal.messages.Offer;
+import org.securekeeper.protocol.internal.messages.Recollection;
 import org.securekeeper.protocol.internal.messages.Request;
 import org.securekeeper.protocol.internal.messages.SignedBundle;
 import org.securekeeper.protocol.internal.messages.StatusReport;
@@ -28,7 +31,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The replica's side of one provisioning connection. Each challenge gets enclaves of its own, so
- * nobody's challenge disturbs the live ones. It is for one thread, and blocks.
+ * nobody's challenge disturbs the live ones. It is for one thread, and blocks, except where {@link
+ * #isQuick} says otherwise.
  */
 final class Conversation implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
@@ -37,11 +41,20 @@ final class Conversation implements AutoCloseable {
   private final KeysInForce inForce;
   private final Supplier<String> role;
   private final Map<EnclaveKind, Enclave> challenged = new EnumMap<>(EnclaveKind.class);
+  private @Nullable PerKind<Offer> offered;
 
   Conversation(EnclaveFactory enclaves, KeysInForce inForce, Supplier<String> role) {
     this.enclaves = enclaves;
     this.inForce = inForce;
     this.role = role;
+  }
+
+  /** Whether any thread can answer {@code message} at once, with no enclave and no file. */
+  static boolean isQuick(byte[] message) {
+    return Stream.of(new Request.Status(), new Request.Recall())
+        .map(Request::encode)
+        .anyMatch(
+            quick -> Arrays.equals(quick, Integer.BYTES, quick.length, message, 0, message.length));
   }
 
   /** The whole message that answers {@code message}. A failure is answered with its reason. */
@@ -50,6 +63,13 @@ final class Conversation implements AutoCloseable {
       Request request = Request.decode(message);
       if (request instanceof Request.Challenge challenge) {
         return Offer.encode(offer(challenge));
+      }
+      if (request instanceof Request.Identify identify) {
+        return inForce.folder().prove(identify.point(), requireOffers()).encode();
+      }
+      if (request instanceof Request.Recall) {
+        return new Recollection(Instant.now().getEpochSecond(), inForce.folder().deposit())
+            .encode();
       }
       if (request instanceof Request.Install install) {
         install(install.bundles());
@@ -79,34 +99,32 @@ final class Conversation implements AutoCloseable {
     }
     close();
     SealedKeys keys = inForce.keys();
-    byte[] body =
-        new WireWriter()
-            .bytes(challenge.deployment())
-            .bytes(challenge.nonce())
-            .bytes(enclaves.platform().reportTarget())
-            .toBytes();
-    return PerKind.from(
-        kind -> {
-          Enclave enclave =
-              keys == null ? enclaves.empty(kind) : enclaves.loaded(kind, keys.bundles().get(kind));
-          challenged.put(kind, enclave);
-          WireReader answer = new WireReader(enclave.call(FrameType.CHALLENGE, body));
-          return new Offer(answer.sized(), enclaves.platform().evidence(answer.rest()));
-        });
+    for (EnclaveKind kind : EnclaveKind.values()) {
+      challenged.put(
+          kind,
+          keys == null ? enclaves.empty(kind) : enclaves.loaded(kind, keys.bundles().get(kind)));
+    }
+    offered = enclaves.quoter().offers(PerKind.of(challenged), challenge);
+    return offered;
+  }
+
+  private PerKind<Offer> requireOffers() throws RefusedException {
+    if (offered == null) {
+      throw new RefusedException(EnclaveError.STALE_CHALLENGE.text());
+    }
+    return offered;
   }
 
   private void install(PerKind<byte[]> bundles) throws IOException {
-    if (challenged.size() != PerKind.COUNT) {
-      throw new RefusedException(EnclaveError.STALE_CHALLENGE.text());
-    }
+    requireOffers();
     try {
       PerKind<byte[]> sealed =
           PerKind.from(
               kind ->
                   Objects.requireNonNull(challenged.get(kind))
                       .call(FrameType.INSTALL, bundles.get(kind)));
-      Manifest manifest = SignedBundle.decode(bundles.get(EnclaveKind.ENTRY)).manifest();
-      inForce.adopt(new SealedKeys(manifest, sealed));
+      SignedBundle entry = SignedBundle.decode(bundles.get(EnclaveKind.ENTRY));
+      inForce.adopt(new SealedKeys(entry.manifest(), sealed), entry.deposit());
     } finally {
       close();
     }
@@ -117,5 +135,6 @@ final class Conversation implements AutoCloseable {
   public void close() {
     challenged.values().forEach(Enclave::close);
     challenged.clear();
+    offered = null;
   }
 }

@@ -3,47 +3,57 @@ package org.securekeeper.host.internal.provisioning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Images;
+import org.securekeeper.jni.MachineKey;
 import org.securekeeper.protocol.internal.EnclaveKind;
+import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
+import org.securekeeper.protocol.internal.messages.MachineProof;
+import org.securekeeper.protocol.internal.messages.Offer;
 
 /**
- * One deployment's sealed keys on disk and, on VIRTUAL, the file that stands in for the CPU's key.
+ * What keyDir holds: one deployment's sealed keys, its owner's deposit and, where there is no SGX
+ * hardware, the machine key.
  */
 public final class KeyFolder {
   private final Path folder;
-  private final boolean virtual;
-  private final byte[] machineKey;
+  private final Images images;
+  private final @Nullable MachineKey machineKey;
+  private volatile byte[] deposit;
 
   /** Writes nothing. */
   public KeyFolder(Path folder, Images images) throws IOException {
     this.folder = folder;
-    this.virtual = images.isVirtual();
-    byte[] stored =
-        Files.exists(machineKeyFile()) ? Files.readAllBytes(machineKeyFile()) : new byte[0];
-    this.machineKey = stored.length == Enclaves.MACHINE_KEY_SIZE ? stored : newMachineKey();
-  }
-
-  private static byte[] newMachineKey() {
-    byte[] key = new byte[Enclaves.MACHINE_KEY_SIZE];
-    new SecureRandom().nextBytes(key);
-    return key;
-  }
-
-  private Path machineKeyFile() {
-    return folder.resolve("virtual-machine.key");
+    this.images = images;
+    machineKey =
+        images.isHardware() ? null : new MachineKey(images, folder.resolve("virtual-machine.key"));
+    deposit = Files.exists(depositFile()) ? Files.readAllBytes(depositFile()) : new byte[0];
   }
 
   public Path sealedFile() {
     return folder.resolve("keys.sealed");
   }
 
-  public byte[] machineKey() {
-    return machineKey.clone();
+  private Path depositFile() {
+    return folder.resolve("owner.deposit");
+  }
+
+  /** Null on hardware, where the CPU has the key. */
+  public @Nullable MachineKey machineKey() {
+    return machineKey;
+  }
+
+  /** Makes the enclaves that can open this folder's sealed keys. */
+  public EnclaveFactory enclaves() throws IOException {
+    return new EnclaveFactory(
+        machineKey == null
+            ? new Enclaves(images, new byte[Enclaves.MACHINE_KEY_SIZE])
+            : Enclaves.on(images, machineKey));
   }
 
   /** The keys, once each kind of enclave has shown that it can unseal them. */
@@ -60,9 +70,34 @@ public final class KeyFolder {
 
   public void write(SealedKeys keys) throws IOException {
     SafeFiles.createPrivateDirectories(folder);
-    if (virtual) {
-      SafeFiles.write(machineKeyFile(), machineKey);
+    if (machineKey != null) { // whatever the file holds by now, this is the key that sealed them
+      machineKey.save();
     }
     SafeFiles.write(sealedFile(), keys.encode());
+  }
+
+  /** Empty if there is none. It outlasts the sealed keys, which an upgrade makes useless. */
+  byte[] deposit() {
+    return deposit;
+  }
+
+  void keep(byte[] newer) throws IOException {
+    SafeFiles.createPrivateDirectories(folder);
+    SafeFiles.write(depositFile(), newer);
+    deposit = newer;
+  }
+
+  /** Saves the machine key first, because the owner will expect it from now on. */
+  MachineProof prove(byte[] point, PerKind<Offer> offers) throws IOException {
+    if (machineKey == null) {
+      throw new RefusedException("on hardware, the quote names the machine");
+    }
+    if (!machineKey.isSaved()) {
+      SafeFiles.createPrivateDirectories(folder);
+      machineKey.save();
+    }
+    byte[] basePoint = new byte[MachineProof.POINT_SIZE];
+    basePoint[0] = 9;
+    return MachineProof.of(machineKey.agree(basePoint), machineKey.agree(point), offers);
   }
 }

@@ -49,8 +49,16 @@ public final class KeysInForce {
     return keys;
   }
 
-  /** Stores newer keys and puts them in force, or changes nothing. */
-  synchronized void adopt(SealedKeys newer) throws IOException {
+  KeyFolder folder() {
+    return folder;
+  }
+
+  /**
+   * Stores newer keys and puts them in force, or leaves the keys as they are.
+   *
+   * @param deposit empty to keep the last one. It is written first, so it is never the older.
+   */
+  synchronized void adopt(SealedKeys newer, byte[] deposit) throws IOException {
     SealedKeys current = keys;
     long serial = newer.manifest().serial();
     if (current != null && serial <= current.manifest().serial()) { // overtaken since its challenge
@@ -61,6 +69,9 @@ public final class KeysInForce {
       throw new ForeignDataException(
           "its data is under %s, and the bundle is for %s. Give it the data folder that rekey made"
               .formatted(required, offered));
+    }
+    if (deposit.length > 0) {
+      folder.keep(deposit);
     }
     folder.write(newer);
     required = offered;

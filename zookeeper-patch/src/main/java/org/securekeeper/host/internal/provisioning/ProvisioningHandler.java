@@ -51,10 +51,11 @@ public final class ProvisioningHandler extends ByteToMessageDecoder {
       conversation
           .answer(ByteBufUtil.getBytes(input.skipBytes(Integer.BYTES).readSlice((int) size)))
           .thenAcceptAsync(
-              answer -> {
-                answering = false;
-                context.writeAndFlush(Unpooled.wrappedBuffer(answer));
-              },
+              // Only once it is sent, or answers would pile up for a peer that does not read.
+              answer ->
+                  context
+                      .writeAndFlush(Unpooled.wrappedBuffer(answer))
+                      .addListener(sent -> answering = false),
               context.executor());
     }
   }

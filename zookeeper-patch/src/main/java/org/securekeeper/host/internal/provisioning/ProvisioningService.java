@@ -32,7 +32,7 @@ public final class ProvisioningService {
     return inForce.keys();
   }
 
-  /** Completes when there are keys, and a conversation has ended since they came. */
+  /** Completes when there are keys, and a challenger has left since they came. */
   public CompletableFuture<Void> provisioned() {
     return provisioned;
   }
@@ -49,18 +49,27 @@ public final class ProvisioningService {
   /** A conversation that holds one of the places. Any thread may use it. */
   public final class Admitted {
     private final Conversation conversation;
+    private volatile boolean usedThread;
 
     private Admitted(Conversation conversation) {
       this.conversation = conversation;
     }
 
-    /** The whole message that answers {@code request}. */
+    /** The whole message that answers {@code request}. A status waits for no other's quote. */
     public CompletableFuture<byte[]> answer(byte[] request) {
+      if (Conversation.isQuick(request)) {
+        return CompletableFuture.completedFuture(conversation.answer(request));
+      }
+      usedThread = true;
       return CompletableFuture.supplyAsync(() -> conversation.answer(request), thread);
     }
 
     /** Gives the place back. Call it once. */
     public void end() {
+      if (!usedThread) {
+        places.release();
+        return;
+      }
       thread.execute(
           () -> {
             conversation.close();

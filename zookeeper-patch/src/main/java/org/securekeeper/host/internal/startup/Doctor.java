@@ -6,15 +6,21 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
 import org.securekeeper.host.internal.provisioning.SealedKeys;
+import org.securekeeper.jni.Enclave;
 import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Images;
+import org.securekeeper.protocol.internal.EnclaveKind;
+import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.failure.MachineException;
 import org.securekeeper.protocol.internal.files.Installation;
+import org.securekeeper.protocol.internal.messages.Request;
 
 /**
  * Checks this machine, and a stopped replica's set-up on it. Each check runs whatever went before.
@@ -37,7 +43,6 @@ public final class Doctor {
 
   private static final List<String> CPU_FLAGS =
       List.of("aes", "pclmulqdq", "avx2", "bmi2", "movbe");
-  private static final Path DEVICE = Path.of("/dev/sgx_enclave");
 
   private final Consumer<Finding> findings;
   private boolean failed;
@@ -117,54 +122,63 @@ public final class Doctor {
   private String enclaves() throws IOException {
     Preflight checks = preflight;
     Images images = checks == null ? Images.in(Installation.nativeFolder()) : checks.images();
-    if (images.isHardware()) {
-      check("sgx", Doctor::device);
-    } else {
-      say(
-          Verdict.WARNING,
-          "sgx",
-          "This "
-              + images.platform()
-              + " build does not protect against root. For that, build with SGX_MODE=HW; this machine has "
-              + (Files.exists(DEVICE) ? "an" : "no")
-              + " SGX device.");
-    }
+    platform(images);
     KeyFolder folder = checks == null ? null : new KeyFolder(checks.settings().keyDir(), images);
-    Enclaves enclaves =
-        new Enclaves(
-            images, folder == null ? new byte[Enclaves.MACHINE_KEY_SIZE] : folder.machineKey());
-    for (Images.Kind kind : Images.Kind.values()) {
-      enclaves.create(kind).close();
+    EnclaveFactory enclaves =
+        folder == null
+            ? new EnclaveFactory(new Enclaves(images, new byte[Enclaves.MACHINE_KEY_SIZE]))
+            : folder.enclaves();
+    try (Enclave entry = enclaves.empty(EnclaveKind.ENTRY);
+        Enclave counter = enclaves.empty(EnclaveKind.COUNTER)) {
+      var both = PerKind.of(Map.of(EnclaveKind.ENTRY, entry, EnclaveKind.COUNTER, counter));
+      check("evidence", () -> evidence(enclaves, both));
     }
-    enclaves.reportTarget();
+    enclaves.requireEnoughHeap();
     if (checks != null && folder != null) {
-      check(
-          "keys",
-          () -> {
-            SealedKeys keys =
-                checks
-                    .deployment(
-                        folder,
-                        new EnclaveFactory(enclaves),
-                        warning -> say(Verdict.WARNING, "keys", warning))
-                    .keys();
-            return keys == null
-                ? "it will wait for securekeeper provision"
-                : "bundle " + keys.manifest().serial() + " unseals";
-          });
+      check("keys", () -> keys(checks, folder, enclaves));
     }
     return "both enclaves start, from " + images.folder();
   }
 
-  private static String device() throws IOException {
-    if (!Files.exists(DEVICE)) {
-      throw new MachineException(
-          "There is no " + DEVICE + ". Enable SGX in the firmware, and use Linux 6.0 or later.");
+  private void platform(Images images) {
+    HardwareChecks hardware = new HardwareChecks(Path.of("/"), System.getenv());
+    if (!images.isHardware()) {
+      say(
+          Verdict.WARNING,
+          "sgx",
+          "This %s build does not protect against root. For that, build with SGX_MODE=HW; this machine has %s SGX device."
+              .formatted(images.platform(), hardware.hasDevice() ? "an" : "no"));
+      return;
     }
-    if (!Files.isWritable(DEVICE)) {
-      throw new MachineException("This user cannot use " + DEVICE + ". Add it to the group sgx.");
+    check("sgx", hardware::device);
+    check("quoting", hardware::quotingAccess);
+    check("provider", hardware::provider);
+    Preflight checks = preflight;
+    if (checks != null) {
+      check("threads", () -> hardware.threads(checks.settings().pool().maxEnclaves()));
     }
-    return DEVICE + " is usable";
+  }
+
+  /** Does what a replica does for its owner, which alone can verify the result. */
+  private static String evidence(EnclaveFactory factory, PerKind<Enclave> enclaves)
+      throws IOException {
+    var anyones =
+        new Request.Challenge(new byte[Format.HASH_SIZE], new byte[Format.CHALLENGE_NONCE_SIZE]);
+    factory.quoter().offers(enclaves, anyones);
+    return factory.platform().images().isHardware()
+        ? "both enclaves get a quote, with this machine's certificate"
+        : "both enclaves answer a challenge";
+  }
+
+  private String keys(Preflight checks, KeyFolder folder, EnclaveFactory enclaves)
+      throws IOException {
+    SealedKeys keys =
+        checks
+            .deployment(folder, enclaves, warning -> say(Verdict.WARNING, "keys", warning))
+            .keys();
+    return keys == null
+        ? "it will wait for securekeeper provision"
+        : "bundle " + keys.manifest().serial() + " unseals";
   }
 
   private static String permissions(Preflight checks) throws IOException {

@@ -16,6 +16,7 @@ import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.MachineException;
 import org.securekeeper.protocol.internal.files.DataFolder;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** What a replica checks before it starts. Each failure has a message for the operator. */
 public final class Preflight {
@@ -69,15 +70,21 @@ public final class Preflight {
 
   public Images images() throws IOException {
     Images images = Images.in(NativeFiles.locate(settings));
-    Path keyDir = settings.keyDir().toAbsolutePath().normalize();
     for (Path folder : dataFolders()) {
-      if (images.isVirtual() && keyDir.startsWith(folder.toAbsolutePath().normalize())) {
+      requireKeysOutside(folder, images);
+    }
+    return images;
+  }
+
+  /** ZooKeeper's own folder inside {@code dataFolder} may be a link to another disk. */
+  void requireKeysOutside(Path dataFolder, Images images) throws IOException {
+    for (Path folder : List.of(dataFolder, dataFolder.resolve("version-2"))) {
+      if (images.isVirtual() && SafeFiles.liesIn(settings.keyDir(), folder)) {
         throw new BadInputException(
             "On VIRTUAL, whoever copies %s would get the keys with the data. Set securekeeper.keyDir to a folder outside it."
                 .formatted(folder));
       }
     }
-    return images;
   }
 
   /**

@@ -30,8 +30,10 @@ public final class Replica {
 
   private final Enclaves enclaves;
   private final Deployment deployment;
+  private final Preflight checks;
 
-  private Replica(Enclaves enclaves, Deployment deployment) {
+  private Replica(Enclaves enclaves, Deployment deployment, Preflight checks) {
+    this.checks = checks;
     this.enclaves = enclaves;
     this.deployment = deployment;
   }
@@ -50,7 +52,10 @@ public final class Replica {
     }
     Images images = checks.images();
     KeyFolder folder = new KeyFolder(checks.settings().keyDir(), images);
-    EnclaveFactory enclaves = new EnclaveFactory(new Enclaves(images, folder.machineKey()));
+    EnclaveFactory enclaves = folder.enclaves();
+    if (images.isHardware()) {
+      enclaves.requireEnoughHeap();
+    }
     Deployment.Start start = checks.deployment(folder, enclaves, LOG::warn);
     announce(enclaves);
     checks
@@ -66,7 +71,7 @@ public final class Replica {
       KeylessListener.awaitKeys(
           deployment.provisioning(), Objects.requireNonNull(file).clientAddresses());
     }
-    Replica replica = new Replica(enclaves.platform(), deployment);
+    Replica replica = new Replica(enclaves.platform(), deployment, checks);
     for (Path dataFolder : checks.dataFolders()) {
       replica.claim(dataFolder);
     }
@@ -100,6 +105,9 @@ public final class Replica {
 
   /** Marks a folder without data as the deployment's, and refuses any other's. */
   public void claim(@Nullable Path dataFolder) throws IOException {
+    if (dataFolder != null) { // an embedded ZooKeeper names its folders only now
+      checks.requireKeysOutside(dataFolder, enclaves.images());
+    }
     DataFolder.claim(
         Objects.requireNonNullElse(dataFolder, Path.of(".")), deployment.manifest().ownership());
   }

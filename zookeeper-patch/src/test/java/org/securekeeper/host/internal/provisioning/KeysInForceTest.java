@@ -42,7 +42,7 @@ class KeysInForceTest {
   @Test
   void newerKeysAreStoredAndPutInForce() throws Exception {
     KeysInForce inForce = starting(older.manifest().ownership(), older);
-    inForce.adopt(newer);
+    inForce.adopt(newer, new byte[0]);
     assertThat(inForce.keys()).isSameAs(newer);
     assertThat(announced).containsExactly(newer);
     assertThat(keyFolder.read(LoopbackDeployment.ENCLAVES).orElseThrow().encode())
@@ -53,7 +53,8 @@ class KeysInForceTest {
   void aBundleThatWasOvertakenChangesNothing() throws Exception {
     KeysInForce inForce = starting(null, newer);
     for (SealedKeys late : List.of(older, newer)) {
-      assertThatThrownBy(() -> inForce.adopt(late)).isInstanceOf(RefusedException.class);
+      assertThatThrownBy(() -> inForce.adopt(late, new byte[0]))
+          .isInstanceOf(RefusedException.class);
     }
     assertThat(announced).isEmpty();
     assertThat(keyFolder.sealedFile()).doesNotExist();
@@ -63,7 +64,8 @@ class KeysInForceTest {
   void keysThatCannotReadTheDataChangeNothing() throws Exception {
     KeysInForce inForce =
         starting(new Ownership(older.manifest().ownership().deployment(), 2), null);
-    assertThatThrownBy(() -> inForce.adopt(newer)).isInstanceOf(ForeignDataException.class);
+    assertThatThrownBy(() -> inForce.adopt(newer, new byte[0]))
+        .isInstanceOf(ForeignDataException.class);
     assertThat(inForce.keys()).isNull();
     assertThat(keyFolder.sealedFile()).doesNotExist();
   }
@@ -72,7 +74,7 @@ class KeysInForceTest {
   void keysThatCannotBeStoredAreNotPutInForce() throws Exception {
     KeysInForce inForce = starting(null, older);
     Files.writeString(folder.resolve("keys"), "a file where the folder should be");
-    assertThatThrownBy(() -> inForce.adopt(newer)).isInstanceOf(IOException.class);
+    assertThatThrownBy(() -> inForce.adopt(newer, new byte[0])).isInstanceOf(IOException.class);
     assertThat(inForce.keys()).isSameAs(older);
     assertThat(announced).isEmpty();
   }

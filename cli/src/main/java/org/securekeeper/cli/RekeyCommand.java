@@ -1,0 +1,137 @@
+package org.securekeeper.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.folder.Heir;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.Keys;
+import org.securekeeper.owner.internal.offline.Migration;
+import org.securekeeper.owner.internal.offline.SourceFolder;
+import org.securekeeper.owner.internal.state.Inheritance;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.state.Setting;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.files.SafeFiles;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "rekey",
+    description = "Rewrite a data folder under all-new keys, and retire the old ones.")
+final class RekeyCommand extends MigrateCommand {
+  @Option(
+      names = "--to-hardware",
+      description = "From now on give keys to SGX hardware alone, under a new server CA.")
+  boolean toHardware;
+
+  @Option(
+      names = "--new-server-ca",
+      description =
+          "Also replace the server CA, if TLS keys may have leaked. Clients must then trust the new one.")
+  boolean newServerCa;
+
+  @Option(
+      names = "--to-owner",
+      paramLabel = "DIR",
+      description =
+          "Move the data to a new deployment, if the owner's folder may have leaked. DIR is made if it does not exist.")
+  @Nullable Path newOwner;
+
+  @Mixin NewPassphraseOptions newPassphrase;
+  @Mixin KeyOptions keys;
+
+  @Override
+  OwnerFolder openOwner() throws IOException {
+    if (newOwner == null && newPassphrase.areGiven()) {
+      throw new BadInputException(
+          "A new passphrase goes with --to-owner. To change only that, run 'securekeeper passphrase'.");
+    }
+    return options.openCurrent();
+  }
+
+  @Override
+  void migrate(SourceFolder folder, OwnerFolder owner, Secrets secrets)
+      throws IOException, GeneralSecurityException {
+    OwnerState before = owner.state();
+    Keys old = keys.of(folder, before, secrets);
+    if (newOwner != null) {
+      requireApart(newOwner);
+    }
+    if (newOwner != null && !target.dryRun) {
+      move(folder, old, new Inheritance(before, secrets), newOwner);
+    } else if (run(
+        Migration.rekeying(folder, old, before.rekeyed(secrets, toHardware, newServerCa), secrets),
+        owner)) {
+      conclude(owner, before);
+    }
+  }
+
+  private void conclude(OwnerFolder owner, OwnerState before) throws IOException {
+    OwnerState after = owner.state();
+    System.out.println(
+        "Give it to every replica, start them, and run 'provision'. Back up the owner's folder.");
+    if (Arrays.equals(after.serverCa().certificate(), before.serverCa().certificate())) {
+      Exposure.print(after, "serve clients under the old keys, and let a revoked one read");
+    } else {
+      System.out.println(
+          "Clients must now trust "
+              + owner.publish(after.serverCa())
+              + ", and no longer the old CA.");
+      System.out.println("One that still does can be served under the old keys.");
+    }
+    mentionPins(before, after);
+  }
+
+  private static void mentionPins(OwnerState before, OwnerState after) {
+    if (before.charter().insecurePlatform() && !after.charter().insecurePlatform()) {
+      System.out.println("A replica that moves to hardware needs 'provision --replace HOST:PORT'.");
+    }
+  }
+
+  /** The data folders go to the hosts, and the old owner's folder is in a thief's reach. */
+  private void requireApart(Path heir) throws IOException {
+    for (Path other : new Path[] {options.folder, source.folder, target.folder}) {
+      if (SafeFiles.liesIn(heir, other) || SafeFiles.liesIn(other, heir)) {
+        throw new BadInputException("--to-owner must name a folder apart from " + other + ".");
+      }
+    }
+  }
+
+  private void move(SourceFolder folder, Keys old, Inheritance inheritance, Path place)
+      throws IOException, GeneralSecurityException {
+    Heir heir = new Heir(inheritance, place, toHardware);
+    boolean made = !OwnerFolder.exists(place);
+    String passphrase = made ? newPassphrase.chosen() : null;
+    if (made) {
+      heir.create(passphrase);
+    }
+    try (OwnerFolder owner = OwnerFolder.open(place)) {
+      OwnerState next = heir.inherit(owner.state());
+      Secrets secrets =
+          owner.secrets(passphrase == null ? newPassphrase::existing : () -> passphrase);
+      run(Migration.rekeying(folder, old, next, secrets), owner);
+      explainMove(place, inheritance, next);
+    }
+  }
+
+  private static void explainMove(Path place, Inheritance inheritance, OwnerState next) {
+    System.out.println("The owner's folder is now " + place + ". Back it up.");
+    System.out.println(
+        "Give the data to every replica, put this line in each zoo.cfg, and run 'provision':");
+    System.out.println("securekeeper.deployment=" + next.ownership(1).deployment());
+    System.out.println(
+        "Clients must now trust " + place.resolve("server-ca.pem") + ", and no longer the old CA.");
+    if (inheritance.secrets().clientCaKey() != null) {
+      System.out.println("The old client CA is not trusted, so run 'client add' for each client.");
+    }
+    System.out.println(
+        "Whoever has the old folder can read every old copy of the data, so change the secrets in it"
+            + (next.charter().get(Setting.SUPER_DIGEST).isEmpty() ? "." : ", and superDigest."));
+    mentionPins(inheritance.old(), next);
+  }
+}

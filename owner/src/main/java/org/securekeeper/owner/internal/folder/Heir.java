@@ -1,0 +1,51 @@
+package org.securekeeper.owner.internal.folder;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.internal.state.Inheritance;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+
+/**
+ * The owner's folder that takes over from a leaked one.
+ *
+ * @param toHardware whether it must give keys to SGX hardware alone
+ */
+public record Heir(Inheritance inheritance, Path folder, boolean toHardware) {
+  /**
+   * Makes it whole or not at all. It gets a new client CA if the old folder held the key of one.
+   */
+  public void create(@Nullable String passphrase) throws IOException, GeneralSecurityException {
+    boolean caLeaked = inheritance.secrets().clientCaKey() != null;
+    List<X509Certificate> cas = new ArrayList<>();
+    for (byte[] ca : caLeaked ? List.<byte[]>of() : inheritance.soundCas()) {
+      cas.add(Pem.certificate(ca));
+    }
+    boolean insecure = inheritance.old().charter().insecurePlatform() && !toHardware;
+    var options = new OwnerFolder.Options(passphrase, insecure, Set.of(), cas, null);
+    OwnerFolder.create(folder, options, made -> inheritance.passTo(made, caLeaked));
+  }
+
+  /** The state that {@code own}, which may be one that init has made, must have for the data. */
+  public OwnerState inherit(OwnerState own) throws IOException, GeneralSecurityException {
+    if (Arrays.equals(own.deployment(), inheritance.old().deployment())) {
+      throw new BadInputException(folder + " is a copy of the same folder, with the same secrets.");
+    }
+    if (inheritance.trustsLeakedCa(own)) {
+      throw new BadInputException(folder + " trusts the client CA whose key the old folder holds.");
+    }
+    if (toHardware && own.charter().insecurePlatform()) {
+      throw new BadInputException(folder + " was made with --insecure-platform.");
+    }
+    own.requireNotBehind();
+    return inheritance.passTo(own, false);
+  }
+}

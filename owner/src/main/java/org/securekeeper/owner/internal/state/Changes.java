@@ -1,0 +1,65 @@
+package org.securekeeper.owner.internal.state;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** Tells in words how two states of one deployment differ. It shows no secret. */
+public final class Changes {
+  private Changes() {}
+
+  /** A line for each difference. */
+  public static List<String> between(OwnerState before, OwnerState after) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "bundle: %d, was %d".formatted(after.replicas().serial(), before.replicas().serial()));
+    lines.add(
+        "newest key: %d, was %d".formatted(after.keys().newestKey(), before.keys().newestKey()));
+    if (after.keys().keySet() != before.keys().keySet()) {
+      lines.add("key set: %d, was %d".formatted(after.keys().keySet(), before.keys().keySet()));
+    }
+    if (!Arrays.equals(after.serverCa().certificate(), before.serverCa().certificate())) {
+      lines.add("server CA: replaced");
+    }
+    for (Clients.Client client : added(before.clients().all(), after.clients().all())) {
+      lines.add((client.revoked() ? "revoked: " : "client: ") + client.name());
+    }
+    addCharter(lines, before.charter(), after.charter());
+    addBothWays(lines, "replica", before.replicas().addresses(), after.replicas().addresses());
+    for (var pin :
+        added(before.journal().machines().entrySet(), after.journal().machines().entrySet())) {
+      lines.add("pinned: " + pin.getKey() + " to " + pin.getValue());
+    }
+    return lines;
+  }
+
+  private static void addCharter(List<String> lines, Charter before, Charter after) {
+    if (!Objects.equals(before.policy(), after.policy())) {
+      lines.add(after.policy() == null ? "policy: removed" : "policy: replaced");
+    }
+    for (Setting setting : Setting.values()) {
+      if (!before.get(setting).equals(after.get(setting))) {
+        lines.add("setting: " + setting + "=" + setting.masked(after.get(setting)));
+      }
+    }
+    if (before.insecurePlatform() != after.insecurePlatform()) {
+      lines.add("platform: hardware only");
+    }
+    addBothWays(lines, "measurement", before.measurements(), after.measurements());
+  }
+
+  private static void addBothWays(
+      List<String> lines, String what, Set<String> before, Set<String> after) {
+    added(before, after).forEach(item -> lines.add(what + " added: " + item));
+    added(after, before).forEach(item -> lines.add(what + " removed: " + item));
+  }
+
+  private static <T> List<T> added(Collection<T> from, Collection<T> to) {
+    Set<T> known = new HashSet<>(from);
+    return to.stream().filter(item -> !known.contains(item)).toList();
+  }
+}

@@ -1,0 +1,38 @@
+package org.securekeeper.owner.internal.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.TreeSet;
+import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.WireWriter;
+
+/**
+ * Names a set of decisions. It is only ever compared with names in a {@link Journal}, so a later
+ * release may hash other things.
+ */
+final class Revision {
+  private static final int SIZE = 16;
+
+  private Revision() {}
+
+  /** The generation stands for superDigest, which no hash should help to guess. */
+  static String of(
+      Charter charter, KeyRing keys, Clients clients, Replicas replicas, Journal journal) {
+    List<Object> parts =
+        List.of(
+            charter.insecurePlatform(),
+            new TreeSet<>(charter.measurements()),
+            Arrays.stream(Setting.values()).map(s -> s.masked(charter.get(s))).toList(),
+            String.valueOf(charter.policy()),
+            keys,
+            clients,
+            replicas.generation(),
+            replicas.addresses(),
+            journal.machines());
+    byte[] all = WireWriter.join(parts.stream().map(p -> p.toString().getBytes(UTF_8)).toList());
+    return HexFormat.of().formatHex(Sha256.of(all), 0, SIZE);
+  }
+}
