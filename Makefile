@@ -14,6 +14,10 @@ export SGX_MODE ?= VIRTUAL
 ifeq ($(filter $(SGX_MODE),VIRTUAL SIM HW),)
 $(error SGX_MODE must be VIRTUAL, SIM or HW, not "$(SGX_MODE)")
 endif
+# On hardware, the owners that run, demo and test make need Intel's revocation lists and patch levels.
+ifeq ($(SGX_MODE),HW)
+export SECUREKEEPER_COLLATERAL ?= https://api.trustedservices.intel.com
+endif
 ifeq ($(origin CC),default)
 CC := gcc
 endif
@@ -55,7 +59,7 @@ $(TEST_CLASSES): $(shell find tests/src client-tls/src/test -type f) tests/pom.x
 
 include enclaves/build.mk jni/build.mk enclaves/tests/build.mk enclaves/tests/fuzz/build.mk \
   enclaves/tests/proofs/build.mk enclaves/tests/probes/build.mk tests/chaos/build.mk \
-  tests/compat/build.mk tests/upgrade/build.mk bench/build.mk scripts/lint.mk
+  tests/stand-ins/build.mk tests/compat/build.mk tests/upgrade/build.mk bench/build.mk scripts/lint.mk
 
 # Replaced, never overwritten: running replicas have these files mapped.
 native: $(NATIVE)
@@ -100,12 +104,12 @@ demo: all build/python/.fetched
 class-cache: all build/python/.fetched
 	@$(WITH_PYTHON) scripts/cache_classes.sh build/classes.jsa
 
-test: package c-test class-cache
+test: package c-test class-cache stand-ins
 	$(WITH_PYTHON) $(MVN) --projects '!bench' $(if $(ONLY),-Dtest='$(ONLY)' -Dsurefire.failIfNoSpecifiedTests=false) test
 
 # In turn, since each loads the machine by itself.
 trials:
-	@for trial in prove races coverage mutants fuzz chaos compat soak; do \
+	@for trial in prove races coverage mutants fuzz chaos compat regressions soak; do \
 	  echo "== make $$trial"; MAKEFLAGS= make --no-print-directory $$trial || exit; done
 
 tcb: $(OUT)/entry.so $(OUT)/counter.so

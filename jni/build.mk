@@ -1,7 +1,7 @@
 # The bridge's native library, for the platform that SGX_MODE names.
 
 JAVA_HOME ?= $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
-BRIDGE_SOURCES := jni/src/main/c/bridge.c jni/src/main/c/machine_key.c $(HOST_SOURCES) \
+BRIDGE_SOURCES = jni/src/main/c/bridge.c jni/src/main/c/machine_key.c $(HOST_SOURCES) \
   $(EVIDENCE_SOURCE)
 BRIDGE_CPPFLAGS = -D_GNU_SOURCE -Ienclaves/common -isystem $(EDGE) -isystem $(IPP)/include \
   -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux $(HOST_CFLAGS) \

@@ -115,8 +115,8 @@ final class Json {
 
   /** Checks what kind of document this is: one key signs several kinds. */
   void expectKind(String id, int version) throws AttestationException {
-    require("id", text("id").equals(id), id);
     require("version", number("version") == version, String.valueOf(version));
+    require("id", text("id").equals(id), id); // which older versions lack
   }
 
   AttestationException malformed(String why) {

@@ -86,6 +86,14 @@ final class CollateralSourceTest {
   }
 
   @Test
+  void theEarlyUpdateIsAskedOfBothSignedDocuments() throws AttestationException {
+    service.routes.put(TCB + "&update=early", service.routes.remove(TCB));
+    service.routes.put(
+        API + "qe/identity?update=early", service.routes.remove(API + "qe/identity"));
+    verify(CollateralSource.service(service.address("/?update=early")));
+  }
+
+  @Test
   void intelsServiceLeavesTheRootListToTheAddressInThePinnedRoot()
       throws IOException, AttestationException {
     GeneralName address =

@@ -52,6 +52,15 @@ final class ClientSettingsTest {
   }
 
   @Test
+  void advisoriesAndTheOldestEvaluationCanBeTightened() {
+    set("acceptedAdvisories", "none");
+    set("minTcbEvaluation", "20");
+    TrustPolicy policy = ClientSettings.from(properties).policy();
+    assertThat(policy.acceptedAdvisories()).isEmpty();
+    assertThat(policy.minTcbEvaluation()).isEqualTo(20);
+  }
+
+  @Test
   void collateralIsAFileOrAnAddress(@TempDir Path folder) throws IOException, AttestationException {
     String json = new TestPki().snapshot().toJson();
     set("collateral", Files.writeString(folder.resolve("collateral.json"), json).toString());
@@ -78,6 +87,8 @@ final class ClientSettingsTest {
     "insecurePlatform, yes",
     "acceptedTcb, Fine",
     "acceptedTcb, Revoked",
+    "acceptedAdvisories, 615",
+    "minTcbEvaluation, -1",
     "collateral, ftp://127.0.0.1",
     "deploymentId, misspelt"
   })

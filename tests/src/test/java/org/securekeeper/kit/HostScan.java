@@ -26,10 +26,7 @@ public final class HostScan {
   public static Set<String> find(Server server, String... secrets) throws Exception {
     Set<String> finds = new TreeSet<>();
     for (int k = 1; k <= server.replicas(); k++) {
-      Path dump = Files.createTempDirectory("heap").resolve("heap.hprof");
-      Product.run(
-              Product.process(Product.jdkTool("jcmd"), server.pid(k), "GC.heap_dump", "-all", dump))
-          .ok();
+      Path dump = dumpHeap(server.pid(k), Files.createTempDirectory("heap"));
       try (Stream<Path> files = Files.walk(server.host(k))) {
         for (Path file : files.filter(Files::isRegularFile).toList()) {
           scan(file, secrets, finds);
@@ -39,6 +36,13 @@ public final class HostScan {
       SafeFiles.deleteTree(dump.getParent());
     }
     return finds;
+  }
+
+  /** Writes the heap, garbage included, to a file in {@code folder}. */
+  public static Path dumpHeap(long pid, Path folder) throws Exception {
+    Path dump = folder.resolve(pid + ".hprof");
+    Product.run(Product.process(Product.jdkTool("jcmd"), pid, "GC.heap_dump", "-all", dump)).ok();
+    return dump;
   }
 
   private static void scan(Path file, String[] secrets, Set<String> finds) throws Exception {

@@ -82,7 +82,7 @@ class NotPromisedTest extends LyingHost {
   }
 
   @Test
-  void anOldSealedFileLetsARevokedClientReadOldValuesButNoLaterOnes() throws Exception {
+  void anOldSealedFileLetsARevokedClientReadAllButWhatANewKeyEncrypts() throws Exception {
     Stored before = client.create(A, "before");
     host.owner.state = host.owner.state.revoking(alice.chain().get(0)).switchingWrites();
     loadNext();
@@ -94,6 +94,8 @@ class NotPromisedTest extends LyingHost {
     Connection revoked = rolledBack.connect(0, alice);
     assertThat(revoked.read(A, before.data())).isEqualTo("before");
     assertThat(bob.read(A, revoked.create(A, "still accepted").data())).isEqualTo("still accepted");
+    Connection misled = rolledBack.connect(1, host.certificate("carol"));
+    assertThat(revoked.read(A, misled.create(A, "later").data())).isEqualTo("later");
     assertThat(revoked.read(A, after.data())).isEqualTo("closed UNKNOWN_KEY");
   }
 

@@ -21,9 +21,10 @@ final class ProductClasses {
               type.getPackageName().matches("org\\.(securekeeper|apache\\.zookeeper\\.server).*")
                   && topLevel(type).isAnnotatedWith(Deprecated.class));
 
-  /** All but the forwarders. */
+  /** All but the forwarders, and the class that is kept as a resource to stand in for Jute's. */
   static final JavaClasses CURRENT =
       new ClassFileImporter()
+          .withImportOption(location -> !location.contains("/META-INF/"))
           .importPaths(MODULES.stream().map(ProductClasses::folder).toList())
           .that(DescribedPredicate.not(FORWARDER));
 

@@ -77,7 +77,10 @@ class FailoverTest {
         ensemble.launch(k);
       }
       IntStream.rangeClosed(1, 3).forEach(k -> ensemble.awaitLog(k, "Waiting for keys"));
-      assertThat(ensemble.asOwner("provision").ok()).contains(ensemble.address(3) + ": bundle");
+      Stream<String> replaced =
+          IntStream.rangeClosed(1, 3).mapToObj(k -> "--replace=" + ensemble.address(k));
+      assertThat(ensemble.asOwner(Stream.concat(Stream.of("provision"), replaced).toArray()).ok())
+          .contains(ensemble.address(3) + ": bundle");
       assertAllThere(ensemble, load.acknowledged);
     }
   }

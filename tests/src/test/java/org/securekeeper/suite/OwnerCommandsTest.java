@@ -36,7 +36,6 @@ import org.securekeeper.kit.Load;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
-import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** The owner's commands against three running replicas. */
 class OwnerCommandsTest {
@@ -118,7 +117,7 @@ class OwnerCommandsTest {
             output);
     try {
       await().until(() -> Product.read(output).contains("not provisioned"));
-      SafeFiles.deleteTree(ours.host(3).resolve("keys"));
+      Files.delete(ours.host(3).resolve("keys/keys.sealed"));
       ours.launch(3);
       await()
           .until(

@@ -55,14 +55,16 @@ import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.provisioning.Bundle;
 import org.securekeeper.owner.internal.provisioning.Delivery;
 import org.securekeeper.owner.internal.provisioning.Link;
+import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
+import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.RefusedException;
-import org.securekeeper.protocol.internal.messages.Messages;
 import org.securekeeper.protocol.internal.messages.Offer;
 import org.securekeeper.protocol.internal.messages.Request;
 
@@ -145,6 +147,23 @@ class ProvisioningTest {
           (state, secrets, claims) ->
               bundle(Forgeries.withSerial(state, given), secrets, claims).sign().encode());
     }
+  }
+
+  @Test
+  void anEnclaveRefusesAHigherSerialThatDropsAKey() throws Exception {
+    ours.asOwner("rotate").ok();
+    assertRefused(
+        "goes back on the keys in force",
+        (state, secrets, claims) -> {
+          var older =
+              new OwnerState(
+                  state.charter(),
+                  state.serverCa(),
+                  KeyRing.FIRST,
+                  state.clients(),
+                  state.replicas());
+          return bundle(older, secrets, claims).sign().encode();
+        });
   }
 
   @Test
@@ -262,12 +281,16 @@ class ProvisioningTest {
         Link replica = new Link(address)) {
       DataInputStream input = new DataInputStream(owner.getInputStream());
       input.readInt();
-      var challenge = (Request.Challenge) Request.decode(input.readNBytes(input.readInt()));
-      PerKind<Offer> offers = replica.challenge(challenge.deployment(), challenge.nonce());
-      owner.getOutputStream().write(Offer.encode(rewrite.apply(offers)));
-      replica.install(
-          ((Request.Install) Request.decode(input.readNBytes(input.readInt()))).bundles());
-      owner.getOutputStream().write(Messages.encode(Messages.OK, List.of()));
+      while (true) {
+        Request request = Request.decode(input.readNBytes(input.readInt()));
+        byte[] answer = replica.exchange(request.encode());
+        owner
+            .getOutputStream()
+            .write(
+                request instanceof Request.Challenge
+                    ? Offer.encode(rewrite.apply(Offer.decode(answer)))
+                    : new WireWriter().sized(answer).toBytes());
+      }
     } catch (IOException theOwnerHungUp) {
       return;
     }
@@ -385,7 +408,10 @@ class ProvisioningTest {
       for (int days : List.of(44, 46)) {
         long serial = owner.state().replicas().serial();
         Clock later = Clock.offset(Clock.systemUTC(), Duration.ofDays(days));
-        provision(new Delivery(owner, now.secrets(), now.verifier(), later), true);
+        provision(
+            new Delivery(
+                owner, now.secrets(), now.verifier(), later, new Overrides(true, Set.of())),
+            true);
         assertThat(ours.metric(1, "securekeeper_bundle_serial"))
             .isEqualTo(days < 45 ? serial : serial + 1);
       }

@@ -5,8 +5,9 @@ import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.securekeeper.kit.HostEditor.edit;
+import static org.securekeeper.kit.HostEditor.storedChildren;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -17,22 +18,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
-import org.securekeeper.kit.Stock;
 
 /** A host edits the data folder, with stock ZooKeeper as its editor. */
 class TamperingTest {
   @TempDir Path folder;
-
-  /** Stored paths by the length of the client's data, which is all that tells them apart. */
-  private static Map<Integer, String> storedChildren(ZooKeeper editor, String parent)
-      throws Exception {
-    Map<Integer, String> paths = new TreeMap<>();
-    for (String name : editor.getChildren(parent.isEmpty() ? "/" : parent, false)) {
-      paths.put(
-          editor.exists(parent + "/" + name, false).getDataLength() - 48, parent + "/" + name);
-    }
-    return paths;
-  }
 
   @Test
   void everyEditIsAnErrorButAnOlderValueIsNot() throws Exception {
@@ -96,23 +85,5 @@ class TamperingTest {
         assertThat(zk.getData("/parent", false, null)).isEqualTo(new byte[5]);
       }
     }
-  }
-
-  private interface Edit<T> {
-    T apply(ZooKeeper editor) throws Exception;
-  }
-
-  private <T> T edit(Ensemble ours, Edit<T> edit) throws Exception {
-    ours.stop();
-    T result;
-    try (Stock stock =
-            new Stock(
-                Files.createTempDirectory(folder, "stock"),
-                Options.of("dataDir=" + ours.host(1).resolve("data")));
-        ZooKeeper editor = stock.connect()) {
-      result = edit.apply(editor);
-    }
-    ours.restart();
-    return result;
   }
 }

@@ -78,6 +78,10 @@ class RollingUpgradeCheck {
     assertEachReplicaReadsWhatEachWrites();
 
     restart(followers.get(1), TODAY, TODAY);
+    Path journal = ensemble.owner().resolve("journal.json");
+    assertThat(new ObjectMapper().readTree(journal.toFile()).path("machines"))
+        .as("each is pinned, with no flag")
+        .hasSize(3);
     Map<String, String> todays = Measurements.of(TODAY, TODAY.nativeFolder());
     removeTrustInAllBut(todays);
     assertAllRunAndWriteWithTheThirdKey(todays.get("entry"));

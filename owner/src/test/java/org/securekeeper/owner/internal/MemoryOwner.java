@@ -28,6 +28,12 @@ public final class MemoryOwner implements StateStore {
     }
   }
 
+  /** A copy of the other's folder as it is now. */
+  public MemoryOwner(MemoryOwner other) {
+    state = other.state;
+    secrets = other.secrets;
+  }
+
   public static OwnerFolder.Options options(String passphrase) {
     return new OwnerFolder.Options(passphrase, true, Set.of(APPROVED), List.of(), null);
   }

@@ -1,5 +1,7 @@
 package org.securekeeper.owner.internal.folder;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -11,11 +13,18 @@ import org.securekeeper.owner.internal.state.Journal;
  */
 final class JournalFile {
   public int format = Json.FORMAT;
+
+  @JsonSetter(nulls = Nulls.FAIL)
   public Set<String> revisions = Set.of();
+
+  @JsonSetter(nulls = Nulls.FAIL)
   public Map<String, String> machines = Map.of();
+
   public long serial;
   public long certificatesUntil;
   public boolean newDeployment;
+
+  @JsonSetter(nulls = Nulls.FAIL)
   public byte[] ahead = new byte[0];
 
   /** A failure names {@code file}. */

@@ -6,10 +6,13 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.bouncycastle.math.ec.rfc7748.X25519;
 import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.P256;
 import org.securekeeper.attest.Role;
@@ -19,8 +22,10 @@ import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.messages.MachineProof;
 import org.securekeeper.protocol.internal.messages.Messages;
 import org.securekeeper.protocol.internal.messages.Offer;
+import org.securekeeper.protocol.internal.messages.Recollection;
 import org.securekeeper.protocol.internal.messages.Request;
 import org.securekeeper.protocol.internal.messages.SignedBundle;
 import org.securekeeper.protocol.internal.messages.StatusReport;
@@ -33,6 +38,20 @@ final class FakeReplica implements AutoCloseable {
   volatile Manifest inForce = new Manifest(new byte[0]);
   volatile String measurement = MemoryOwner.APPROVED;
   volatile boolean refusesBundles;
+  volatile boolean ofRelease1;
+  volatile byte[] deposit = new byte[0];
+  volatile byte[] machineSecret = Crypto.random(32);
+  volatile Supplier<Instant> clock = Instant::now;
+
+  /** Makes the evidence for some claims. */
+  volatile UnaryOperator<byte[]> evidence =
+      claims ->
+          TestEvidence.virtual(HexFormat.of().parseHex(measurement), Claims.reportData(claims));
+
+  /** Changes which offers the machine vouches for. */
+  volatile UnaryOperator<PerKind<Offer>> vouched = offers -> offers;
+
+  private PerKind<Offer> offered;
 
   /** Changes what the counter enclave claims. The entry enclave, which comes first, is honest. */
   volatile UnaryOperator<Claims> lie = claims -> claims;
@@ -67,7 +86,21 @@ final class FakeReplica implements AutoCloseable {
 
   private byte[] answer(Request request) throws IOException, GeneralSecurityException {
     if (request instanceof Request.Challenge challenge) {
-      return Offer.encode(PerKind.from(kind -> offer(kind, challenge)));
+      offered = PerKind.from(kind -> offer(kind, challenge));
+      return Offer.encode(offered);
+    }
+    if (ofRelease1 && (request instanceof Request.Recall || request instanceof Request.Identify)) {
+      return Messages.refusal("the request is not one of the provisioning protocol");
+    }
+    if (request instanceof Request.Recall) {
+      return new Recollection(clock.get().getEpochSecond(), deposit).encode();
+    }
+    if (request instanceof Request.Identify identify) {
+      byte[] machine = new byte[32];
+      byte[] agreed = new byte[32];
+      X25519.generatePublicKey(machineSecret, 0, machine, 0);
+      X25519.calculateAgreement(machineSecret, 0, identify.point(), 0, agreed, 0);
+      return MachineProof.of(machine, agreed, vouched.apply(offered)).encode();
     }
     if (request instanceof Request.Install install) {
       received.add(PerKind.from(kind -> SignedBundle.decode(install.bundles().get(kind))));
@@ -75,6 +108,8 @@ final class FakeReplica implements AutoCloseable {
         return Messages.refusal("the disk is full");
       }
       inForce = manifest(received.size() - 1);
+      deposit =
+          ofRelease1 ? deposit : received.get(received.size() - 1).get(EnclaveKind.ENTRY).deposit();
       return Messages.encode(Messages.OK, List.of());
     }
     return new StatusReport(inForce, "leader", "VIRTUAL", new byte[32]).encode();
@@ -87,9 +122,7 @@ final class FakeReplica implements AutoCloseable {
         new Claims(
             Role.valueOf(kind.name()), challenge.deployment(), challenge.nonce(), point, point);
     byte[] claims = (kind == EnclaveKind.COUNTER ? lie.apply(honest) : honest).encode();
-    return new Offer(
-        claims,
-        TestEvidence.virtual(HexFormat.of().parseHex(measurement), Claims.reportData(claims)));
+    return new Offer(claims, evidence.apply(claims));
   }
 
   @Override

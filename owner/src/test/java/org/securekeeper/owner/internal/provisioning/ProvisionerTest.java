@@ -2,24 +2,21 @@ package org.securekeeper.owner.internal.provisioning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.EvidenceVerifier;
 import org.securekeeper.attest.Role;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.internal.MemoryOwner;
+import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
+import org.securekeeper.owner.internal.state.Setting;
 import org.securekeeper.protocol.internal.BundleField;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Fields;
@@ -27,33 +24,13 @@ import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.messages.StatusReport;
 
-class ProvisionerTest implements Provisioner.Report {
-  private final List<String> failures = new ArrayList<>();
-  private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-  private MemoryOwner owner;
-  private FakeReplica first;
-  private FakeReplica second;
+class ProvisionerTest extends TwoReplicas {
+  private volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
   @BeforeEach
-  void start(@TempDir Path folder) throws Exception {
-    owner = new MemoryOwner(folder);
-    first = new FakeReplica();
-    second = new FakeReplica();
-    owner.save(owner.state().admitting(List.of(first.address(), second.address()), List.of()));
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    first.close();
-    second.close();
-  }
-
-  @Override
-  public void delivered(String replica, Delivery.Receipt receipt) {}
-
-  @Override
-  public void failed(String replica, String why) {
-    failures.add(why);
+  void shareTheClock() {
+    first.clock = () -> now;
+    second.clock = () -> now;
   }
 
   private Provisioner provisioner() {
@@ -146,6 +123,32 @@ class ProvisionerTest implements Provisioner.Report {
     assertThat(first.manifest(0).certificateExpiry()).isEqualTo(now.plus(Duration.ofDays(90)));
     Manifest counter = first.received.get(0).get(EnclaveKind.COUNTER).manifest();
     assertThat(Fields.first(counter.fields(), BundleField.CERTIFICATE)).isEmpty();
+  }
+
+  @Test
+  void aClockMayDifferByAQuarterOfAnHourAndOneWrongHostStopsNoOther() throws Exception {
+    for (long seconds : List.of(901L, -901L, 3_000_000_000L)) {
+      first.clock = () -> now.plusSeconds(seconds);
+      assertGetsNothing("this machine's clock is");
+    }
+    assertThat(owner.state().replicas().serial()).isZero();
+    second.clock = () -> now.plusSeconds(900);
+    assertThat(provisionIfDue(second)).isTrue();
+  }
+
+  @Test
+  void theExposureCoversTheFirstPhaseOfTheRotationAndBundlesOfRelease1() throws Exception {
+    provisionIfDue(first);
+    Instant firstExpiry = now.plus(Duration.ofDays(90));
+    now = now.plus(Duration.ofDays(10));
+    assertThat(owner.state().exposedUntil(now)).isEqualTo(firstExpiry);
+    assertThat(owner.state().withNewKey().exposedUntil(now))
+        .isEqualTo(now.plus(Duration.ofDays(90)));
+
+    OwnerState brief = owner.state().withSetting(Setting.CERTIFICATE_DAYS, "7");
+    assertThat(brief.withNewKey().exposedUntil(now)).isEqualTo(firstExpiry);
+    OwnerState unseen = brief.withNextSerial();
+    assertThat(unseen.sending(now).exposedUntil(now)).isEqualTo(now.plus(Duration.ofDays(90)));
   }
 
   @Test

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -23,6 +24,23 @@ class SafeFilesTest {
     assertThat(file).hasContent("new");
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
         .isEqualTo("rw-------");
+  }
+
+  @Test
+  void aPathLiesInAFolderByWayOfAnyLink() throws Exception {
+    Path data = Files.createDirectory(parent.resolve("data"));
+    Path elsewhere = Files.createDirectory(parent.resolve("elsewhere"));
+    Files.createSymbolicLink(parent.resolve("in"), data);
+    Files.createSymbolicLink(data.resolve("out"), elsewhere);
+    for (String inside : List.of("data", "in/new/keys", "data/out/keys", "elsewhere/../in/keys")) {
+      assertThat(SafeFiles.liesIn(parent.resolve(inside), data)).as(inside).isTrue();
+      assertThat(SafeFiles.liesIn(parent.resolve(inside), parent.resolve("in")))
+          .as(inside)
+          .isTrue();
+    }
+    for (String outside : List.of("", "data2", "data/../keys", "elsewhere/keys")) {
+      assertThat(SafeFiles.liesIn(parent.resolve(outside), data)).as(outside).isFalse();
+    }
   }
 
   @Test
