@@ -51,6 +51,10 @@ import picocli.CommandLine.ScopeType;
     })
 public final class Main implements CommandLine.IVersionProvider {
   public static void main(String[] arguments) {
+    System.exit(run(arguments));
+  }
+
+  private static int run(String[] arguments) {
     CommandLine command =
         new CommandLine(new Main())
             .setExpandAtFiles(false)
@@ -71,11 +75,11 @@ public final class Main implements CommandLine.IVersionProvider {
       ((Logger) LoggerFactory.getLogger("org.apache.zookeeper")).setLevel(Level.OFF);
     }
     try {
-      System.exit(command.execute(arguments));
+      return command.execute(arguments);
     } catch (OutOfMemoryError e) {
       System.err.println(
           "securekeeper: Out of memory. Raise it with SECUREKEEPER_JVM_FLAGS=-Xmx8g or the like.");
-      System.exit(1);
+      return 1;
     }
   }
 

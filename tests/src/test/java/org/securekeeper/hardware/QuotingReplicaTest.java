@@ -1,26 +1,27 @@
 package org.securekeeper.hardware;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.securekeeper.kit.Product.await;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterAll;
-import org.apache.zookeeper.ZooKeeper;
-import org.securekeeper.kit.Build;
-import org.securekeeper.owner.Address;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.zookeeper.ZooKeeper;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.StandIns;
+import org.securekeeper.owner.Address;
 import org.securekeeper.owner.internal.provisioning.ReplicaStatus;
 
 /** A replica that has its keys, on a bridge that gets quotes and copies output as on hardware. */

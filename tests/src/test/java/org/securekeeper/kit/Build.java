@@ -38,11 +38,16 @@ public record Build(Path dist, Map<String, String> environment) {
     return jars().stream().map(Path::toString).collect(Collectors.joining(":"));
   }
 
-  /** Flags for a quick start. Only today's build has the archive of `make class-cache`. */
+  /** Flags for a quick start. */
   public String jvmFlags() {
+    return Stream.concat(Product.LIGHT_JVM.stream(), classArchive().stream())
+        .collect(Collectors.joining(" "));
+  }
+
+  /** The flag for the archive of `make class-cache`, which only today's build has. */
+  List<String> classArchive() {
     Path archive = dist.resolveSibling("build/classes.jsa");
-    return String.join(" ", Product.LIGHT_JVM)
-        + (Files.exists(archive) ? " -XX:SharedArchiveFile=" + archive : "");
+    return Files.exists(archive) ? List.of("-XX:SharedArchiveFile=" + archive) : List.of();
   }
 
   public ProcessBuilder command(Object... arguments) {
@@ -55,5 +60,10 @@ public record Build(Path dist, Map<String, String> environment) {
 
   public Product.Result run(Object... arguments) throws Exception {
     return Product.run(command(arguments));
+  }
+
+  /** The same for a short command on absolute paths, in a {@link WarmJvm} where one will do. */
+  public Product.Result runBriefly(Object... arguments) throws Exception {
+    return equals(TODAY) ? WarmJvm.resultOf(this, arguments) : run(arguments);
   }
 }

@@ -112,7 +112,8 @@ public final class Ensemble implements Server {
   }
 
   public Product.Result asOwner(Build by, Object... arguments) throws Exception {
-    return by.run(Stream.concat(Stream.of(arguments), Stream.of("--owner", owner())).toArray());
+    return by.runBriefly(
+        Stream.concat(Stream.of(arguments), Stream.of("--owner", owner())).toArray());
   }
 
   public Credentials addClient(String name) throws Exception {

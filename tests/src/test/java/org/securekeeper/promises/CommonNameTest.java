@@ -1,19 +1,19 @@
 package org.securekeeper.promises;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.HexFormat;
-import org.securekeeper.kit.Ensemble;
-import org.securekeeper.kit.Credentials;
-import org.securekeeper.kit.RawClient;
 import static org.securekeeper.promises.Subject.asOwner;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.proto.GetDataRequest;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.kit.Credentials;
+import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Pki;
+import org.securekeeper.kit.RawClient;
 
 /** A policy's names are text, whichever of ASN.1's strings a certificate spells them in. */
 class CommonNameTest {

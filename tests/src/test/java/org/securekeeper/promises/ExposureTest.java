@@ -1,6 +1,5 @@
 package org.securekeeper.promises;
 
-import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.securekeeper.kit.Product.await;
 import static org.securekeeper.promises.Subject.BUILD;
@@ -30,6 +29,7 @@ class ExposureTest {
   void revokeAndRekeyNameTheDayUntilWhichARevokedClientCanReadLaterWrites() throws Exception {
     try (Ensemble ours = Subject.ensemble(folder, 1)) {
       Credentials mallory = ours.addClient("mallory");
+      write(mallory, ours, "/earlier");
       Instant oldCertificate = expiryOf(ours);
       Path kept = copy(ours.host(1).resolve("keys"), folder.resolve("kept"));
       ours.asOwner("settings", "certificateDays", 2).ok();

@@ -1,20 +1,9 @@
 package org.securekeeper.promises;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.List;
-import java.util.Map;
-import java.util.Collections;
-import java.nio.file.Files;
-import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.data.Id;
-import org.securekeeper.kit.Build;
-import org.securekeeper.kit.Ensemble;
-import org.securekeeper.kit.Credentials;
+import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.promises.Subject.BUILD;
 import static org.securekeeper.promises.Subject.asOwner;
 import static org.securekeeper.promises.Subject.assertReads;
@@ -23,12 +12,23 @@ import static org.securekeeper.promises.Subject.getsASession;
 import static org.securekeeper.promises.Subject.restartOn;
 import static org.securekeeper.promises.Subject.write;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
 import org.apache.zookeeper.server.auth.DigestAuthenticationProvider;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.kit.Build;
+import org.securekeeper.kit.Credentials;
+import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Product;
 
 /** What a thief of the owner's folder gets, and what the owner can do about it. */

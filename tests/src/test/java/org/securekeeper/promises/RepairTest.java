@@ -1,25 +1,25 @@
 package org.securekeeper.promises;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.Map;
-import java.util.Collections;
-import java.nio.file.Files;
-import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.data.Id;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.promises.Subject.assertReads;
 import static org.securekeeper.promises.Subject.restartOn;
 import static org.securekeeper.promises.Subject.write;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.HostEditor;

@@ -1,21 +1,21 @@
 package org.securekeeper.promises;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
-import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.Path;
+import static org.apache.zookeeper.CreateMode.PERSISTENT;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.securekeeper.promises.Subject.BUILD;
+
 import java.io.IOException;
 import java.net.Socket;
-import org.junit.jupiter.api.io.TempDir;
+import java.net.SocketException;
+import java.nio.file.Path;
+import java.util.List;
 import org.apache.zookeeper.ZooKeeper;
+import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.protocol.internal.WireWriter;
-import static org.securekeeper.promises.Subject.BUILD;
-
-import java.net.SocketException;
-import java.util.List;
 import org.securekeeper.protocol.internal.messages.Messages;
 
 /** Bytes that read as a huge length, on each port of replicas whose heap is far smaller. */

@@ -38,7 +38,8 @@ final class Subject implements InvocationInterceptor {
   }
 
   static Product.Result asOwner(Path owner, Object... arguments) throws Exception {
-    return BUILD.run(Stream.concat(Stream.of(arguments), Stream.of("--owner", owner)).toArray());
+    return BUILD.runBriefly(
+        Stream.concat(Stream.of(arguments), Stream.of("--owner", owner)).toArray());
   }
 
   /** Copies a folder that holds only files. */

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.securekeeper.kit.Build;
+import org.securekeeper.kit.WarmJvm;
 
 /** Reads what `securekeeper measure` prints. */
 final class Measurements {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.WarmJvm;
 
 /**
  * What dashboards and probes read: the names in `mntr`, labels included, and the JSON type of each

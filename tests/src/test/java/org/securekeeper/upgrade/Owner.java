@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.WarmJvm;
 
 /** An owner who works on a folder with the commands of one build. */
 record Owner(Build build, Path folder) {

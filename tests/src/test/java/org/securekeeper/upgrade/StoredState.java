@@ -32,6 +32,7 @@ import org.securekeeper.kit.Credentials;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.RawClient;
+import org.securekeeper.kit.WarmJvm;
 
 /**
  * Has a release store one of everything: an owner's folder with a history, and one stopped replica

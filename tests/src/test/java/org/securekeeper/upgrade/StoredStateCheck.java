@@ -31,6 +31,7 @@ import org.securekeeper.jni.Frame;
 import org.securekeeper.jni.Images;
 import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.WarmJvm;
 
 /** What a release stored opens whole in today's build. Each test gets it as the release left it. */
 @ForEachRelease

@@ -1,6 +1,5 @@
 package org.securekeeper.owner.internal.provisioning;
 
-import org.securekeeper.owner.Address;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.owner.Address;
 import org.securekeeper.owner.internal.MemoryOwner;
 import org.securekeeper.owner.internal.crypto.StorageKeys;
 import org.securekeeper.owner.internal.folder.Deposit;

@@ -1,8 +1,8 @@
-package org.securekeeper.upgrade;
+package org.securekeeper.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.securekeeper.upgrade.CommandLoop.SEPARATOR;
+import static org.securekeeper.kit.CommandLoop.SEPARATOR;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,17 +15,15 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.securekeeper.kit.Build;
-import org.securekeeper.kit.Product;
 
 /**
- * One JVM for each build, which runs that build's short commands in turn until the checks end.
- * Starting a JVM costs several times what such a command does, and the checks run dozens. Servers,
- * and commands that are to fail, go through the build's launcher instead.
+ * One JVM for each build, which runs that build's short commands in turn until the tests end.
+ * Starting a JVM costs several times what such a command does, and the tests run hundreds. Servers,
+ * and commands that need another environment, go through the build's launcher instead.
  */
-final class WarmJvm {
+public final class WarmJvm {
   /** In the environment of every command. */
-  static final Map<String, String> PASSPHRASE =
+  public static final Map<String, String> PASSPHRASE =
       Map.of("SECUREKEEPER_PASSPHRASE", "é " + UUID.randomUUID());
 
   /** Most of the time goes to scrypt. It gets room, and the optimising compiler to itself. */
@@ -49,7 +47,9 @@ final class WarmJvm {
     List<String> words = new ArrayList<>(List.of(Product.jdkTool("java")));
     words.addAll(FLAGS);
     words.addAll(List.of("-Dfile.encoding=UTF-8", "-Dsecurekeeper.home=" + build.dist()));
-    String classPath = build.classPath() + ":" + Product.ROOT.resolve("tests/target/test-classes");
+    words.addAll(build.classArchive());
+    String classPath =
+        build.dist().toRealPath() + "/lib/*:" + Product.ROOT.resolve("tests/target/test-classes");
     words.addAll(List.of("-cp", classPath, CommandLoop.class.getName()));
     ProcessBuilder builder = Product.process(words.toArray());
     builder.environment().putAll(PASSPHRASE);
@@ -58,13 +58,19 @@ final class WarmJvm {
   }
 
   /** Runs a command that must succeed, and returns its standard output and error as one text. */
-  static String run(Build build, Object... words) throws IOException {
+  public static String run(Build build, Object... words) throws IOException {
+    Product.Result result = resultOf(build, words);
+    assertThat(result.code())
+        .as("%s on %s: %s", List.of(words), build.dist(), result.output())
+        .isZero();
+    return result.output();
+  }
+
+  static Product.Result resultOf(Build build, Object... words) throws IOException {
     String line = Stream.of(words).map(String::valueOf).collect(Collectors.joining(SEPARATOR));
     String[] outputAndCode = of(build).exchange(line).split(SEPARATOR);
-    assertThat(outputAndCode)
-        .as("the output and exit code of %s on %s", List.of(words), build.dist())
-        .endsWith("0\n");
-    return outputAndCode[0];
+    assertThat(outputAndCode).as("the output and exit code of %s", List.of(words)).hasSize(2);
+    return new Product.Result(Integer.parseInt(outputAndCode[1].strip()), outputAndCode[0]);
   }
 
   private static synchronized WarmJvm of(Build build) throws IOException {

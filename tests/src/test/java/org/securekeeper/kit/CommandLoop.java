@@ -1,4 +1,4 @@
-package org.securekeeper.upgrade;
+package org.securekeeper.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +7,7 @@ import ch.qos.logback.classic.Logger;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.reflect.Method;
 import org.securekeeper.cli.Main;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -21,12 +22,22 @@ public final class CommandLoop {
 
   private CommandLoop() {}
 
-  public static void main(String[] none) throws IOException {
+  public static void main(String[] none) throws IOException, ReflectiveOperationException {
     ((Logger) LoggerFactory.getLogger("org.apache.zookeeper")).setLevel(Level.OFF); // as in Main
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = input.readLine(); line != null; line = input.readLine()) {
-      int code = new CommandLine(new Main()).execute(line.split(SEPARATOR));
-      System.out.println(SEPARATOR + code);
+      System.out.println(SEPARATOR + run(line.split(SEPARATOR, -1)));
+    }
+  }
+
+  /** All that Main does but exit. Release 1 does not have that as a method. */
+  private static Object run(String[] words) throws ReflectiveOperationException {
+    try {
+      Method run = Main.class.getDeclaredMethod("run", String[].class);
+      run.setAccessible(true);
+      return run.invoke(null, (Object) words);
+    } catch (NoSuchMethodException e) {
+      return new CommandLine(new Main()).execute(words);
     }
   }
 }
