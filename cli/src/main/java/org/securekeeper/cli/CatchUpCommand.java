@@ -50,6 +50,13 @@ final class CatchUpCommand implements Callable<Integer> {
       description = "Its dataLogDir, if that is another folder.")
   @Nullable Path logs;
 
+  @Option(
+      names = "--rules",
+      paramLabel = "WHOSE",
+      description =
+          "Whose policy, settings, trust and replicas to keep: own or theirs. By default, theirs if they went on from this folder.")
+  CatchUp.Rules rules = CatchUp.Rules.NEWER;
+
   @Option(names = "--dry-run", description = "Say what would change, and change nothing.")
   boolean dryRun;
 
@@ -60,8 +67,13 @@ final class CatchUpCommand implements Callable<Integer> {
         throw new BadInputException("No replica is known yet. Name each by its HOST:PORT.");
       }
       Secrets secrets = owner.secrets(options::passphrase);
-      CatchUp catchUp = new CatchUp(owner.state(), secrets);
+      CatchUp catchUp = new CatchUp(owner.state(), secrets, rules);
       catchUp.fromDeposits(ProvisionCommand.normal(addresses), Instant.now());
+      if (catchUp.hasDiverged()) {
+        throw new BadInputException(
+            "This folder and another copy have each sent decisions that the other lacks. Say whose rules to keep,"
+                + " with --rules own or --rules theirs; --dry-run shows what each would change.");
+      }
       OwnerState proven = catchUp.state();
       if (data != null) {
         KeysInUse.addedTo(proven, secrets, new SourceFolder(data, logs, Terminal.PROGRESS))
@@ -75,8 +87,8 @@ final class CatchUpCommand implements Callable<Integer> {
       }
       if (!catchUp.state().equals(proven)) {
         System.err.println(
-            "warning: only a deposit tells of the policy, the settings and the approved enclaves, and a"
-                + " data folder does not tell of revocations. Repeat any that this folder lacks before you provision.");
+            "warning: only a deposit tells of the policy, the settings, the approved enclaves, a move to hardware and a new server CA,"
+                + " and a data folder does not tell of revocations. Repeat any that this folder lacks before you provision.");
       }
       return conclude(catchUp);
     }
@@ -94,20 +106,18 @@ final class CatchUpCommand implements Callable<Integer> {
     }
   }
 
-  private static int conclude(CatchUp catchUp) {
+  private int conclude(CatchUp catchUp) {
     List<String> silent = catchUp.silent();
     List<String> claiming = catchUp.unproven();
-    if (catchUp.keptOwnRules()) {
-      System.err.println(
-          "warning: another copy had another policy or other settings. This folder has provisioned since, so it keeps its own. Check them.");
-    }
     for (String replica : silent) {
       System.err.println(replica + " did not answer, and may know of something newer.");
     }
     for (String replica : claiming) {
       System.err.println(
           replica
-              + " claims a newer bundle, and has no proof. If you trust that, pass --unproven.");
+              + (unproven
+                  ? " claims a rekey, or more than an owner makes. Prove it with --from, or drop it with 'provision --forget'."
+                  : " claims a newer bundle, and has no proof. If you trust that, pass --unproven."));
     }
     if (!catchUp.hasChanged() && claiming.isEmpty()) {
       System.out.println("Found nothing that this folder lacks.");

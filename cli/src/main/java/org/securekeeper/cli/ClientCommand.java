@@ -34,7 +34,7 @@ final class ClientCommand {
     if (days < 1 || days > 9999) {
       throw new BadInputException("--days must be from 1 to 9999.");
     }
-    try (OwnerFolder owner = options.open()) {
+    try (OwnerFolder owner = options.openCurrent()) {
       ClientFolder.issue(
           owner, owner.secrets(options::passphrase), name, Duration.ofDays(days), out);
     }

@@ -12,7 +12,9 @@ final class Exposure {
   static void print(OwnerState state, String what) {
     Instant now = Instant.now();
     Instant until = state.exposedUntil(now).truncatedTo(ChronoUnit.SECONDS);
-    if (state.replicas().serial() > 0 && until.isAfter(now)) {
+    if (state.journal().isBehind()) {
+      System.out.println("A folder that is behind cannot tell how long a host can ignore this.");
+    } else if (state.replicas().serial() > 0 && until.isAfter(now)) {
       System.out.printf(
           "A host that keeps an older bundle can %s, even what is written later, until %s%s.%n",
           what, until, state.keys().isRotating() ? " if you provision now" : "");

@@ -29,9 +29,20 @@ final class Outcomes implements Provisioner.Report {
     }
     if (receipt.machine() == null) {
       System.out.println("  machine not pinned, until this replica is upgraded");
-    } else if (receipt.newlyPinned()) {
-      System.out.println("  machine " + receipt.machine() + ", pinned from now on");
     }
+  }
+
+  @Override
+  public void pinned(String replica, String machine, boolean hadAnother) {
+    System.out.println(replica + ": pinned to the machine " + machine);
+    if (hadAnother) {
+      mentionFormerMachine();
+    }
+  }
+
+  static void mentionFormerMachine() {
+    System.out.println(
+        "A former machine can still open the keys that it had. If it may fall into the wrong hands, run 'rekey --new-server-ca'.");
   }
 
   private static String describe(Verified enclave) {

@@ -5,8 +5,11 @@ import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -57,6 +60,12 @@ final class ProvisionCommand implements Callable<Integer> {
   List<String> replaced = new ArrayList<>();
 
   @Option(
+      names = "--pin",
+      paramLabel = "HOST:PORT=MACHINE",
+      description = "Pin a replica to a machine whose id you know, before any key is sent.")
+  Map<String, String> pins = new LinkedHashMap<>();
+
+  @Option(
       names = "--watch",
       description =
           "Go on: renew certificates, deliver changes, and provision replicas that come back empty.")
@@ -82,12 +91,15 @@ final class ProvisionCommand implements Callable<Integer> {
         state = state.forgetting(address);
       }
       Set<String> replicas = chosen(state);
-      state = state.admitting(replicas, names);
+      state = pinned(state.admitting(replicas, names));
       if (replicas.isEmpty() && forgotten.isEmpty()) {
         throw new BadInputException("No replica is known yet. Name each by its HOST:PORT.");
       }
       secrets = owner.secrets(options::passphrase);
       owner.save(watch ? watched(state) : state);
+      if (!forgotten.isEmpty()) {
+        Outcomes.mentionFormerMachine();
+      }
       var overrides = new Overrides(clock.ignored, normal(replaced));
       boolean complete =
           new Provisioner(Delivery.of(owner, secrets).with(overrides), outcomes)
@@ -105,6 +117,25 @@ final class ProvisionCommand implements Callable<Integer> {
             .provision(owner.state().replicas().addresses(), true, Duration.ZERO);
       }
     }
+  }
+
+  private OwnerState pinned(OwnerState state) throws IOException {
+    OwnerState next = state;
+    for (var pin : pins.entrySet()) {
+      Address address = Address.parse(pin.getKey());
+      String machine = pin.getValue().strip().toLowerCase(Locale.ROOT);
+      if (!machine.matches("sgx:[0-9a-f]{32}|key:[0-9a-f]{64}")) {
+        throw new BadInputException("A machine is sgx: and 32 hex digits, or key: and 64.");
+      }
+      if (!normal(state.replicas().addresses()).contains(address.toString())) {
+        throw new BadInputException(address + " is not one of the replicas.");
+      }
+      if (normal(replaced).contains(address.toString())) {
+        throw new BadInputException("Give either --pin or --replace for " + address + ".");
+      }
+      next = next.pinning(address, machine);
+    }
+    return next;
   }
 
   private static OwnerState watched(OwnerState state) throws IOException {

@@ -11,6 +11,7 @@ import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.offline.Keys;
 import org.securekeeper.owner.internal.offline.Migration;
 import org.securekeeper.owner.internal.offline.SourceFolder;
+import org.securekeeper.owner.internal.state.Changes;
 import org.securekeeper.owner.internal.state.Inheritance;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Setting;
@@ -120,7 +121,9 @@ final class RekeyCommand extends MigrateCommand {
   }
 
   private static void explainMove(Path place, Inheritance inheritance, OwnerState next) {
-    System.out.println("The owner's folder is now " + place + ". Back it up.");
+    System.out.println(
+        "The owner's folder is now " + place + ". Back it up, and check what it has:");
+    Changes.of(next).forEach(line -> System.out.println("  " + Terminal.printable(line)));
     System.out.println(
         "Give the data to every replica, put this line in each zoo.cfg, and run 'provision':");
     System.out.println("securekeeper.deployment=" + next.ownership(1).deployment());

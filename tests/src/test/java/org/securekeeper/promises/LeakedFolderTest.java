@@ -98,6 +98,8 @@ class LeakedFolderTest {
           .contains("a copy of the same folder");
       assertThat(move(ours, folder.resolve("x"), folder.resolve("x/owner")).failed())
           .contains("apart from");
+      assertThat(output)
+          .contains("policy: added", "client CA added", "replica added: " + ours.address(1));
       assertNoFileHasTheHash(heir);
       assertThat(ours.asOwner("verify", "--from", moved).failed()).contains("holds the data of");
 

@@ -33,6 +33,8 @@ class OutdatedFolderTest {
       assertThat(asOwner(old, "provision", "--watch").failed()).contains("is behind", "catch-up");
       assertThat(asOwner(old, "client", "list").ok())
           .contains("warning: this owner's folder is behind");
+      assertThat(asOwner(old, "client", "add", "new", "--out", folder.resolve("new")).failed())
+          .contains("is behind");
       assertThat(getsASession(mallory, ours)).isFalse();
 
       ours.stop(); // the replica forgets everything, and the copy does not

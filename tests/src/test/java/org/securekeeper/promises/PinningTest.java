@@ -47,7 +47,11 @@ class PinningTest {
         assertThat(ours.asOwner("provision", "--replace", "127.0.0.1:1").failed())
             .contains("not one of the replicas");
         assertThat(ours.asOwner("provision", "--replace", ours.address(1)).ok())
-            .contains("pinned from now on");
+            .contains("pinned to the machine key:", "A former machine");
+        String elsewhere = ours.address(1) + "=key:" + "AB".repeat(32);
+        assertThat(ours.asOwner("provision", "--pin", elsewhere).failed()).contains("not key:abab");
+        assertThat(ours.asOwner("provision", "--pin", ours.address(1) + "=ab").failed())
+            .contains("hex digits");
       } finally {
         Product.stop(watch.toHandle());
       }

@@ -49,6 +49,10 @@ class RepairTest {
       assertThat(mended).doesNotExist();
       assertThat(ours.asOwner("export", "--from", data, "--to", mended).failed())
           .contains("securekeeper repair");
+      ours.asOwner("settings", "clearSchemes", "x509").ok();
+      assertThat(ours.asOwner("repair", "--from", data, "--to", mended).failed())
+          .contains("scheme ip in clear", "clearSchemes");
+      ours.asOwner("settings", "clearSchemes", "ip,x509").ok();
       String output = ours.asOwner("repair", "--from", data, "--to", mended).ok();
       assertThat(List.of(rehearsal, output))
           .allSatisfy(
@@ -87,6 +91,10 @@ class RepairTest {
     damageKeyId(editor, stored.get(1));
     editor.setData(stored.get(2), new byte[60], -1);
     editor.setData("/", new byte[3], -1);
+    editor.setACL(
+        stored.get(0),
+        Collections.singletonList(new ACL(ZooDefs.Perms.ALL, new Id("ip", "127.0.0.1"))),
+        -1);
     ACL forged = new ACL(ZooDefs.Perms.ALL, new Id("digest", "not:encrypted"));
     return editor.setACL(stored.get(3), Collections.singletonList(forged), -1);
   }

@@ -52,7 +52,8 @@ class GradualArchiveTest {
       archive(written.toByteArray()).readRecord(ours, "");
       BinaryInputArchive.getArchive(new ByteArrayInputStream(written.toByteArray()))
           .readRecord(jutes, "");
-      assertThat(ours).usingRecursiveComparison().isEqualTo(jutes);
+      assertThat(ours.getData()).isEqualTo(jutes.getData());
+      assertThat(ours).usingRecursiveComparison().ignoringFields("data").isEqualTo(jutes);
     }
   }
 

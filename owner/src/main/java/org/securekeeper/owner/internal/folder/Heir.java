@@ -45,7 +45,9 @@ public record Heir(Inheritance inheritance, Path folder, boolean toHardware) {
     if (toHardware && own.charter().insecurePlatform()) {
       throw new BadInputException(folder + " was made with --insecure-platform.");
     }
-    own.requireNotBehind();
+    if (own.replicas().serial() > 0 || own.journal().isBehind()) {
+      throw new BadInputException(folder + " has provisioned replicas already. Name a new folder.");
+    }
     return inheritance.passTo(own, false);
   }
 }

@@ -23,6 +23,7 @@ final class JournalFile {
   public long serial;
   public long certificatesUntil;
   public boolean newDeployment;
+  public int expiredClients;
 
   @JsonSetter(nulls = Nulls.FAIL)
   public byte[] ahead = new byte[0];
@@ -36,6 +37,7 @@ final class JournalFile {
         stored.serial,
         stored.certificatesUntil,
         stored.newDeployment,
+        stored.expiredClients,
         stored.ahead);
   }
 
@@ -46,6 +48,7 @@ final class JournalFile {
     stored.serial = journal.serial();
     stored.certificatesUntil = journal.certificatesUntil();
     stored.newDeployment = journal.newDeployment();
+    stored.expiredClients = journal.expiredClients();
     stored.ahead = journal.ahead();
     return Json.MAPPER.writeValueAsBytes(stored);
   }

@@ -23,7 +23,10 @@ public final class KeysInUse {
     this.newest = newest;
   }
 
-  /** {@code state} with those keys; empty unless a sound payload is under one that it lacks. */
+  /**
+   * {@code state} with those keys; empty unless a sound payload is under one that it lacks. The
+   * serial rises too, since the journal has missed bundles.
+   */
   public static Optional<OwnerState> addedTo(OwnerState state, Secrets secrets, SourceFolder source)
       throws IOException {
     int marked = DataFolder.requireEncrypted(source.folder()).keySet();
@@ -35,7 +38,9 @@ public final class KeysInUse {
     source.load().walk(search::consider);
     return search.newest == state.keys().newestKey()
         ? Optional.empty()
-        : Optional.of(Merge.with(next, 0, search.newest, search.newest, List.of()));
+        : Optional.of(
+            Merge.with(
+                next, state.replicas().serial() + 1, search.newest, search.newest, List.of()));
   }
 
   private void consider(String stored, DataNode node) throws IOException {

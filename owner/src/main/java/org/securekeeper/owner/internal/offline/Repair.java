@@ -9,8 +9,10 @@ import java.util.Set;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
 import org.apache.zookeeper.server.DataNode;
 import org.apache.zookeeper.server.DataTree;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
@@ -86,11 +88,28 @@ public final class Repair {
   }
 
   private void dropDamagedEntries(String stored, DataNode node)
-      throws KeeperException.NoNodeException {
+      throws KeeperException.NoNodeException, BadInputException {
     List<ACL> all = tree.getACL(node);
-    List<ACL> sound = all.stream().filter(this::isSound).toList();
+    List<ACL> sound = new ArrayList<>();
+    for (ACL entry : all) {
+      if (isSound(entry)) {
+        sound.add(entry);
+      } else {
+        requireNotLeftInClear(entry.getId());
+      }
+    }
     if (sound.size() < all.size()) {
       tree.setACL(stored, sound.isEmpty() ? NOBODY : sound, node.stat.getAversion() + 1);
+    }
+  }
+
+  /** An id fails its check too if the owner has since taken its scheme out of clearSchemes. */
+  private static void requireNotLeftInClear(Id id) throws BadInputException {
+    if (id.getScheme().matches("(?!(digest|auth)$)\\w+")
+        && !String.valueOf(id.getId()).matches("[\\w:-]{43,}")) {
+      throw new BadInputException(
+          "An ACL has an id of the scheme %s in clear, which may be sound. Add that scheme to the setting clearSchemes first."
+              .formatted(id.getScheme()));
     }
   }
 

@@ -16,27 +16,37 @@ import org.securekeeper.owner.internal.state.Merge;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.protocol.internal.Manifest;
-import org.securekeeper.protocol.internal.failure.RefusedException;
 
 /**
  * Works out what an outdated owner's folder has missed, from what the replicas hold. It changes
  * only its own copy of the state.
  */
 public final class CatchUp implements StateStore {
+  /** Whose policy, settings, trust and replicas count where two copies differ. */
+  public enum Rules {
+    /** Those of a deposit that went on from this folder. With any other, the two have diverged. */
+    NEWER,
+    OWN,
+    THEIRS
+  }
+
   /** How far a host's bare word may move the counts. Beyond that it could exhaust them. */
   private static final long SERIALS_MAX = 1L << 32;
 
   private static final int KEYS_MAX = 1000;
+  private static final int REVOCATIONS_MAX = 1000;
 
   private final Standing standing;
+  private final Rules rules;
   private final Set<String> named = new LinkedHashSet<>();
   private final Set<String> asked = new LinkedHashSet<>();
   private final Map<String, Sighting> seen = new LinkedHashMap<>();
-  private final List<OwnerState> overruled = new ArrayList<>();
   private OwnerState state;
   private boolean changed;
+  private boolean diverged;
 
-  public CatchUp(OwnerState outdated, Secrets secrets) {
+  public CatchUp(OwnerState outdated, Secrets secrets, Rules rules) {
+    this.rules = rules;
     state = outdated;
     standing = new Standing(this, secrets);
   }
@@ -65,15 +75,16 @@ public final class CatchUp implements StateStore {
   private void merge(List<byte[]> deposits, Instant now) throws IOException {
     List<OwnerState> newer = new ArrayList<>();
     for (byte[] deposit : deposits) {
-      standing.newerStateIn(deposit).ifPresent(newer::add);
+      standing.stateIn(deposit).ifPresent(newer::add);
     }
     newer.sort(Comparator.comparingLong(theirs -> theirs.replicas().serial()));
     for (OwnerState theirs : newer) {
-      if (state.isBehind(theirs)) {
-        if (!Merge.prevails(theirs, state)) {
-          overruled.add(theirs);
-        }
-        save(Merge.with(state, theirs, now));
+      if (state.hasMissed(theirs)) {
+        boolean news = state.lacksDecisionsOf(theirs);
+        boolean theirRules =
+            rules == Rules.NEWER ? Merge.continues(theirs, state) : news && rules == Rules.THEIRS;
+        diverged |= news && !theirRules && rules == Rules.NEWER;
+        save(Merge.with(state, theirs, theirRules, now));
       }
     }
   }
@@ -83,23 +94,21 @@ public final class CatchUp implements StateStore {
     return seen.keySet().stream().filter(address -> standing.isAhead(manifestOf(address))).toList();
   }
 
-  /** Takes the serial, keys and revocations of the {@link #unproven} replicas at their word. */
-  public void fromManifests() throws IOException {
+  /**
+   * Takes the serial, keys and revocations of the {@link #unproven} replicas at their word. One
+   * that claims a rekey, or more than an owner makes, stays unproven and stops no other.
+   */
+  public void fromManifests() {
     for (String address : unproven()) {
       Manifest claim = manifestOf(address);
-      if (claim.ownership().keySet() > state.keys().keySet()) {
-        throw new RefusedException(
-            address
-                + " claims a rekey, which its word cannot prove. Name a copy of its data with --from.");
+      if (claim.ownership().keySet() <= state.keys().keySet()
+          && claim.serial() <= state.replicas().serial() + SERIALS_MAX
+          && claim.newestKey() <= state.keys().newestKey() + KEYS_MAX
+          && claim.revokedKeys().size() <= state.clients().all().size() + REVOCATIONS_MAX) {
+        save(
+            Merge.with(
+                state, claim.serial(), claim.writeKey(), claim.newestKey(), claim.revokedKeys()));
       }
-      if (claim.serial() > state.replicas().serial() + SERIALS_MAX
-          || claim.newestKey() > state.keys().newestKey() + KEYS_MAX) {
-        throw new RefusedException(
-            address + " claims more bundles or keys than an owner makes. Do not trust that host.");
-      }
-      save(
-          Merge.with(
-              state, claim.serial(), claim.writeKey(), claim.newestKey(), claim.revokedKeys()));
     }
   }
 
@@ -117,9 +126,9 @@ public final class CatchUp implements StateStore {
         .toList();
   }
 
-  /** Whether another copy had another policy or other settings, and this folder's were kept. */
-  public boolean keptOwnRules() {
-    return overruled.stream().anyMatch(theirs -> !theirs.charter().hasRulesOf(state.charter()));
+  /** Whether each copy had sent decisions of its own, so that the owner must choose the rules. */
+  public boolean hasDiverged() {
+    return diverged;
   }
 
   /** Whether the folder has missed anything. */

@@ -49,15 +49,13 @@ public record Delivery(
    * @param confirmed for the caller to record in the owner's state
    * @param expires when the new server certificate does
    * @param machine the one that the replica is pinned to; null if it could not name one
-   * @param newlyPinned whether it was not pinned to that machine before
    */
   public record Receipt(
       PerKind<Verified> enclaves,
       Replicas.Replica confirmed,
       int writeKey,
       Instant expires,
-      @Nullable String machine,
-      boolean newlyPinned) {}
+      @Nullable String machine) {}
 
   /** With every check. */
   public Delivery(StateStore store, Secrets secrets, EvidenceVerifier verifier, Clock clock) {
@@ -103,7 +101,7 @@ public record Delivery(
       Attestation attestation = new Attestation(link, verifier, store.state().deployment());
       PerKind<Attested> enclaves = attestation.enclaves();
       Optional<String> machine = attestation.machineOf(enclaves, seen.isOfRelease1());
-      boolean newlyPinned = pin(address, machine);
+      pin(address, machine);
       Instant now = clock.instant();
       store.save(store.state().sending(now));
       OwnerState state = store.state();
@@ -124,8 +122,7 @@ public record Delivery(
           confirmed,
           state.keys().writeKey(),
           now.plus(state.charter().certificateLifetime()),
-          machine.orElse(null),
-          newlyPinned);
+          machine.orElse(null));
     }
   }
 
@@ -148,11 +145,11 @@ public record Delivery(
     return PerKind.of(bundles);
   }
 
-  /** Saves a new pin before any key leaves. Returns whether there was one. */
-  private boolean pin(Address address, Optional<String> machine) throws IOException {
+  /** Saves a new pin before any key leaves. */
+  private void pin(Address address, Optional<String> machine) throws IOException {
     String pinned = store.state().journal().machines().get(address.toString());
     if (Objects.equals(pinned, machine.orElse(null))) {
-      return false;
+      return;
     }
     if (pinned != null && !overrides.replaced().contains(address.toString())) {
       throw new RefusedException(
@@ -160,7 +157,6 @@ public record Delivery(
               .formatted(machine.orElse("one that does not name itself"), pinned, address));
     }
     store.save(store.state().pinning(address, machine.orElse(null)));
-    return machine.isPresent();
   }
 
   private byte[] certify(Attested entry, Set<String> names, Instant now)

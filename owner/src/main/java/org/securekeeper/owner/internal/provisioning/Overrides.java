@@ -1,6 +1,7 @@
 package org.securekeeper.owner.internal.provisioning;
 
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The checks that the owner has waived for one run.
@@ -10,4 +11,10 @@ import java.util.Set;
  */
 public record Overrides(boolean ignoreClock, Set<String> replaced) {
   public static final Overrides NONE = new Overrides(false, Set.of());
+
+  Overrides nowPinning(String address) {
+    return new Overrides(
+        ignoreClock,
+        replaced.stream().filter(other -> !other.equals(address)).collect(Collectors.toSet()));
+  }
 }

@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.securekeeper.attest.AttestationException;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.internal.state.BehindException;
+import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.protocol.internal.Sha256;
@@ -23,6 +24,9 @@ public final class Provisioner {
     void delivered(String replica, Delivery.Receipt receipt);
 
     void failed(String replica, String why);
+
+    /** Heard whether or not that machine then confirms its bundle. */
+    default void pinned(String replica, String machine, boolean hadAnother) {}
   }
 
   /** A replica that has just got its first keys is between listeners while it loads its data. */
@@ -30,7 +34,7 @@ public final class Provisioner {
 
   private static final Duration RETRY = Duration.ofMillis(200);
 
-  private final Delivery delivery;
+  private Delivery delivery;
   private final StateStore store;
   private final Report report;
 
@@ -51,6 +55,13 @@ public final class Provisioner {
   public boolean provision(Collection<String> replicas, boolean onlyIfDue, Duration patience)
       throws IOException {
     delivery.standing().survey();
+    if (replicas.containsAll(store.state().replicas().addresses())) { // so that a rotation can end
+      OwnerState state = store.state();
+      OwnerState next = state.noticingExpiries(delivery.clock().instant());
+      if (!next.equals(state)) {
+        store.save(next);
+      }
+    }
     return bothPhases(replicas, onlyIfDue, patience);
   }
 
@@ -103,7 +114,7 @@ public final class Provisioner {
     while (true) {
       try {
         if (!onlyIfDue || isDue(address, replica)) {
-          Delivery.Receipt receipt = delivery.deliver(address, replica);
+          Delivery.Receipt receipt = deliver(address, replica);
           store.save(store.state().confirming(name, receipt.confirmed()));
           report.delivered(address.toString(), receipt);
         }
@@ -115,6 +126,26 @@ public final class Provisioner {
           throw e;
         }
         LockSupport.parkNanos(RETRY.toNanos());
+      }
+    }
+  }
+
+  /**
+   * A host may take a bundle and hang up. That must not hide its machine, or earn it a second try.
+   */
+  private Delivery.Receipt deliver(Address address, Replicas.Replica replica)
+      throws IOException, GeneralSecurityException, AttestationException {
+    OwnerState before = store.state();
+    try {
+      return delivery.deliver(address, replica);
+    } finally {
+      String was = before.journal().machines().get(address.toString());
+      String now = store.state().journal().machines().get(address.toString());
+      if (now != null && !now.equals(was)) {
+        report.pinned(address.toString(), now, was != null);
+      }
+      if (store.state().replicas().serial() > before.replicas().serial()) {
+        delivery = delivery.with(delivery.overrides().nowPinning(address.toString()));
       }
     }
   }

@@ -39,14 +39,14 @@ record Standing(StateStore store, Secrets secrets) {
   }
 
   private void heed(byte[] deposit) throws IOException {
-    if (newerStateIn(deposit).isPresent()) {
+    if (stateIn(deposit).filter(store.state()::isBehind).isPresent()) {
       store.save(store.state().behind(deposit));
     }
     store.state().requireNotBehind();
   }
 
-  Optional<OwnerState> newerStateIn(byte[] deposit) throws IOException {
-    return Deposit.open(deposit, keys()).filter(store.state()::isBehind);
+  Optional<OwnerState> stateIn(byte[] deposit) throws IOException {
+    return Deposit.open(deposit, keys());
   }
 
   byte[] deposit() throws IOException, GeneralSecurityException {

@@ -3,10 +3,14 @@ package org.securekeeper.owner.internal.state;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.securekeeper.protocol.internal.Sha256;
 
 /** Tells in words how two states of one deployment differ. It shows no secret. */
 public final class Changes {
@@ -19,12 +23,30 @@ public final class Changes {
         "bundle: %d, was %d".formatted(after.replicas().serial(), before.replicas().serial()));
     lines.add(
         "newest key: %d, was %d".formatted(after.keys().newestKey(), before.keys().newestKey()));
-    if (after.keys().keySet() != before.keys().keySet()) {
-      lines.add("key set: %d, was %d".formatted(after.keys().keySet(), before.keys().keySet()));
+    if (!after.keys().firstKeys().equals(before.keys().firstKeys())) {
+      lines.add(
+          "key set: %d, from key %d"
+              .formatted(after.keys().keySet(), Collections.max(after.keys().firstKeys())));
     }
     if (!Arrays.equals(after.serverCa().certificate(), before.serverCa().certificate())) {
       lines.add("server CA: replaced");
     }
+    lines.addAll(inDecisions(before, after));
+    return lines;
+  }
+
+  /** A line for each thing that {@code state} has decided. */
+  public static List<String> of(OwnerState state) {
+    Charter has = state.charter();
+    var nothing =
+        new Charter(has.owners(), has.insecurePlatform(), List.of(), Set.of(), Map.of(), null);
+    return inDecisions(
+        new OwnerState(nothing, state.serverCa(), state.keys(), Clients.NONE, Replicas.NONE),
+        state);
+  }
+
+  private static List<String> inDecisions(OwnerState before, OwnerState after) {
+    List<String> lines = new ArrayList<>();
     for (Clients.Client client : added(before.clients().all(), after.clients().all())) {
       lines.add((client.revoked() ? "revoked: " : "client: ") + client.name());
     }
@@ -39,7 +61,10 @@ public final class Changes {
 
   private static void addCharter(List<String> lines, Charter before, Charter after) {
     if (!Objects.equals(before.policy(), after.policy())) {
-      lines.add(after.policy() == null ? "policy: removed" : "policy: replaced");
+      lines.add(
+          after.policy() == null
+              ? "policy: removed"
+              : before.policy() == null ? "policy: added" : "policy: replaced");
     }
     for (Setting setting : Setting.values()) {
       if (!before.get(setting).equals(after.get(setting))) {
@@ -49,7 +74,14 @@ public final class Changes {
     if (before.insecurePlatform() != after.insecurePlatform()) {
       lines.add("platform: hardware only");
     }
+    addBothWays(lines, "client CA", caHashes(before), caHashes(after));
     addBothWays(lines, "measurement", before.measurements(), after.measurements());
+  }
+
+  private static Set<String> caHashes(Charter charter) {
+    return charter.clientCas().stream()
+        .map(ca -> "sha256:" + Sha256.hex(ca))
+        .collect(Collectors.toSet());
   }
 
   private static void addBothWays(

@@ -3,6 +3,7 @@ package org.securekeeper.owner.internal.state;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +48,10 @@ public record Clients(List<Client> all) {
         .filter(Client::revoked)
         .map(client -> HexFormat.of().parseHex(client.keyHash()))
         .toList();
+  }
+
+  int expiredAt(Instant now) {
+    return (int) all.stream().filter(c -> c.expires() < now.getEpochSecond()).count();
   }
 
   Clients adding(Client client) {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,23 +36,19 @@ public record Inheritance(OwnerState old, Secrets secrets) {
   }
 
   /**
-   * Fills in what {@code heir} has not decided for itself. One that has provisioned already takes
-   * only the revocations.
+   * Fills in what {@code heir} has not decided for itself. No bundle may have had its keys yet, so
+   * neither the revocations nor the policy need a new one.
    *
    * @param casToo whether {@code heir} also comes to trust the {@link #soundCas}
    */
   public OwnerState passTo(OwnerState heir, boolean casToo) throws IOException {
     var revoked = old.clients().all().stream().filter(Clients.Client::revoked).toList();
-    OwnerState next = heir.withRevocations(heir.clients().joining(revoked));
-    if (heir.replicas().serial() > 0) {
-      return next;
-    }
-    next =
+    OwnerState next =
         new OwnerState(
             charter(heir.charter(), casToo),
             heir.serverCa(),
-            heir.keys(), // no bundle has had them, so no revocation needs a new one
-            next.clients(),
+            heir.keys(),
+            heir.clients().joining(revoked),
             heir.replicas(),
             heir.journal());
     for (var replica : old.replicas().byAddress().entrySet()) {
@@ -71,8 +66,7 @@ public record Inheritance(OwnerState old, Secrets secrets) {
       settings.put(Setting.SUPER_DIGEST.toString(), old.charter().superDigest(secrets));
     }
     settings.putAll(own.settings());
-    Set<String> measurements = new LinkedHashSet<>(own.measurements());
-    measurements.addAll(old.charter().measurements());
+    Set<String> measurements = (own.measurements().isEmpty() ? old.charter() : own).measurements();
     List<byte[]> cas = new ArrayList<>(own.clientCas());
     if (casToo) {
       cas.addAll(soundCas());

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param certificatesUntil when the last server certificate up to that bundle expires, in seconds
  *     since 1970
  * @param newDeployment whether the deployment has had a journal from the start
+ * @param expiredClients how many clients had expired when that last started a rotation
  * @param ahead a replica's deposit which proves that this folder is behind; usually empty
  */
 public record Journal(
@@ -29,12 +30,13 @@ public record Journal(
     long serial,
     long certificatesUntil,
     boolean newDeployment,
+    int expiredClients,
     byte[] ahead) {
   /** Of a folder that has no journal yet. */
-  public static final Journal NONE = new Journal(Set.of(), Map.of(), 0, 0, false, new byte[0]);
+  public static final Journal NONE = new Journal(Set.of(), Map.of(), 0, 0, false, 0, new byte[0]);
 
   /** Of a folder that has just been made. */
-  public static final Journal NEW = new Journal(Set.of(), Map.of(), 0, 0, true, new byte[0]);
+  public static final Journal NEW = new Journal(Set.of(), Map.of(), 0, 0, true, 0, new byte[0]);
 
   private static final Duration DEFAULT_LIFETIME = Duration.ofDays(90);
 
@@ -60,17 +62,24 @@ public record Journal(
   Journal sending(String revision, long nextSerial, Instant until) {
     Set<String> all = new HashSet<>(revisions);
     all.add(revision);
-    return new Journal(all, machines, nextSerial, until.getEpochSecond(), newDeployment, ahead);
+    return new Journal(
+        all, machines, nextSerial, until.getEpochSecond(), newDeployment, expiredClients, ahead);
   }
 
   /** {@code machine} is null to have no pin. */
   Journal pinning(String address, @Nullable String machine) {
     Map<String, String> all = new TreeMap<>(machines);
     all.compute(address, (same, before) -> machine);
-    return new Journal(revisions, all, serial, certificatesUntil, newDeployment, ahead);
+    return new Journal(
+        revisions, all, serial, certificatesUntil, newDeployment, expiredClients, ahead);
+  }
+
+  Journal withExpiredClients(int count) {
+    return new Journal(revisions, machines, serial, certificatesUntil, newDeployment, count, ahead);
   }
 
   Journal behind(byte[] deposit) {
-    return new Journal(revisions, machines, serial, certificatesUntil, newDeployment, deposit);
+    return new Journal(
+        revisions, machines, serial, certificatesUntil, newDeployment, expiredClients, deposit);
   }
 }

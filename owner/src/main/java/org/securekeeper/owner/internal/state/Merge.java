@@ -18,16 +18,20 @@ public final class Merge {
   private Merge() {}
 
   /**
-   * With the whole state of another copy. Its rules and replicas replace ours, unless a replica has
-   * confirmed a later bundle of ours: a host may keep a deposit for as long as it likes.
+   * With the whole state of another copy.
+   *
+   * @param theirRules whether its policy, settings, trust, replicas and key sets replace ours
    */
-  public static OwnerState with(OwnerState ours, OwnerState theirs, Instant now) {
-    OwnerState newer = prevails(theirs, ours) ? theirs : ours;
-    OwnerState rekeyed = hasEveryKeySetOf(ours, theirs) ? ours : theirs;
+  public static OwnerState with(
+      OwnerState ours, OwnerState theirs, boolean theirRules, Instant now) {
+    OwnerState newer = theirRules ? theirs : ours;
+    OwnerState rekeyed = hasEveryKeySetOf(ours, theirs) ? ours : newer;
     long serial = Math.max(ours.replicas().serial(), theirs.replicas().serial());
     long generation = Math.max(ours.replicas().generation(), theirs.replicas().generation());
     return new OwnerState(
-        charter(newer.charter(), ours.charter(), theirs.charter()),
+        ours.lacksDecisionsOf(theirs)
+            ? charter(newer.charter(), ours.charter(), theirs.charter())
+            : newer.charter(),
         rekeyed.serverCa(),
         new KeyRing(
             rekeyed.keys().firstKeys(),
@@ -38,10 +42,15 @@ public final class Merge {
         journal(ours, theirs, newer, serial, now));
   }
 
-  /** Whether the rules of {@code theirs} replace those of {@code ours}. */
-  public static boolean prevails(OwnerState theirs, OwnerState ours) {
-    return ours.replicas().byAddress().values().stream()
-        .allMatch(replica -> replica.serial() < theirs.replicas().serial());
+  /**
+   * Whether {@code theirs} went on from where {@code ours} stands. If each has sent something of
+   * its own, nothing says which is meant: a host may keep a deposit for as long as it likes.
+   */
+  public static boolean continues(OwnerState theirs, OwnerState ours) {
+    return ours.lacksDecisionsOf(theirs)
+        && !theirs.lacksDecisionsOf(ours)
+        && ours.replicas().byAddress().values().stream()
+            .allMatch(replica -> replica.serial() < theirs.replicas().serial());
   }
 
   private static boolean hasEveryKeySetOf(OwnerState ours, OwnerState theirs) {
@@ -70,7 +79,13 @@ public final class Merge {
     Instant until = Collections.max(List.of(ours.lastExpiry(now), theirs.lastExpiry(now)));
     boolean newDeployment = theirs.journal().newDeployment();
     return new Journal(
-        revisions, machines, serial, until.getEpochSecond(), newDeployment, new byte[0]);
+        revisions,
+        machines,
+        serial,
+        until.getEpochSecond(),
+        newDeployment,
+        newer.journal().expiredClients(),
+        new byte[0]);
   }
 
   /** With as much as a manifest or a data folder tells: counts, and the hashes of revoked keys. */

@@ -85,8 +85,23 @@ public record OwnerState(
     return withRevocations(clients.revoking(Clients.Client.of(name, certificate)));
   }
 
-  OwnerState withRevocations(Clients next) {
+  private OwnerState withRevocations(Clients next) {
     return next.equals(clients) ? this : with(next).withNewKey();
+  }
+
+  /**
+   * Starts a rotation if a client has expired since the last call. A host can turn back an
+   * enclave's clock to its bundle's, so an expired client is shut out only as a revoked one is.
+   */
+  public OwnerState noticingExpiries(Instant now) {
+    int expired = clients.expiredAt(now);
+    if (expired == journal.expiredClients()) {
+      return this;
+    }
+    OwnerState next = with(journal.withExpiredClients(expired));
+    return expired > journal.expiredClients()
+        ? next.withNewKey()
+        : next; // or a clock was set right
   }
 
   /** The first phase of a rotation, even if one is under way. */
@@ -186,11 +201,24 @@ public record OwnerState(
   }
 
   /**
-   * Whether {@code other}, a copy of this folder, has sent anything that this one does not know.
+   * Whether {@code other}, a copy of this folder, has sent a decision that this one does not know.
+   */
+  public boolean lacksDecisionsOf(OwnerState other) {
+    return !journal.revisions().containsAll(other.journal.revisions());
+  }
+
+  /** Whether {@code other} has sent anything that this one does not know, if only a renewal. */
+  public boolean hasMissed(OwnerState other) {
+    return lacksDecisionsOf(other) || other.replicas.serial() > replicas.serial();
+  }
+
+  /**
+   * Whether this folder must stop. Renewals by a copy that this one has since left behind do not
+   * count, because a host could hoard those, and show one before each provisioning.
    */
   public boolean isBehind(OwnerState other) {
-    return other.replicas.serial() > replicas.serial()
-        || !journal.revisions().containsAll(other.journal.revisions());
+    return lacksDecisionsOf(other)
+        || (hasMissed(other) && other.journal.revisions().contains(revision()));
   }
 
   /** Keeps the proof, so that the folder stays behind when no replica has it any more. */

@@ -35,16 +35,16 @@ class StoredJournalTest {
   private static final String JOURNAL =
       """
       {"format": 1, "revisions": ["aa"], "machines": {"h:1": "sgx:bb"}, "serial": 4,
-       "certificatesUntil": 6, "newDeployment": true, "ahead": "Bw=="}
+       "certificatesUntil": 6, "newDeployment": true, "expiredClients": 2, "ahead": "Bw=="}
       """;
 
   private static final String DEPOSIT =
       """
-        AAAAAQkJCQkJCQkJCQkJCQkJCQkJCQkJCQkJCQkJCQkJCQkJL8C5mqud1VK8ia5nl+SNxv/gmgZqS2J3px+aOfLR
-        c5yCZ0lbwUjwszKJ3+LjCWC22yqs44Hz8z0nxsD4ZQpyg8WhKFAJZjuSs3jM/owymJvEl4CGzNz+PteW7jTLhrDR
-        7xaAwBTRn9vKTZ+KFehRk7NADUBddF2WdTT6nZxEHlFDTcw8Qj+1uugaXvZ8HjcNChdIa6a++nBHjscVd71K0Ula
-        MmWECNgeMz8rW+v89c9fP4gtnQHWkW5+p2n5Ues7g+5pH9sI0Q==
-        """;
+      AAAAAQkJCQkJCQkJCQkJCQkJCQkJCQkJCQkJCQkJCQkJCQkJL8C5mqud1VK8ia5n5+CNtv/gViEtZxiuwTdoykEI
+      ghaDFLLt0g4L8cS58STUf1uXvC8ZF6dyi20jxgCJJfy6m0KiagOJyaKtO8ku2q5yc7O4TK8C7i8Why6bRcnKIDyi
+      sSSxMi2OCclfU/7bItsZUBv4e9LSgfmopBpbBcebUgumuCSWnqiRqrTM6n8NhnlXAWMWk9xqakNAx3LJzIjOMMGP
+      HO8niUq5ZmPlBvV9dv/rZUiqPHTx8xRNVNBJbL0UMX3Wmb5Nt+KLHYHgmAO3X4KUB1o=
+      """;
 
   private static final String SEALED =
       """
@@ -68,7 +68,8 @@ class StoredJournalTest {
   private static void assertIsTheGoldenOne(Journal journal) throws IOException {
     assertThat(journal)
         .usingRecursiveComparison()
-        .isEqualTo(new Journal(Set.of("aa"), Map.of("h:1", "sgx:bb"), 4, 6, true, new byte[] {7}));
+        .isEqualTo(
+            new Journal(Set.of("aa"), Map.of("h:1", "sgx:bb"), 4, 6, true, 2, new byte[] {7}));
     assertThat(Json.MAPPER.readTree(JournalFile.encode(journal)))
         .isEqualTo(Json.MAPPER.readTree(JOURNAL));
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -23,7 +24,6 @@ import org.securekeeper.protocol.internal.BundleField;
 import org.securekeeper.protocol.internal.Fields;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.WireWriter;
-import org.securekeeper.protocol.internal.failure.RefusedException;
 
 /**
  * Two copies of one folder. {@code owner} goes on working, and {@code copy} does not hear of it.
@@ -38,7 +38,11 @@ class CatchUpTest extends TwoReplicas {
   }
 
   private CatchUp catchUp(MemoryOwner outdated) throws IOException {
-    CatchUp catchUp = new CatchUp(outdated.state(), outdated.secrets);
+    return catchUp(outdated, CatchUp.Rules.NEWER);
+  }
+
+  private CatchUp catchUp(MemoryOwner outdated, CatchUp.Rules rules) throws IOException {
+    CatchUp catchUp = new CatchUp(outdated.state(), outdated.secrets, rules);
     catchUp.fromDeposits(List.of(), Instant.now());
     return catchUp;
   }
@@ -113,10 +117,10 @@ class CatchUpTest extends TwoReplicas {
     assertThat(Changes.between(copy.state(), merged))
         .contains(
             "revoked: CN=theirs",
-            "policy: replaced",
+            "policy: added",
             "setting: certificateDays=3",
             "server CA: replaced",
-            "key set: 2, was 1",
+            "key set: 2, from key 4",
             "replica removed: " + second.address());
     copy.save(merged);
     assertThat(provision(copy, first)).isTrue();
@@ -126,8 +130,13 @@ class CatchUpTest extends TwoReplicas {
   void aDepositFromAnAbandonedCopyCannotBringBackOlderRules() throws Exception {
     byte[] before = first.deposit;
     copy.save(
-        copy.state().approving(List.of("bb".repeat(32))).withSetting(Setting.CLEAR_SCHEMES, "ip"));
-    provision(copy, first);
+        copy.state()
+            .approving(List.of("bb".repeat(32)))
+            .withSetting(Setting.CLEAR_SCHEMES, "ip")
+            .withNewKeySet());
+    for (int i = 0; i < 9; i++) { // by which its serial is the higher
+      provision(copy, first);
+    }
     byte[] abandoned = first.deposit;
     first.deposit = before; // the host hides it from the owner, and shows it later
     first.inForce = first.manifest(0);
@@ -135,10 +144,32 @@ class CatchUpTest extends TwoReplicas {
     provision(owner, first, second);
     first.deposit = abandoned;
 
-    CatchUp catchUp = catchUp(owner);
-    assertThat(catchUp.keptOwnRules()).isTrue();
-    assertThat(catchUp.state().charter().hasRulesOf(owner.state().charter())).isTrue();
-    assertThat(catchUp.state().charter().measurements()).containsExactly(MemoryOwner.APPROVED);
+    assertThat(catchUp(owner).hasDiverged()).isTrue();
+    OwnerState own = catchUp(owner, CatchUp.Rules.OWN).state();
+    assertThat(own.charter().hasRulesOf(owner.state().charter())).isTrue();
+    assertThat(own.charter().measurements()).containsExactly(MemoryOwner.APPROVED);
+    assertThat(own.keys().firstKeys()).as("no key in use is retired").containsExactly(1);
+    OwnerState theirs = catchUp(owner, CatchUp.Rules.THEIRS).state();
+    assertThat(theirs.charter().hasRulesOf(copy.state().charter())).isTrue();
+  }
+
+  @Test
+  void aHostThatHoardsRenewalsStopsAFolderOnceAndThenOnlyItself() throws Exception {
+    List<byte[]> hoard = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      provision(owner, first);
+      hoard.add(first.deposit);
+    }
+    first.deposit = hoard.get(0);
+    assertBehind(second);
+    copy.save(catchUp(copy).state().withPolicy("/** read: anyone"));
+
+    first.deposit = hoard.get(11);
+    assertThat(provision(copy, second)).isTrue();
+    assertThat(provision(copy, first)).isFalse();
+    copy.save(catchUp(copy).state());
+    assertThat(copy.state().charter().policy()).isNotNull();
+    assertThat(provision(copy, first)).isTrue();
   }
 
   @Test
@@ -167,14 +198,22 @@ class CatchUpTest extends TwoReplicas {
 
   @Test
   void aHostCannotExhaustTheSerialsOrKeysOrRetireAKeySet() throws Exception {
+    Fields flood = new Fields();
+    for (int i = 0; i <= 1000; i++) {
+      flood.add(BundleField.REVOKED, new WireWriter().u32(i).bytes(new byte[28]));
+    }
     for (Fields claim :
         List.of(
+            flood,
             new Fields().add(BundleField.SERIAL, new WireWriter().u64(Long.MAX_VALUE)),
             new Fields().add(BundleField.KEY_STATE, new WireWriter().u32(1 << 30).u32(1)),
             new Fields().add(BundleField.KEY_SET, new WireWriter().u32(2)))) {
       first.inForce =
           new Manifest(claim.add(BundleField.OWNERS, owner.state().charter().owners()).toBytes());
-      assertThatThrownBy(catchUp(owner)::fromManifests).isInstanceOf(RefusedException.class);
+      CatchUp catchUp = catchUp(owner);
+      catchUp.fromManifests();
+      assertThat(catchUp.hasChanged()).isFalse();
+      assertThat(catchUp.unproven()).containsExactly(first.address());
     }
   }
 }

@@ -51,6 +51,13 @@ final class FakeReplica implements AutoCloseable {
   /** Changes which offers the machine vouches for. */
   volatile UnaryOperator<PerKind<Offer>> vouched = offers -> offers;
 
+  /** May throw, to hang up. */
+  volatile Step afterReceiving = () -> {};
+
+  interface Step {
+    void run() throws IOException;
+  }
+
   private PerKind<Offer> offered;
 
   /** Changes what the counter enclave claims. The entry enclave, which comes first, is honest. */
@@ -104,6 +111,7 @@ final class FakeReplica implements AutoCloseable {
     }
     if (request instanceof Request.Install install) {
       received.add(PerKind.from(kind -> SignedBundle.decode(install.bundles().get(kind))));
+      afterReceiving.run();
       if (refusesBundles) {
         return Messages.refusal("the disk is full");
       }

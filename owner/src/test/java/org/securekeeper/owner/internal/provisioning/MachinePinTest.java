@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.securekeeper.attest.Claims;
@@ -100,6 +102,23 @@ class MachinePinTest extends TwoReplicas {
     provision(delivery(), true, first);
     assertThat(first.received).hasSize(2);
     assertThat(owner.state().journal().machines()).containsOnlyKeys(first.address());
+  }
+
+  @Test
+  void aReplacementThatTakesItsBundleAndHangsUpIsNamedAndIsTheOnlyOne() throws Exception {
+    provision(owner, first);
+    byte[] expected = Crypto.random(32);
+    first.machineSecret = Crypto.random(32);
+    first.afterReceiving =
+        () -> {
+          first.machineSecret = expected;
+          throw new IOException("hung up");
+        };
+    new Provisioner(delivery().with(new Overrides(false, Set.of(first.address()))), this)
+        .provision(List.of(first.address()), false, Duration.ofSeconds(30));
+    assertThat(first.received).hasSize(2);
+    assertThat(pins).hasSize(2);
+    assertThat(failures).singleElement().asString().contains("another machine", pins.get(1));
   }
 
   @Test

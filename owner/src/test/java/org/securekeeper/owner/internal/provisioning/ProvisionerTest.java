@@ -152,6 +152,21 @@ class ProvisionerTest extends TwoReplicas {
   }
 
   @Test
+  void aClientsExpiryStartsOneRotationWhenEveryReplicaIsProvisioned() throws Exception {
+    now = Instant.now();
+    owner.save(owner.state().withClient("brief", owner.certify("brief")));
+    List<String> all = List.of(first.address(), second.address());
+    provisioner().provision(all, true, Duration.ZERO);
+    now = now.plus(Duration.ofDays(2));
+    provisionIfDue(first);
+    assertThat(owner.state().keys().newestKey()).isOne();
+    for (int round = 0; round < 2; round++) {
+      assertThat(provisioner().provision(all, true, Duration.ZERO)).isTrue();
+      assertThat(first.inForce.keyStates()).isEqualTo(Map.of(1, "read", 2, "write"));
+    }
+  }
+
+  @Test
   void anEnclaveThatIsNotApprovedGetsNothing() throws Exception {
     first.measurement = "bb".repeat(32);
     assertGetsNothing(first.measurement);

@@ -14,6 +14,7 @@ import org.securekeeper.owner.internal.MemoryOwner;
 /** An owner who knows two fake replicas, and has provisioned neither. */
 abstract class TwoReplicas implements Provisioner.Report {
   final List<String> failures = new ArrayList<>();
+  final List<String> pins = new ArrayList<>();
   MemoryOwner owner;
   FakeReplica first;
   FakeReplica second;
@@ -38,6 +39,11 @@ abstract class TwoReplicas implements Provisioner.Report {
   @Override
   public void failed(String replica, String why) {
     failures.add(why);
+  }
+
+  @Override
+  public void pinned(String replica, String machine, boolean hadAnother) {
+    pins.add(machine);
   }
 
   boolean provision(MemoryOwner by, FakeReplica... replicas) throws IOException {
