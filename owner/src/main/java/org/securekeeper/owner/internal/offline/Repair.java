@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
@@ -81,7 +82,7 @@ public final class Repair {
       tree.deleteNode(stored, database.zxid());
       return Remedy.REMOVED;
     }
-    byte[] empty = keys.data(true, keys.path(false, stored), new byte[0]);
+    byte[] empty = Objects.requireNonNull(keys.data(true, keys.path(false, stored), new byte[0]));
     tree.setData(stored, empty, node.stat.getVersion() + 1, database.zxid(), node.stat.getMtime());
     dropDamagedEntries(stored, node);
     return Remedy.EMPTIED;
