@@ -40,7 +40,7 @@ public final class HostScan {
 
   /** Writes the heap, garbage included, to a file in {@code folder}. */
   public static Path dumpHeap(long pid, Path folder) throws Exception {
-    Path dump = folder.resolve(pid + ".hprof");
+    Path dump = folder.resolve("heap.hprof");
     Product.run(Product.process(Product.jdkTool("jcmd"), pid, "GC.heap_dump", "-all", dump)).ok();
     return dump;
   }
