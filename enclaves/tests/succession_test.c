@@ -59,6 +59,15 @@ TEST(no_key_is_dropped_without_being_retired) {
   CHECK(follows((sketch){"rw"}, (sketch){"xrw", .other_names = true}) == SK_E_BUNDLE_KEYS);
 }
 
+TEST(a_key_that_lies_past_the_end_of_the_list_does_not_count) {
+  SK_CLEANUP(sk_bundle_free) sk_bundle *old = NULL;
+  CHECK_OK(sk_bundle_new(fields_of((sketch){"wr"}, "0000000000000001"), &old));
+  BUNDLE(fields_of((sketch){"wr"}, "0000000000000002"));
+  sk_bundle shorter = *bundle;
+  shorter.keys.payload_count--;
+  CHECK(sk_succession_check(old, &shorter) == SK_E_BUNDLE_KEYS);
+}
+
 TEST(no_key_comes_back_into_use) {
   CHECK(follows((sketch){"xw"}, (sketch){"rw"}) == SK_E_BUNDLE_KEYS);
   CHECK(follows((sketch){"rw"}, (sketch){"wr"}) == SK_E_BUNDLE_KEYS);
