@@ -26,7 +26,7 @@ public final class HostScan {
   public static Set<String> find(Server server, String... secrets) throws Exception {
     Set<String> finds = new TreeSet<>();
     for (int k = 1; k <= server.replicas(); k++) {
-      Path dump = dumpHeap(server.pid(k), Files.createTempDirectory("heap"));
+      Path dump = dumpHeap(server.pid(k), Path.of(System.getProperty("java.io.tmpdir")));
       try (Stream<Path> files = Files.walk(server.host(k))) {
         for (Path file : files.filter(Files::isRegularFile).toList()) {
           scan(file, secrets, finds);
@@ -38,9 +38,9 @@ public final class HostScan {
     return finds;
   }
 
-  /** Writes the heap, garbage included, to a file in {@code folder}. */
+  /** Writes the heap and its garbage to a new folder in {@code folder}: jcmd overwrites nothing. */
   public static Path dumpHeap(long pid, Path folder) throws Exception {
-    Path dump = folder.resolve("heap.hprof");
+    Path dump = Files.createTempDirectory(folder, "heap").resolve("heap.hprof");
     Product.run(Product.process(Product.jdkTool("jcmd"), pid, "GC.heap_dump", "-all", dump)).ok();
     return dump;
   }
