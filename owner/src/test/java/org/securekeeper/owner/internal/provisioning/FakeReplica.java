@@ -9,6 +9,7 @@ import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -64,9 +65,10 @@ final class FakeReplica implements AutoCloseable {
   volatile UnaryOperator<Claims> lie = claims -> claims;
 
   private final ServerSocket listener = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+  private final CompletableFuture<Void> serving;
 
   FakeReplica() throws IOException {
-    new Thread(this::serve).start();
+    serving = CompletableFuture.runAsync(this::serve, task -> new Thread(task).start());
   }
 
   String address() {
@@ -133,8 +135,10 @@ final class FakeReplica implements AutoCloseable {
     return new Offer(claims, evidence.apply(claims));
   }
 
+  /** A closed listener takes connections until the thread that waits on it has woken. */
   @Override
   public void close() throws IOException {
     listener.close();
+    serving.join();
   }
 }
