@@ -3,6 +3,7 @@ package org.securekeeper.host.internal.connection;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -31,6 +32,7 @@ public class FirstBytes extends ByteToMessageDecoder {
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(FirstBytes.class);
+  private static final LogLimiter PLAINTEXT = new LogLimiter(LOG, "refused plaintext clients");
   private static final int TLS_HANDSHAKE = 0x16;
   private static final int RECORD_HEADER = 5;
   private static final int RECORD_MAX = 1 << 14;
@@ -72,6 +74,16 @@ public class FirstBytes extends ByteToMessageDecoder {
     }
   }
 
+  /** ZooKeeper would log a stack trace for every stranger that resets its connection. */
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    if (cause instanceof IOException) {
+      context.close();
+    } else {
+      context.fireExceptionCaught(cause);
+    }
+  }
+
   /** Four bytes, or for TLS the whole of a first record that is not too long to be one. */
   private static int needed(ByteBuf input) {
     int start = input.readerIndex();
@@ -97,8 +109,11 @@ public class FirstBytes extends ByteToMessageDecoder {
     if (port.answersInClear(word)) {
       return true;
     }
-    LOG.warn(
-        "Refused a plaintext client at {}: use TLS, with a client certificate",
+    // No answer would help: the protocol has no error for a request to connect, and a client takes
+    // any reply to it for a new session or an expired one.
+    PLAINTEXT.warn(
+        "Refused a plaintext client at {}: use TLS, with a client certificate. If the client has"
+            + " no TLS, run 'securekeeper proxy' on its machine.",
         context.channel().remoteAddress());
     return false;
   }

@@ -13,6 +13,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.securekeeper.host.internal.connection.FirstBytes;
+import org.securekeeper.host.internal.connection.LogLimiter;
 import org.securekeeper.host.internal.provisioning.ProvisioningService;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +24,8 @@ import org.slf4j.LoggerFactory;
  */
 final class KeylessListener extends ChannelInboundHandlerAdapter implements FirstBytes.Port {
   private static final Logger LOG = LoggerFactory.getLogger(KeylessListener.class);
+  private static final LogLimiter REFUSALS =
+      new LogLimiter(LOG, "clients refused for want of keys");
 
   private KeylessListener() {}
 
@@ -64,7 +67,7 @@ final class KeylessListener extends ChannelInboundHandlerAdapter implements Firs
 
   @Override
   public boolean startTls(ChannelHandlerContext context) {
-    LOG.warn("Refused a client at {}: waiting for keys", context.channel().remoteAddress());
+    REFUSALS.warn("Refused a client at {}: waiting for keys", context.channel().remoteAddress());
     return false;
   }
 

@@ -8,6 +8,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.embedded.EmbeddedChannel;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -100,6 +101,18 @@ class FirstBytesTest implements FirstBytes.Port {
     channel.writeInbound(hex("0000002d"), Unpooled.copyInt(RUOK));
     assertThat(channel.isOpen()).isFalse();
     assertThat(channel.inboundMessages()).isEmpty();
+  }
+
+  @Test
+  void aResetIsKeptFromZooKeepersLogButAFaultIsNot() {
+    EmbeddedChannel reset = connect();
+    reset.pipeline().fireExceptionCaught(new IOException("Connection reset"));
+    reset.checkException();
+    assertThat(reset.isOpen()).isFalse();
+
+    EmbeddedChannel faulty = connect();
+    faulty.pipeline().fireExceptionCaught(new IllegalStateException("a fault"));
+    assertThatThrownBy(faulty::checkException).hasMessage("a fault");
   }
 
   @Test
