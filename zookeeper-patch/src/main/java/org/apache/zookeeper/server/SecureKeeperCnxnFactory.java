@@ -50,6 +50,17 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
   }
 
   @Override
+  public void start() {
+    super.start();
+    replica.health().follow(this::currentRole, () -> deployment.manifest().certificateExpiry());
+  }
+
+  private String currentRole() {
+    ZooKeeperServer server = zkServer;
+    return server != null && server.isRunning() ? server.getState() : "looking";
+  }
+
+  @Override
   public void startup(ZooKeeperServer server, boolean startServer)
       throws IOException, InterruptedException {
     // A server embedded in another program has no zoo.cfg from which to learn these earlier.
@@ -139,8 +150,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
 
     @Override
     public String role() {
-      ZooKeeperServer server = zkServer;
-      return server != null && server.isRunning() ? server.getState() : "looking";
+      return currentRole();
     }
 
     @Override

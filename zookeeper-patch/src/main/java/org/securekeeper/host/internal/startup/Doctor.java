@@ -1,6 +1,7 @@
 package org.securekeeper.host.internal.startup;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -65,12 +66,7 @@ public final class Doctor {
     }
     ServerFile read = file;
     if (read != null) {
-      check(
-          "ports",
-          () -> {
-            read.requireFreePorts();
-            return "all are free";
-          });
+      check("ports", () -> ports(read));
     }
     check("libraries", this::enclaves);
     Preflight checks = preflight;
@@ -117,6 +113,15 @@ public final class Doctor {
                     "Remove " + name + ": " + Preflight.WHY_UNUSED + "."));
     preflight = checks;
     return config + " and its data folders are in order";
+  }
+
+  private String ports(ServerFile read) throws IOException {
+    read.requireFreePorts();
+    InetSocketAddress probes = preflight == null ? null : preflight.probeAddress();
+    if (probes != null) {
+      ServerFile.requireFree(probes);
+    }
+    return "all are free";
   }
 
   private String enclaves() throws IOException {

@@ -1,9 +1,13 @@
 package org.securekeeper.host.internal.startup;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.authentication.Authentication;
 import org.securekeeper.host.internal.deployment.Deployment;
@@ -57,6 +61,35 @@ public final class Preflight {
 
   public List<Path> dataFolders() {
     return file == null ? List.of() : file.dataFolders();
+  }
+
+  /** Where the HTTP probes are answered. Null if they are off. */
+  public @Nullable InetSocketAddress probeAddress() throws IOException {
+    int port = settings.probePort();
+    String host = settings.probePortAddress();
+    if (port == 0) {
+      return null;
+    }
+    if (file != null
+        && Stream.concat(file.clientAddresses().stream(), file.otherAddresses().stream())
+            .anyMatch(taken -> taken.getPort() == port)) {
+      throw new BadInputException(
+          "securekeeper.probePort must be a port of its own, and ZooKeeper uses " + port + ".");
+    }
+    if (host == null) {
+      return new InetSocketAddress(
+          file == null ? null : file.clientAddresses().get(0).getAddress(), port);
+    }
+    try {
+      return new InetSocketAddress(InetAddress.getAllByName(host)[0], port);
+    } catch (UnknownHostException e) {
+      throw new BadInputException("securekeeper.probePortAddress is no known host: " + host, e);
+    }
+  }
+
+  /** What the operator should mend, though the replica can start. */
+  public List<String> warnings() {
+    return unusedSettings().stream().map(name -> name + " has no effect: " + WHY_UNUSED).toList();
   }
 
   /** Stock's TLS settings that are set and no longer apply. */

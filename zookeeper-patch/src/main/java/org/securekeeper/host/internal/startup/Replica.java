@@ -2,6 +2,7 @@ package org.securekeeper.host.internal.startup;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Map;
@@ -15,6 +16,8 @@ import org.securekeeper.host.internal.authentication.Authentication;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.deployment.SessionSettings;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.probes.Health;
+import org.securekeeper.host.internal.probes.ProbeServer;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
 import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Images;
@@ -31,8 +34,10 @@ public final class Replica {
   private final Enclaves enclaves;
   private final Deployment deployment;
   private final Preflight checks;
+  private final Health health;
 
-  private Replica(Enclaves enclaves, Deployment deployment, Preflight checks) {
+  private Replica(Enclaves enclaves, Deployment deployment, Preflight checks, Health health) {
+    this.health = health;
     this.checks = checks;
     this.enclaves = enclaves;
     this.deployment = deployment;
@@ -47,6 +52,21 @@ public final class Replica {
   public static Replica start(@Nullable ServerFile file) throws IOException {
     MaxBuffer.raise();
     Preflight checks = new Preflight(file);
+    Health health = new Health();
+    InetSocketAddress probeAddress = checks.probeAddress();
+    ProbeServer probes = probeAddress == null ? null : new ProbeServer(probeAddress, health);
+    try {
+      return start(file, checks, health);
+    } catch (IOException | RuntimeException e) {
+      if (probes != null) { // a program that embeds the server may try again
+        probes.close();
+      }
+      throw e;
+    }
+  }
+
+  private static Replica start(@Nullable ServerFile file, Preflight checks, Health health)
+      throws IOException {
     if (file != null) {
       file.requireFreePorts();
     }
@@ -58,9 +78,7 @@ public final class Replica {
     }
     Deployment.Start start = checks.deployment(folder, enclaves, LOG::warn);
     announce(enclaves);
-    checks
-        .unusedSettings()
-        .forEach(name -> LOG.warn("{} has no effect: {}", name, Preflight.WHY_UNUSED));
+    checks.warnings().forEach(LOG::warn);
 
     var machine =
         new Deployment.Machine(
@@ -68,10 +86,12 @@ public final class Replica {
     var sessions = new SessionSettings(Authentication.digestAlgorithm());
     Deployment deployment = new Deployment(machine, start, checks.settings().pool(), sessions);
     if (!deployment.hasKeys()) {
+      health.notReady("it waits for keys; run provision");
       KeylessListener.awaitKeys(
           deployment.provisioning(), Objects.requireNonNull(file).clientAddresses());
     }
-    Replica replica = new Replica(enclaves.platform(), deployment, checks);
+    health.notReady("it is loading its data");
+    Replica replica = new Replica(enclaves.platform(), deployment, checks, health);
     for (Path dataFolder : checks.dataFolders()) {
       replica.claim(dataFolder);
     }
@@ -110,6 +130,11 @@ public final class Replica {
     }
     DataFolder.claim(
         Objects.requireNonNullElse(dataFolder, Path.of(".")), deployment.manifest().ownership());
+  }
+
+  /** What the readiness probe answers from. */
+  public Health health() {
+    return health;
   }
 
   /** The deployment that this replica serves. */

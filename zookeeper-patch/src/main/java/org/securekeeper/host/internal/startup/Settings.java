@@ -16,9 +16,17 @@ import org.securekeeper.protocol.internal.files.SafeFiles;
 /**
  * The {@code securekeeper.*} lines of zoo.cfg. ZooKeeper makes each a system property with {@code
  * zookeeper.} in front, so they can be given that way too.
+ *
+ * @param probePort 0 if there are no HTTP probes
+ * @param probePortAddress null for that of the client port
  */
 public record Settings(
-    @Nullable String deployment, Path keyDir, @Nullable Path nativeDir, PoolLimits pool) {
+    @Nullable String deployment,
+    Path keyDir,
+    @Nullable Path nativeDir,
+    PoolLimits pool,
+    int probePort,
+    @Nullable String probePortAddress) {
   private static final String PREFIX = "zookeeper.securekeeper.";
   private static final List<String> NAMES =
       List.of(
@@ -28,7 +36,9 @@ public record Settings(
           "clientsPerEnclave",
           "warmEnclaves",
           "maxEnclaves",
-          "maxHandshakes");
+          "maxHandshakes",
+          "probePort",
+          "probePortAddress");
 
   public static Settings from(Properties properties, @Nullable Path zooCfg) throws IOException {
     Map<String, String> given = new HashMap<>();
@@ -57,7 +67,9 @@ public record Settings(
             number(given, "clientsPerEnclave", 1, 1, 1024),
             number(given, "warmEnclaves", 8, 0, 8192),
             number(given, "maxEnclaves", 4096, 1, 8192),
-            number(given, "maxHandshakes", 1024, 1, 65536)));
+            number(given, "maxHandshakes", 1024, 1, 65536)),
+        number(given, "probePort", 0, 0, 65535),
+        given.get("probePortAddress"));
   }
 
   private static Path keyDir(@Nullable String given, @Nullable Path zooCfg) throws IOException {

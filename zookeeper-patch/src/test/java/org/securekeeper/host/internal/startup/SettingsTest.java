@@ -26,7 +26,12 @@ class SettingsTest {
     assertThat(with("tickTime", "2000"))
         .isEqualTo(
             new Settings(
-                null, Path.of("/etc/zookeeper/keys"), null, new PoolLimits(1, 8, 4096, 1024)));
+                null,
+                Path.of("/etc/zookeeper/keys"),
+                null,
+                new PoolLimits(1, 8, 4096, 1024),
+                0,
+                null));
   }
 
   @Test
