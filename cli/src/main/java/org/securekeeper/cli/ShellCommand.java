@@ -1,13 +1,13 @@
 package org.securekeeper.cli;
 
 import java.io.IOException;
-import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.zookeeper.ZooKeeperMain;
-import org.securekeeper.owner.internal.folder.ClientFolder;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -15,12 +15,7 @@ import picocli.CommandLine.Parameters;
     name = "shell",
     description = "Open ZooKeeper's own command line with a client's credentials.")
 final class ShellCommand implements Callable<Integer> {
-  @Option(
-      names = "--client",
-      paramLabel = "DIR",
-      defaultValue = DevCommand.FOLDER + "/client",
-      description = "Default: ${DEFAULT-VALUE}.")
-  Path folder;
+  @Mixin CredentialOptions credentials;
 
   @Option(
       names = "--server",
@@ -33,8 +28,8 @@ final class ShellCommand implements Callable<Integer> {
   List<String> command = new ArrayList<>();
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
-    System.getProperties().putAll(ClientFolder.read(folder));
+  public Integer call() throws IOException, GeneralSecurityException, InterruptedException {
+    credentials.read().install();
     List<String> arguments = new ArrayList<>(List.of("-server", servers));
     arguments.addAll(command);
     ZooKeeperMain.main(arguments.toArray(new String[0]));

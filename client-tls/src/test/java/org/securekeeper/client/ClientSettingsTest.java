@@ -22,6 +22,7 @@ import org.securekeeper.attest.CollateralSource;
 import org.securekeeper.attest.TcbStatus;
 import org.securekeeper.attest.TestPki;
 import org.securekeeper.attest.TrustPolicy;
+import org.securekeeper.client.internal.ClientSettings;
 
 final class ClientSettingsTest {
   private static final CollateralSource.Request REQUEST =

@@ -1,5 +1,6 @@
-package org.securekeeper.client;
+package org.securekeeper.client.internal;
 
+import java.time.Clock;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -11,13 +12,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.attest.CollateralSource;
+import org.securekeeper.attest.EvidenceVerifier;
 import org.securekeeper.attest.TcbStatus;
 import org.securekeeper.attest.TrustPolicy;
 
 /** The {@code securekeeper.client.*} properties. A blank value counts as unset. */
-record ClientSettings(
+public record ClientSettings(
     TrustPolicy policy, CollateralSource collateral, byte @Nullable [] deployment) {
-  private static final String PREFIX = "securekeeper.client.";
+  public static final String PREFIX = "securekeeper.client.";
   private static final String MEASUREMENTS = PREFIX + "measurements";
   private static final String DEPLOYMENT = PREFIX + "deployment";
   private static final String INSECURE_PLATFORM = PREFIX + "insecurePlatform";
@@ -43,7 +45,7 @@ record ClientSettings(
    * @throws IllegalArgumentException naming a property that is missing, invalid or unknown. A
    *     misspelt name must not switch a check off.
    */
-  static ClientSettings from(Properties properties) {
+  public static ClientSettings from(Properties properties) {
     for (String name : properties.stringPropertyNames()) {
       if (name.startsWith(PREFIX) && !NAMES.contains(name)) {
         throw new IllegalArgumentException(name + ": no such setting");
@@ -67,6 +69,10 @@ record ClientSettings(
         policy,
         read(properties, COLLATERAL, CollateralSource::of).orElseGet(CollateralSource::none),
         read(properties, DEPLOYMENT, ClientSettings::parseHash).orElse(null));
+  }
+
+  public EvidenceVerifier verifier() {
+    return new EvidenceVerifier(policy, collateral, Clock.systemUTC());
   }
 
   private static <T> Optional<T> read(
