@@ -52,6 +52,21 @@ class Ensemble:
         os.kill(int((self.server(k) / "pid").read_text()), signal.SIGKILL)
         wait_for(f"replica {k} to die", lambda: not (self.server(k) / "pid").exists())
 
+    def replace_leader(self) -> None:
+        """Every client loses its connection, since the others stop serving for the election."""
+        old = self.leader()
+        self.kill(old)
+        assert self.leader() != old
+
+    def assert_hidden(self, secrets: list[bytes], visible: bytes) -> None:
+        """Finding `visible` in each log shows that the search sees the clients' writes."""
+        for k in range(1, self.replicas + 1):
+            files = [file for file in self.server(k).rglob("*") if file.is_file()]
+            contents = {file: file.read_bytes() for file in files}
+            assert any(visible in contents[f] for f in files if f.name.startswith("log."))
+            for file, content in contents.items():
+                assert not [each for each in secrets if each in content], f"found in {file}"
+
 
 def _leads(k: int) -> bool:
     try:

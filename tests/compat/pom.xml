@@ -11,6 +11,7 @@
     <zookeeper.version>3.9.6</zookeeper.version>
     <curator.version>5.9.0</curator.version>
     <kafka.version>3.9.1</kafka.version>
+    <hadoop.version>3.4.3</hadoop.version>
   </properties>
 
   <build>
@@ -146,6 +147,17 @@
           <groupId>org.slf4j</groupId>
           <artifactId>slf4j-simple</artifactId>
           <version>1.7.36</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- Hadoop's elector, with the ZooKeeper client that it ships. -->
+    <profile>
+      <id>hadoop</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-common</artifactId>
+          <version>${hadoop.version}</version>
         </dependency>
       </dependencies>
     </profile>

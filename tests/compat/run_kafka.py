@@ -103,9 +103,7 @@ class Scenario:
     def the_broker_outlives_the_leader(self) -> None:
         # The broker made its chroot in an earlier session.
         before = self._sessions()
-        old = self.replicas.leader()
-        self.replicas.kill(old)
-        assert self.replicas.leader() != old
+        self.replicas.replace_leader()
         ensemble.wait_for("the broker's session to resume", lambda: self._sessions() != before)
         assert set(self._sessions()[len(before) :]) == {before[-1]}, "the broker lost its session"
         self.before.produce_and_consume()
@@ -122,13 +120,7 @@ class Scenario:
 
     def no_file_of_the_host_holds_a_topic_or_a_credential(self) -> None:
         hidden = [*self._secrets(self.before), *self._secrets(self.after)]
-        for k in range(1, self.replicas.replicas + 1):
-            files = [file for file in self.replicas.server(k).rglob("*") if file.is_file()]
-            contents = {file: file.read_bytes() for file in files}
-            # ACLs are visible by design. Finding one shows that the search sees Kafka's writes.
-            assert any(b"CN=dev" in contents[f] for f in files if f.name.startswith("log."))
-            for file, content in contents.items():
-                assert not [each for each in hidden if each in content], f"found in {file}"
+        self.replicas.assert_hidden(hidden, visible=b"CN=dev")  # ACLs are visible by design
 
     def the_brokers_certificate_has_no_right_outside_its_subtree(self) -> None:
         with self._client(chroot="") as client, contextlib.suppress(NoAuthError):

@@ -12,7 +12,8 @@ from jobs import Job
 from servers import HERE, Server
 
 PACKAGES = {"zookeeper": "org.apache.zookeeper.", "curator": "org.apache.curator."}
-OWN = ("kafka", "examples")  # these start their own ensemble, and have no run on stock
+# These start their own ensemble, and have no run on stock.
+OWN = ("kafka", "patroni", "hadoop", "node", "examples")
 STOCK_X509 = "org.apache.zookeeper.server.auth.X509AuthenticationProvider"
 TEST_SECONDS = 240
 UNIT_SECONDS = 1200
