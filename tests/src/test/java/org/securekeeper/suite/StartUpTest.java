@@ -104,11 +104,66 @@ class StartUpTest {
     assertThat(serverRefusal("securekeeper.clientPerEnclave=2"))
         .contains("Did you mean securekeeper.clientsPerEnclave?");
     assertThat(serverRefusal("securekeeper.clientsPerEnclave=0")).contains("from 1 to 1024");
+    assertThat(serverRefusal("tickTime=2s")).contains("zoo.cfg, line 4: tickTime must be");
+    assertThat(serverRefusal(DEPLOYMENT, "securekeeper.probePort=" + port))
+        .contains("securekeeper.probePort must be a port of its own");
     assertThat(serverRefusal("DigestAuthenticationProvider.digestAlg=MD5"))
         .contains("no digestAlg MD5");
     assertThat(refusal("server", Files.writeString(folder.resolve("zoo.cfg"), "\uFEFFtickTime=1")))
         .contains("byte order mark");
     assertThat(refusal("server", folder.resolve("none.cfg"))).contains("no configuration file");
+  }
+
+  /** A zoo.cfg in a folder that cannot be written, with its data in {@code dataDir}. */
+  private Path readOnlyConfiguration(String dataDir, String... lines) throws IOException {
+    Path etc = Files.createTempDirectory(folder, "etc");
+    Path zooCfg =
+        Files.writeString(
+            etc.resolve("zoo.cfg"),
+            "dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%d\nadmin.enableServer=false\n%s\n%s"
+                .formatted(folder.resolve(dataDir), port, DEPLOYMENT, String.join("\n", lines)));
+    Unprivileged.makeReadOnly(etc);
+    return zooCfg;
+  }
+
+  private static Product.Result unprivileged(Object... arguments) throws Exception {
+    return Product.run(Unprivileged.of(Product.command(arguments)));
+  }
+
+  @Test
+  void besideAReadOnlyConfigurationTheKeysLieNextToTheData() throws Exception {
+    assertThat(unprivileged("doctor", readOnlyConfiguration("data")).ok())
+        .contains("the keys in " + folder.resolve("data-keys") + " are private");
+  }
+
+  @Test
+  void noPlaceForTheKeys() throws Exception {
+    Unprivileged.makeReadOnly(Files.createDirectories(folder.resolve("root/data")).getParent());
+    assertThat(unprivileged("server", readOnlyConfiguration("root/data")).failed())
+        .hasLineCount(1)
+        .contains("cannot write", "Set securekeeper.keyDir");
+    assertThat(folder.resolve("root/data")).isEmptyDirectory();
+  }
+
+  @Test
+  void reconfigurationWithAReadOnlyConfiguration() throws Exception {
+    Files.writeString(Files.createDirectory(folder.resolve("data")).resolve("myid"), "1");
+    Path zooCfg =
+        readOnlyConfiguration(
+            "data",
+            "initLimit=5\nsyncLimit=5\nreconfigEnabled=true\nstandaloneEnabled=false",
+            "server.1=127.0.0.1:%d:%d".formatted(port + 1, port + 2));
+    assertThat(unprivileged("server", zooCfg).failed()).contains("its folder must be writable");
+  }
+
+  @Test
+  void doctorAcceptsAVolumeOfThePodsGroupButNotOneOfEveryones() throws Exception {
+    Path volume = Files.createDirectory(folder.resolve("volume"));
+    Path zooCfg = readOnlyConfiguration("data", "securekeeper.keyDir=" + volume);
+    Files.setAttribute(volume, "unix:mode", 02775);
+    assertThat(securekeeper("doctor", zooCfg).ok()).contains("is shared with the group");
+    Files.setAttribute(volume, "unix:mode", 02777);
+    assertThat(securekeeper("doctor", zooCfg).failed()).contains("a folder inside it");
   }
 
   @Test

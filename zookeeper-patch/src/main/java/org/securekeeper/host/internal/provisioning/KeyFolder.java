@@ -21,6 +21,9 @@ import org.securekeeper.protocol.internal.messages.Offer;
  * hardware, the machine key.
  */
 public final class KeyFolder {
+  private static final String SEALED = "keys.sealed";
+  private static final String MACHINE_KEY = "virtual-machine.key";
+
   private final Path folder;
   private final Images images;
   private final @Nullable MachineKey machineKey;
@@ -30,13 +33,17 @@ public final class KeyFolder {
   public KeyFolder(Path folder, Images images) throws IOException {
     this.folder = folder;
     this.images = images;
-    machineKey =
-        images.isHardware() ? null : new MachineKey(images, folder.resolve("virtual-machine.key"));
+    machineKey = images.isHardware() ? null : new MachineKey(images, folder.resolve(MACHINE_KEY));
     deposit = Files.exists(depositFile()) ? Files.readAllBytes(depositFile()) : new byte[0];
   }
 
+  /** Whether a replica has stored any key in {@code folder}. */
+  public static boolean hasKeys(Path folder) {
+    return Files.exists(folder.resolve(SEALED)) || Files.exists(folder.resolve(MACHINE_KEY));
+  }
+
   public Path sealedFile() {
-    return folder.resolve("keys.sealed");
+    return folder.resolve(SEALED);
   }
 
   private Path depositFile() {

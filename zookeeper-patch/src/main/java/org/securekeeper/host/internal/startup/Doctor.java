@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -44,6 +42,11 @@ public final class Doctor {
 
   private static final List<String> CPU_FLAGS =
       List.of("aes", "pclmulqdq", "avx2", "bmi2", "movbe");
+
+  // Bits of a file's mode.
+  private static final int SET_GROUP = 02000;
+  private static final int GROUP_AND_OTHERS = 077;
+  private static final int OTHERS_WRITE = 02;
 
   private final Consumer<Finding> findings;
   private boolean failed;
@@ -102,6 +105,7 @@ public final class Doctor {
 
   private String settings(Path config) throws IOException {
     file = ServerFile.read(config);
+    file.warnings().forEach(warning -> say(Verdict.WARNING, "settings", warning));
     Preflight checks = new Preflight(file);
     checks
         .unusedSettings()
@@ -186,25 +190,32 @@ public final class Doctor {
         : "bundle " + keys.manifest().serial() + " unseals";
   }
 
-  private static String permissions(Preflight checks) throws IOException {
-    Path keyDir = checks.settings().keyDir();
-    List<Path> written = new ArrayList<>(checks.dataFolders());
-    written.add(keyDir);
-    for (Path folder : written) {
-      Path existing = folder.toAbsolutePath();
-      while (existing != null && !Files.exists(existing)) {
-        existing = existing.getParent();
-      }
-      if (existing == null || !Files.isDirectory(existing) || !Files.isWritable(existing)) {
+  private String permissions(Preflight checks) throws IOException {
+    for (Path folder : checks.dataFolders()) {
+      if (!KeyDirectory.canWrite(folder)) {
         throw new MachineException(
             "This user cannot write " + folder + ". Make that folder, and chown it to this user.");
       }
     }
-    if (Files.exists(keyDir)
-        && !PosixFilePermissions.toString(Files.getPosixFilePermissions(keyDir))
-            .endsWith("------")) {
-      throw new MachineException("Other users can enter " + keyDir + ". Run chmod 700 on it.");
+    Path keyDir = checks.settings().keyDir();
+    if (!KeyDirectory.canWrite(keyDir)) {
+      throw KeyDirectory.notWritable(keyDir);
     }
-    return "the folders are writable, and the keys are private";
+    int mode = Files.exists(keyDir) ? (int) Files.getAttribute(keyDir, "unix:mode") : 0;
+    if ((mode & GROUP_AND_OTHERS) == 0) {
+      return "the folders are writable, and the keys in " + keyDir + " are private";
+    }
+    // Kubernetes leaves a volume like this for a pod's fsGroup, and the pod cannot change it.
+    if ((mode & (SET_GROUP | OTHERS_WRITE)) == SET_GROUP) {
+      say(
+          Verdict.WARNING,
+          "permissions",
+          "%s is shared with the group %s. Let no other user be in that group."
+              .formatted(keyDir, Files.getAttribute(keyDir, "unix:gid")));
+      return "the folders are writable";
+    }
+    throw new MachineException(
+        "Other users can enter %s. Run chmod 700 on it; or, if it is the root of a volume, set securekeeper.keyDir to a folder inside it."
+            .formatted(keyDir));
   }
 }

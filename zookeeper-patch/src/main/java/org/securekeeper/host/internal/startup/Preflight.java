@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -37,7 +38,7 @@ public final class Preflight {
   /** Checks the settings and the data folders. {@code file} is null for an embedded ZooKeeper. */
   public Preflight(@Nullable ServerFile file) throws IOException {
     this.file = file;
-    settings = Settings.from(System.getProperties(), file == null ? null : file.path());
+    settings = Settings.withKeysByDefaultIn(defaultKeyDir(file), System.getProperties());
     Authentication.digestAlgorithm();
     for (Path folder : file == null ? List.<Path>of() : file.dataFolders()) {
       Ownership found = DataFolder.ownership(folder).orElse(data);
@@ -49,6 +50,15 @@ public final class Preflight {
       }
       data = found;
     }
+  }
+
+  private static @Nullable Path defaultKeyDir(@Nullable ServerFile file) throws IOException {
+    if (file == null) {
+      return null;
+    }
+    return file.dataFolders().isEmpty()
+        ? KeyDirectory.besideConfiguration(file.path())
+        : KeyDirectory.byDefault(file.path(), file.dataFolders().get(0));
   }
 
   private boolean isWanted(Ownership ownership) {
@@ -89,7 +99,10 @@ public final class Preflight {
 
   /** What the operator should mend, though the replica can start. */
   public List<String> warnings() {
-    return unusedSettings().stream().map(name -> name + " has no effect: " + WHY_UNUSED).toList();
+    return Stream.concat(
+            file == null ? Stream.empty() : file.warnings().stream(),
+            unusedSettings().stream().map(name -> name + " has no effect: " + WHY_UNUSED))
+        .toList();
   }
 
   /** Stock's TLS settings that are set and no longer apply. */
@@ -102,7 +115,14 @@ public final class Preflight {
   }
 
   public Images images() throws IOException {
-    Images images = Images.in(NativeFiles.locate(settings));
+    Images images;
+    try {
+      images = Images.in(NativeFiles.locate(settings));
+    } catch (FileSystemException e) { // the server jar alone unpacks them into keyDir
+      throw KeyDirectory.canWrite(settings.keyDir())
+          ? e
+          : KeyDirectory.notWritable(settings.keyDir());
+    }
     for (Path folder : dataFolders()) {
       requireKeysOutside(folder, images);
     }
@@ -126,11 +146,15 @@ public final class Preflight {
    */
   public Deployment.Start deployment(
       KeyFolder folder, EnclaveFactory enclaves, Consumer<String> warning) throws IOException {
+    boolean writable = KeyDirectory.canWrite(settings.keyDir());
     String problem;
     try {
       SealedKeys keys = folder.read(enclaves).orElse(null);
       Ownership theirs = keys == null ? null : keys.manifest().ownership();
       if (theirs != null && isWanted(theirs) && (data == null || data.equals(theirs))) {
+        if (!writable) {
+          warning.accept(KeyDirectory.notWritable(settings.keyDir()).getMessage());
+        }
         return new Deployment.Start(theirs.deployment(), folder, data, keys);
       }
       problem = theirs == null ? "the file does not exist" : "they belong to " + theirs;
@@ -145,6 +169,9 @@ public final class Preflight {
       throw new BadInputException(
           message
               + " To wait for the owner's keys, add to zoo.cfg the securekeeper.deployment line that securekeeper init printed.");
+    }
+    if (!writable) {
+      throw KeyDirectory.notWritable(settings.keyDir());
     }
     warning.accept(message);
     return new Deployment.Start(id, folder, data, null);

@@ -17,26 +17,39 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.MachineException;
 
-/** What a zoo.cfg says of folders and ports, as ZooKeeper's own parser reads it. */
+/**
+ * What a zoo.cfg says of folders and ports, as ZooKeeper's own parser reads it.
+ *
+ * @param dataFolders dataDir, then dataLogDir
+ * @param warnings about lines that should be mended, though the replica can start
+ */
 public record ServerFile(
     Path path,
     List<Path> dataFolders,
     List<InetSocketAddress> clientAddresses,
-    List<InetSocketAddress> otherAddresses) {
+    List<InetSocketAddress> otherAddresses,
+    List<String> warnings) {
+  public ServerFile(
+      Path path,
+      List<Path> dataFolders,
+      List<InetSocketAddress> clientAddresses,
+      List<InetSocketAddress> otherAddresses) {
+    this(path, dataFolders, clientAddresses, otherAddresses, List.of());
+  }
 
   /** Like ZooKeeper, this turns every other line into a system property. */
   public static ServerFile read(Path path) throws IOException {
     if (!Files.isRegularFile(path)) {
       throw new BadInputException("There is no configuration file " + path + ".");
     }
-    requireNoByteOrderMark(path);
+    ZooCfg text = new ZooCfg(path, System.getProperties());
     QuorumPeerConfig config = new QuorumPeerConfig();
     try {
       config.parse(path.toString());
     } catch (QuorumPeerConfig.ConfigException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      throw new BadInputException(path + ": " + cause.getMessage(), e);
+      throw new BadInputException(explain(e, path, text.lines()), e);
     }
+    text.correctProperties();
     List<InetSocketAddress> clients =
         Stream.of(config.getClientPortAddress(), config.getSecureClientPortAddress())
             .filter(Objects::nonNull)
@@ -45,14 +58,46 @@ public record ServerFile(
       throw new BadInputException(path + " sets neither clientPort nor secureClientPort.");
     }
     List<Path> folders = List.of(config.getDataDir().toPath(), config.getDataLogDir().toPath());
-    return new ServerFile(path, folders, clients, otherAddresses(config));
+    return new ServerFile(path, folders, clients, otherAddresses(config), text.warnings());
   }
 
-  /** ZooKeeper would take the mark as part of the first name, and silently drop that setting. */
-  private static void requireNoByteOrderMark(Path path) throws IOException {
-    String text = new String(Files.readAllBytes(path), UTF_8);
-    if (text.indexOf('\0') >= 0 || text.matches("(?s)\uFEFF[^#\\r\\n].*")) {
-      throw new BadInputException(path + " must be saved as UTF-8 without a byte order mark.");
+  /** ZooKeeper's own messages name neither the line nor, as a rule, the setting. */
+  private static String explain(Exception failure, Path path, List<ConfigLine> lines) {
+    String cause =
+        String.valueOf(Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
+    if (cause.startsWith(path + ".bak")) {
+      return "With reconfigEnabled, ZooKeeper rewrites %s, so its folder must be writable. Start from a copy in a lasting folder."
+          .formatted(path);
+    }
+    for (ConfigLine line : lines) {
+      String name = line.read().name();
+      String value = line.read().value();
+      if (name.startsWith("server.") && !isServer(name, value)) {
+        return line.say(
+            path,
+            "A replica's line must be server.NUMBER=HOST:PORT:PORT[:observer][;[HOST:]PORT].");
+      }
+      if (name.startsWith("server.") && line.padded() && !isServer(name, value + " ")) {
+        return line.say(
+            path, "ZooKeeper takes the space at the end as part of the port. Remove it.");
+      }
+      if (name.matches("group\\..*|weight\\..*")
+          && !(name + ":" + value).matches("\\w+\\.\\d+(:\\d+)+")) {
+        return line.say(path, name + " must have whole numbers, with colons between them.");
+      }
+      if (name.matches("peerType|dynamicConfigFile|.*PortAddress") && cause.contains(value)) {
+        return line.say(path, name + ": " + cause);
+      }
+    }
+    return path + ": " + cause;
+  }
+
+  private static boolean isServer(String name, String value) {
+    try {
+      return new QuorumServer(Long.parseLong(name.substring("server.".length())), value).addr
+          != null;
+    } catch (QuorumPeerConfig.ConfigException | IllegalArgumentException e) {
+      return false;
     }
   }
 

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.PoolLimits;
 import org.securekeeper.protocol.internal.Spelling;
 import org.securekeeper.protocol.internal.failure.BadInputException;
-import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /**
  * The {@code securekeeper.*} lines of zoo.cfg. ZooKeeper makes each a system property with {@code
@@ -28,7 +27,7 @@ public record Settings(
     int probePort,
     @Nullable String probePortAddress) {
   private static final String PREFIX = "zookeeper.securekeeper.";
-  private static final List<String> NAMES =
+  static final List<String> NAMES =
       List.of(
           "deployment",
           "keyDir",
@@ -41,6 +40,12 @@ public record Settings(
           "probePortAddress");
 
   public static Settings from(Properties properties, @Nullable Path zooCfg) throws IOException {
+    return withKeysByDefaultIn(
+        zooCfg == null ? null : KeyDirectory.besideConfiguration(zooCfg), properties);
+  }
+
+  static Settings withKeysByDefaultIn(@Nullable Path keyDir, Properties properties)
+      throws IOException {
     Map<String, String> given = new HashMap<>();
     for (String key : properties.stringPropertyNames()) {
       if (key.toLowerCase(Locale.ROOT).startsWith(PREFIX)) {
@@ -61,7 +66,7 @@ public record Settings(
     String nativeDir = given.get("nativeDir");
     return new Settings(
         deployment == null ? null : deployment.toLowerCase(Locale.ROOT),
-        keyDir(given.get("keyDir"), zooCfg),
+        keyDir(given.get("keyDir"), keyDir),
         nativeDir == null ? null : Path.of(nativeDir),
         new PoolLimits(
             number(given, "clientsPerEnclave", 1, 1, 1024),
@@ -72,15 +77,15 @@ public record Settings(
         given.get("probePortAddress"));
   }
 
-  private static Path keyDir(@Nullable String given, @Nullable Path zooCfg) throws IOException {
+  private static Path keyDir(@Nullable String given, @Nullable Path otherwise) throws IOException {
     if (given != null) {
       return Path.of(given);
     }
-    if (zooCfg == null) {
+    if (otherwise == null) {
       throw new BadInputException(
           "Without a zoo.cfg, set the system property " + PREFIX + "keyDir.");
     }
-    return SafeFiles.parent(zooCfg).resolve("keys");
+    return otherwise;
   }
 
   private static int number(Map<String, String> given, String name, int otherwise, int min, int max)
