@@ -52,7 +52,8 @@ echo "$class_path" | tr : '\n' | grep -v -e "/zookeeper-$version.jar" \
 cp cli/target/securekeeper-cli-*.jar dist/lib
 jar --update --file dist/lib/securekeeper-cli-*.jar -C owner/target/classes .
 mkdir -p dist/share dist/licences
-cp packaging/* dist/share
+rm -rf dist/share/kubernetes
+cp -R packaging/* dist/share
 cp LICENSE NOTICE dist
 cp build/deps/mbedtls/LICENSE dist/licences/mbedtls.txt
 cp build/deps/ipp/LICENSE.txt dist/licences/ipp-crypto.txt

@@ -1,6 +1,7 @@
 # Linters on all code, and type checks on source.
 
-.PHONY: lint lint-c lint-trusted-c lint-other-c lint-java lint-scripts lint-go format
+.PHONY: lint lint-c lint-trusted-c lint-other-c lint-java lint-scripts lint-go lint-containers \
+  lint-kustomize format
 LINTERS := build/linters
 linter = PYTHONPATH=$(LINTERS) $(LINTERS)/bin/$(1)
 files = $(shell git ls-files --cached --others --exclude-standard $(1))
@@ -10,7 +11,7 @@ PYTHON_FILES = $(call files,'*.py')
 $(LINTERS)/.fetched: scripts/requirements-lint.txt | tools
 	$(call pip_install)
 
-lint: lint-c lint-java lint-scripts lint-go
+lint: lint-c lint-java lint-scripts lint-go lint-containers
 
 # clang-tidy reads the files of the platform that SGX_MODE names.
 lint-c: lint-trusted-c lint-other-c
@@ -42,6 +43,23 @@ lint-scripts: $(LINTERS)/.fetched
 lint-go:
 	test -z "$$(gofmt -l $(call files,'*.go'))"
 	for module in $(dir $(call files,'*/go.mod')); do (cd $$module && go vet .) || exit; done
+
+# The oldest release of Kubernetes that the manifests are meant for.
+validate = $(call linter,kubernetes-validate) --strict --quiet --kubernetes-version 1.30
+MANIFESTS := packaging/kubernetes
+
+lint-containers: $(LINTERS)/.fetched
+	$(call linter,hadolint) packaging/Containerfile
+	$(validate) $(MANIFESTS)/replicas.yaml $(MANIFESTS)/network.yaml $(MANIFESTS)/provisioner/provisioner.yaml
+
+# The same for what kustomize makes of them. Not in `lint`, since kustomize takes a minute to compile.
+lint-kustomize: $(LINTERS)/.fetched
+	for folder in $(MANIFESTS) $(MANIFESTS)/provisioner; do \
+	  go run sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 build $$folder >build/kustomized.yaml && \
+	  $(validate) build/kustomized.yaml || exit; done
+
+# The Makefile's own rule sees only the top of packaging/.
+dist/bin/securekeeper: $(shell find $(MANIFESTS) -type f)
 
 format: $(LINTERS)/.fetched
 	$(call linter,clang-format) -i $(C_FILES)
