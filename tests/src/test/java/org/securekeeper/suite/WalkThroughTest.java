@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
@@ -16,21 +16,22 @@ import java.util.stream.Stream;
 import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Ports;
 import org.securekeeper.kit.Product;
 
 /**
- * Runs the commands of docs/production.md, from the tarball, with three loopback addresses as
- * hosts.
+ * Runs the commands of docs/production.md, from the tarball, with four loopback addresses as hosts.
  */
 class WalkThroughTest {
   private static final Pattern BLOCK = Pattern.compile("(?s)```sh\n# On ([^\n]*)\n(.*?)```");
+  private static final String IN_TURN = "each host in turn, the new one first";
 
   @TempDir Path folder;
   private final int port = Ports.block();
-  private final List<Process> servers = new ArrayList<>();
+  private final Map<Integer, Process> servers = new HashMap<>();
 
   private ProcessBuilder shell(String machine, int id, String script) throws IOException {
     Path home = Files.createDirectories(folder.resolve(machine));
@@ -38,6 +39,7 @@ class WalkThroughTest {
     Map<String, String> environment = shell.environment();
     environment.put("PATH", home.resolve("securekeeper/bin") + ":" + environment.get("PATH"));
     environment.put("SECUREKEEPER_PASSPHRASE", "for this test");
+    environment.put("ZK4", "127.0.0.4");
     environment.putAll(
         Map.of(
             "ZK1",
@@ -63,6 +65,27 @@ class WalkThroughTest {
     return shell;
   }
 
+  private static List<Integer> hosts(String where) {
+    return switch (where) {
+      case "the owner's machine" -> List.of();
+      case "one host" -> List.of(1);
+      case "each host" -> List.of(1, 2, 3);
+      case "the new host" -> List.of(4);
+      case "every machine", IN_TURN -> List.of(4, 1, 2, 3);
+      default -> throw new AssertionError("no such machine: " + where);
+    };
+  }
+
+  private Product.Result status() throws Exception {
+    return Build.TODAY.runBriefly("status", "--owner", folder.resolve("owner/owner"));
+  }
+
+  private void stop(int id) {
+    if (servers.containsKey(id)) {
+      Product.stop(servers.remove(id).toHandle());
+    }
+  }
+
   @Test
   void everyCommandWorks() throws Exception {
     try (Stream<Path> built = Files.list(Product.ROOT.resolve("build"))) {
@@ -82,23 +105,32 @@ class WalkThroughTest {
         if (where.contains("owner") || where.contains("every machine")) {
           output.append(Product.run(shell("owner", 0, block.group(2))).ok());
         }
-        for (int id = 1;
-            id <= (where.contains("one host") ? 1 : where.contains("owner") ? 0 : 3);
-            id++) {
+        for (int id : hosts(where)) {
           ProcessBuilder shell = shell("host-" + id, id, block.group(2));
           if (block.group(2).contains("securekeeper server")) {
-            servers.add(Product.start(shell, folder.resolve("server-" + id + ".log")));
+            stop(id);
+            servers.put(id, Product.start(shell, folder.resolve("server-" + id + ".log")));
           } else {
             output.append(Product.run(shell).ok());
           }
+          if (where.equals(IN_TURN)) {
+            Product.await().until(() -> status().code() == 0);
+          }
         }
       }
+      assertThat(status().ok()).contains("127.0.0.4").doesNotContain("observer");
+      stop(1);
+      stop(4); // two of the first three would be a quorum, had the fourth no vote
+      Product.await().untilAsserted(() -> assertThat(status().output()).doesNotContain(" ready "));
     } finally {
-      servers.forEach(server -> Product.stop(server.toHandle()));
+      servers.values().forEach(server -> Product.stop(server.toHandle()));
     }
-    assertThat(output).contains("leader", "follower", "\nhunter2\n", ": 0 damaged", "myid 1");
+    assertThat(output)
+        .contains("leader", "follower", ": 0 damaged", "myid 1")
+        .containsSubsequence("\nhunter2\n", "observer", "\nhunter2\n");
     assertThat(folder.resolve("owner/securekeeper/share").toFile().list())
-        .contains("zoo.cfg", "securekeeper.service", "securekeeper.bash");
+        .contains("zoo.cfg", "securekeeper.service", "securekeeper.bash", "Containerfile");
+    assertThat(folder.resolve("owner/securekeeper/share/kubernetes/replicas.yaml")).exists();
   }
 
   @Test
