@@ -4,8 +4,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.offline.Backup;
+import org.securekeeper.owner.internal.offline.Excerpt;
 import org.securekeeper.owner.internal.offline.SourceFolder;
+import org.securekeeper.owner.internal.offline.StockReplica;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.files.DataFolder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,8 +28,39 @@ final class BackupCommand implements Callable<Integer> {
       description = "A new or empty folder.")
   Path target;
 
+  @Option(
+      names = "--since",
+      paramLabel = "BASE",
+      description =
+          "For a migration: write an excerpt, in plaintext, of what a stock ZooKeeper has logged since that base. --from names its zoo.cfg, and --to a file.")
+  @Nullable Path base;
+
+  private int writeExcerpt(Path base) throws IOException {
+    if (source.logFolder != null) {
+      throw new BadInputException("--since takes the dataLogDir from zoo.cfg, not --from-log.");
+    }
+    Excerpt excerpt =
+        new StockReplica(source.folder, Terminal.PROGRESS).excerpt(DataFolder.requireBase(base));
+    excerpt.write(target);
+    System.out.printf(
+        "Wrote an excerpt of %,d transactions of replica %d in %s.%n",
+        excerpt.size(), excerpt.membership().id(), target);
+    if (!excerpt.flaw().isEmpty()) {
+      System.err.println(
+          "warning: the tail cannot come from this replica: " + excerpt.flaw() + ".");
+    }
+    if (!excerpt.stopped()) {
+      System.err.println(
+          "warning: its client port is in use, so the excerpt is good only for import --dry-run.");
+    }
+    return 0;
+  }
+
   @Override
   public Integer call() throws IOException {
+    if (base != null) {
+      return writeExcerpt(base);
+    }
     SourceFolder replica = source.open();
     replica.requireUsableTarget(target);
     Backup backup = Backup.readRunning(replica);

@@ -1,14 +1,21 @@
 package org.securekeeper.cli;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.Keys;
 import org.securekeeper.owner.internal.offline.Migration;
 import org.securekeeper.owner.internal.offline.SourceFolder;
+import org.securekeeper.owner.internal.offline.TailImport;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The commands that rewrite a stopped replica's data folder as a new one. */
 abstract class MigrateCommand implements Callable<Integer> {
@@ -35,21 +42,82 @@ abstract class MigrateCommand implements Callable<Integer> {
 
   /** Runs or rehearses it, and returns whether it has written the folder. */
   boolean run(Migration migration, OwnerFolder owner) throws IOException {
-    if (target.dryRun) {
-      String summary = Terminal.summary(migration.rehearse());
-      System.out.println("Would write " + summary + ". Nothing was changed.");
-    } else {
-      String summary = Terminal.summary(migration.write(target.folder, owner));
-      System.out.println("Wrote and compared " + summary + " in " + target.folder + ".");
-    }
+    report(
+        Terminal.summary(
+            target.dryRun ? migration.rehearse() : migration.write(target.folder, owner)));
     return !target.dryRun;
+  }
+
+  void report(String summary) {
+    System.out.println(
+        target.dryRun
+            ? "Would write " + summary + ". Nothing was changed."
+            : "Wrote and compared " + summary + " in " + target.folder + ".");
   }
 
   @Command(name = "import", description = "Encrypt the data folder of a stock ZooKeeper.")
   static final class Import extends MigrateCommand {
+    @Option(
+        names = "--as-base",
+        description = "ZooKeeper still runs. Replicas load the result, and wait for its tail.")
+    boolean asBase;
+
+    @Option(
+        names = "--tail-of",
+        paramLabel = "BASE",
+        description =
+            "Encrypt only what came after that base. --from names a folder with the excerpts of 'backup --since', and --to a file.")
+    @Nullable Path base;
+
+    @Option(
+        names = "--wait",
+        description = "With --tail-of: get ready while ZooKeeper runs, and wait for the excerpts.")
+    boolean await;
+
+    @Override
+    public Integer call() throws IOException, GeneralSecurityException {
+      if (await && (base == null || target.dryRun)) {
+        throw new BadInputException("--wait needs --tail-of, and does not go with --dry-run.");
+      }
+      if (base == null) {
+        return super.call();
+      }
+      if (asBase || source.logFolder != null) {
+        throw new BadInputException("--tail-of goes with neither --as-base nor --from-log.");
+      }
+      importTail(base);
+      return 0;
+    }
+
+    private void importTail(Path base) throws IOException, GeneralSecurityException {
+      if (Files.exists(target.folder)) { // replicas must not get two different tails
+        throw new BadInputException(target.folder + " exists. Name a new file for the tail.");
+      }
+      TailImport job;
+      try (OwnerFolder owner = openOwner()) {
+        job = new TailImport(base, Keys.present(owner.state(), owner.secrets(options::passphrase)));
+      }
+      TailImport.Result result =
+          await
+              ? job.await(source.folder, Terminal.PROGRESS)
+              : job.from(source.folder, target.dryRun);
+      String summary =
+          "%,d transactions of replica %d up to zxid 0x%x"
+              .formatted(result.transactions(), result.replica(), result.tail().last());
+      if (!target.dryRun) {
+        result.tail().write(target.folder);
+      }
+      report(summary);
+    }
+
     @Override
     void migrate(SourceFolder folder, OwnerFolder owner, Secrets secrets) throws IOException {
-      run(Migration.importing(folder, owner.state(), secrets), owner);
+      Migration migration = Migration.importing(folder, owner.state(), secrets);
+      if (asBase && !target.dryRun) {
+        report("a base of " + Terminal.summary(migration.writeBase(target.folder)));
+      } else {
+        run(migration, owner);
+      }
     }
   }
 

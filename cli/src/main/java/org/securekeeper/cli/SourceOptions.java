@@ -1,5 +1,6 @@
 package org.securekeeper.cli;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.offline.SourceFolder;
@@ -11,7 +12,7 @@ final class SourceOptions {
       names = "--from",
       required = true,
       paramLabel = "DATADIR",
-      description = "The folder that has version-2.")
+      description = "The folder that has version-2, or version-2 itself.")
   Path folder;
 
   @Option(
@@ -20,7 +21,7 @@ final class SourceOptions {
       description = "Its dataLogDir, if that is another folder.")
   @Nullable Path logFolder;
 
-  SourceFolder open() {
+  SourceFolder open() throws IOException {
     return new SourceFolder(folder, logFolder, Terminal.PROGRESS);
   }
 }

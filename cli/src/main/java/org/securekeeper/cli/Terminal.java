@@ -15,6 +15,11 @@ final class Terminal {
         }
 
         @Override
+        public void note(String text) {
+          System.err.println(printable(text));
+        }
+
+        @Override
         public void advanced(String step, int nodes, int total) {
           System.err.printf("%s %,d of %,d nodes%n", step, nodes, total);
         }

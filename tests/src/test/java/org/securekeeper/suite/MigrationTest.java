@@ -24,6 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
@@ -42,13 +43,12 @@ import org.securekeeper.kit.Pki;
 import org.securekeeper.kit.Pki.Terms;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
-import org.securekeeper.kit.Server;
 import org.securekeeper.kit.Stock;
 import org.securekeeper.protocol.internal.files.DataFolder;
 
 /** Into SecureKeeper, under new keys, and back to stock, with real servers at each stage. */
 class MigrationTest {
-  private static final byte[] PASSWORD = "ann:secret".getBytes(UTF_8);
+  static final byte[] PASSWORD = "ann:secret".getBytes(UTF_8);
 
   @TempDir Path folder;
 
@@ -73,9 +73,9 @@ class MigrationTest {
   }
 
   /** All that a client can see, but for the bytes that a quota has counted. */
-  private static Map<String, String> view(Server server) throws Exception {
+  static Map<String, String> view(Callable<ZooKeeper> connector) throws Exception {
     Map<String, String> view = new TreeMap<>();
-    try (ZooKeeper zk = server.connect()) {
+    try (ZooKeeper zk = connector.call()) {
       zk.addAuthInfo("digest", PASSWORD);
       for (String path : ZKUtil.listSubTreeBFS(zk, "/")) {
         Stat stat = new Stat();
@@ -137,7 +137,7 @@ class MigrationTest {
                 "dataLogDir=" + logs));
     ZooKeeper planter = stock.connect();
     plantVariedTree(planter);
-    Map<String, String> expected = view(stock);
+    Map<String, String> expected = view(stock::connect);
     stock.close();
     tearLastEntry(logs);
     Path source = stock.host(1).resolve("data");
@@ -157,7 +157,7 @@ class MigrationTest {
     assertThat(List.of(files(source), files(logs))).isEqualTo(untouched);
 
     try (Ensemble ours = new Ensemble(folder.resolve("ours"), 1, options)) {
-      assertThat(view(ours)).isEqualTo(expected);
+      assertThat(view(ours::connect)).isEqualTo(expected);
       try (RawClient resumed = new RawClient(ours.credentials().sslContext(true), ours.port())) {
         assertThat(
                 resumed.connect(planter.getSessionId(), planter.getSessionPasswd()).getSessionId())
@@ -170,7 +170,7 @@ class MigrationTest {
             .isInstanceOf(KeeperException.QuotaExceededException.class);
       }
       assertThat(HostScan.find(ours, "canary-payload", "größe")).isEmpty();
-      expected = view(ours);
+      expected = view(ours::connect);
 
       // Once rekey has run, a replica that still has the old data refuses the new keys.
       String storedBefore = asOwner("path", "encrypt", "/queue").ok();
@@ -181,7 +181,7 @@ class MigrationTest {
       Files.move(data, folder.resolve("before rekey"));
       Files.move(folder.resolve("rekeyed"), data);
       ours.runDev();
-      assertThat(view(ours)).isEqualTo(expected);
+      assertThat(view(ours::connect)).isEqualTo(expected);
       assertThat(securekeeper("status", ours.address(1)).ok()).contains("1:retired,2:write");
       assertThat(asOwner("verify", "--from", folder.resolve("before rekey")).failed())
           .contains("--old-keys");
@@ -195,7 +195,7 @@ class MigrationTest {
         new Stock(
             folder.resolve("again"),
             Options.of("extendedTypesEnabled=true", "dataDir=" + folder.resolve("exported")))) {
-      assertThat(view(again)).isEqualTo(expected);
+      assertThat(view(again::connect)).isEqualTo(expected);
     }
 
     String oldCa = Files.readString(folder.resolve("ours/owner/server-ca.pem"));
@@ -226,8 +226,9 @@ class MigrationTest {
       zk.delete("/zookeeper/securekeeper", -1);
 
       Files.createSymbolicLink(source.resolve("myid"), folder.resolve("ours/owner/secrets.json"));
-      assertThat(asOwner("import", "--from", source, "--to", out.resolve("data")).failed())
-          .contains("myid must be a plain file");
+      assertThat(asOwner("import", "--from", source, "--to", folder.resolve("linked")).ok())
+          .contains("ignoring " + source.resolve("myid"));
+      assertThat(folder.resolve("linked/myid")).doesNotExist();
       Files.delete(source.resolve("myid"));
 
       // A limit on the size of files fails the write as a full disk would.

@@ -37,7 +37,7 @@ public record Backup(
   private static Database load(SourceFolder source, int attempts) throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
-        return source.load();
+        return source.loadCiphertext();
       } catch (IOException e) {
         if (attempt == attempts) {
           throw e;

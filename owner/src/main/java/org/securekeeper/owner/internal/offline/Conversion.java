@@ -1,7 +1,5 @@
 package org.securekeeper.owner.internal.offline;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -19,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.state.BehindException;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.failure.MachineException;
 import org.securekeeper.protocol.internal.files.DataFolder;
 import org.securekeeper.protocol.internal.files.SafeFiles;
@@ -63,11 +62,8 @@ public final class Conversion {
     try (FileChannel written = FileChannel.open(snapshot, StandardOpenOption.WRITE)) {
       written.force(true);
     }
-    byte[] epochText =
-        String.valueOf(Math.max(epoch, ZxidUtils.getEpochFromZxid(zxid))).getBytes(US_ASCII);
-    SafeFiles.write(versioned.resolve("currentEpoch"), epochText);
-    SafeFiles.write(versioned.resolve("acceptedEpoch"), epochText);
-    SafeFiles.write(folder.resolve(Database.COMPLETE), new byte[0]);
+    DataFolder.writeEpochs(folder, Math.max(epoch, ZxidUtils.getEpochFromZxid(zxid)));
+    SafeFiles.write(folder.resolve(DataFolder.COMPLETE), new byte[0]);
 
     done = 0;
     if (!SnapshotFile.read(versioned, this::compare).equals(source.sessions())
@@ -78,7 +74,14 @@ public final class Conversion {
   }
 
   private List<ACL> translatedAcl(String path, DataNode node) throws IOException {
-    List<ACL> stored = source.tree().getACL(node);
+    List<ACL> stored;
+    try {
+      stored = source.tree().getACL(node);
+    } catch (RuntimeException e) { // which is all that ZooKeeper throws here
+      throw new DamagedFileException(
+          "The snapshot lacks an ACL that no log supplies. Copy the folder again, the logs last.",
+          e);
+    }
     if (!acls.containsKey(stored)) {
       try {
         acls.put(stored, to.acl(true, from.acl(false, stored)));
@@ -120,10 +123,14 @@ public final class Conversion {
         from == Codec.NONE
             ? "Change or delete it in ZooKeeper first."
             : "securekeeper verify lists all damaged nodes, and securekeeper repair sets them aside.";
+    return new BadInputException("Cannot convert " + cause(path, cause) + ". " + remedy, cause);
+  }
+
+  /** Names a node, and why it cannot be translated. */
+  static String cause(String path, IOException failure) {
     String why =
-        path.startsWith("/zookeeper/securekeeper") ? "that name is reserved" : cause.getMessage();
-    return new BadInputException(
-        "Cannot convert " + (path.isEmpty() ? "/" : path) + ": " + why + ". " + remedy, cause);
+        path.startsWith("/zookeeper/securekeeper") ? "that name is reserved" : failure.getMessage();
+    return (path.isEmpty() ? "/" : path) + ": " + why;
   }
 
   private void compare(SnapshotFile.Node written) throws IOException {

@@ -8,19 +8,15 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.apache.zookeeper.server.DataNode;
 import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
-import org.apache.zookeeper.server.persistence.SnapStream;
 import org.apache.zookeeper.server.persistence.SnapshotInfo;
 import org.apache.zookeeper.server.util.ZxidUtils;
 import org.apache.zookeeper.txn.TxnHeader;
-import org.securekeeper.protocol.internal.MaxBuffer;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.files.DataFolder;
-import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** The state that ZooKeeper would start from, loaded by ZooKeeper's own code. */
 public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
@@ -29,59 +25,28 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
     void visit(String path, DataNode node) throws IOException;
   }
 
-  /** The file which says that a folder's only snapshot needs no log. */
-  static final String COMPLETE = "securekeeper.complete";
-
-  /** ZooKeeper's loader may write, so it gets a folder of links, and the source stays as it is. */
+  /** The source stays as it is. */
   public static Database load(Path dataDir, Path logDir) throws IOException {
-    MaxBuffer.raise();
     System.setProperty("zookeeper.snapshot.trust.empty", "true"); // 3.4 may have logs alone
-    List<Path> snapshots = DataFolder.files(dataDir, "snapshot");
-    List<Path> logs = DataFolder.files(logDir, "log");
-    if (snapshots.isEmpty() && logs.isEmpty()) {
-      throw new BadInputException(dataDir + " has no version-2 folder with snapshots or logs.");
-    }
-    if (logs.isEmpty() && dataDir.equals(logDir) && !isComplete(dataDir)) {
+    Layout data = Layout.of(dataDir);
+    View view = new View(data, Layout.of(logDir));
+    boolean complete =
+        Files.exists(data.home().resolve(DataFolder.COMPLETE)) && view.snapshots() == 1;
+    if (!view.hasLogs() && dataDir.equals(logDir) && !complete) {
+      view.requireNoStrayAfter(0);
       throw new BadInputException(
           dataDir
               + " has snapshots but no logs. Name its dataLogDir with --from-log; if there are none, name an empty folder.");
     }
-    if (!snapshots.isEmpty() && !anyIsWhole(snapshots)) {
+    List<Long> whole = view.wholeSnapshots();
+    if (view.snapshots() > 0 && whole.isEmpty()) {
       throw new DamagedFileException("Every snapshot in " + dataDir + " is damaged or cut short.");
     }
-    Path links = Files.createTempDirectory("securekeeper");
-    try {
-      Path versioned = Files.createDirectory(links.resolve("version-2"));
-      for (Path file : Stream.concat(snapshots.stream(), logs.stream()).toList()) {
-        Files.createSymbolicLink(
-            versioned.resolve(String.valueOf(file.getFileName())), file.toAbsolutePath());
-      }
-      return restore(links);
-    } catch (IOException | RuntimeException e) {
-      throw new DamagedFileException(
-          "Cannot load "
-              + dataDir
-              + ": "
-              + String.valueOf(e.getMessage()).replace(links.toString(), dataDir.toString()),
-          e);
-    } finally {
-      SafeFiles.deleteTree(links);
-    }
-  }
-
-  private static boolean anyIsWhole(List<Path> snapshots) throws IOException {
-    for (Path snapshot : snapshots) {
-      if (SnapStream.isValidSnapshot(snapshot.toFile())) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Whether these tools wrote the folder, and no server has added to it. */
-  private static boolean isComplete(Path dataDir) throws IOException {
-    return Files.exists(dataDir.resolve(COMPLETE))
-        && DataFolder.files(dataDir, "snapshot").size() == 1;
+    // ZooKeeper falls back on the snapshot before the newest, if that one fails its checksum.
+    long from = whole.isEmpty() ? 0 : whole.get(Math.max(0, whole.size() - 2));
+    Database database = view.read(from, Database::restore);
+    view.requireNoStrayAfter(database.zxid());
+    return database;
   }
 
   private static Database restore(Path folder) throws IOException {
@@ -110,11 +75,9 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
 
   /** ZooKeeper itself would start without a word, and without those transactions. */
   private static void requireNoGap(long before, boolean fromNothing, TxnHeader next) {
-    long epochs = ZxidUtils.getEpochFromZxid(next.getZxid()) - ZxidUtils.getEpochFromZxid(before);
-    boolean newEpoch = fromNothing ? epochs == 1 : epochs > 0; // elections can skip epochs
-    if (newEpoch ? ZxidUtils.getCounterFromZxid(next.getZxid()) > 1 : next.getZxid() > before + 1) {
-      throw new IllegalStateException(
-          "the logs lack the transactions between 0x%x and 0x%x".formatted(before, next.getZxid()));
+    if (Transaction.hasGap(before, next.getZxid())
+        || (fromNothing && ZxidUtils.getEpochFromZxid(next.getZxid()) > 1)) {
+      throw new IllegalStateException(Transaction.gap(before, next.getZxid()));
     }
   }
 

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,8 @@ import org.securekeeper.protocol.internal.failure.BadInputException;
 public final class Keys implements Codec {
   private static final int KEY_ID_AT = 4;
   private static final int PAYLOAD_OVERHEAD = 48;
+  private static final Pattern UNDER_QUOTA_NODE =
+      Pattern.compile("(?s)/zookeeper/quota(/.*)?/zookeeper_(limits|stats)/.*");
 
   private final KeyFields source;
   private final Cipher cipher;
@@ -52,7 +55,7 @@ public final class Keys implements Codec {
 
   @Override
   public String path(boolean encode, String path) throws IOException {
-    if (encode && path.matches("(?s)/zookeeper/quota(/.*)?/zookeeper_(limits|stats)/.*")) {
+    if (encode && UNDER_QUOTA_NODE.matcher(path).matches()) {
       throw new BadInputException("a quota's own nodes cannot have children");
     }
     return encode ? cipher.encryptPath(path) : cipher.decryptPath(path, false);

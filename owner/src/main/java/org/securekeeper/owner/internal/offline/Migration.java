@@ -2,11 +2,14 @@ package org.securekeeper.owner.internal.offline;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.files.Base;
 import org.securekeeper.protocol.internal.files.DataFolder;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
@@ -49,6 +52,33 @@ public record Migration(SourceFolder source, Codec from, Codec to, OwnerState ne
    * exists under keys that the owner has no record of.
    */
   public Database write(Path target, StateStore store) throws IOException {
+    return write(
+        target,
+        (folder, database) -> {
+          source.copyMyIdTo(folder);
+          store.save(next);
+        });
+  }
+
+  /**
+   * The same for an import from a replica that still runs. No replica serves the result before it
+   * has the tail. It gets no myid, since it is for all of them.
+   */
+  public Database writeBase(Path target) throws IOException {
+    return write(
+        target,
+        (folder, database) -> {
+          long zxid = database.zxid();
+          String id = HexFormat.of().formatHex(Crypto.random(16));
+          DataFolder.markBase(folder, new Base(id, zxid, History.read(source, zxid).timeOf(zxid)));
+        });
+  }
+
+  private interface LastStep {
+    void finish(Path folder, Database database) throws IOException;
+  }
+
+  private Database write(Path target, LastStep last) throws IOException {
     Database database = source.load();
     SafeFiles.createFolder(
         target,
@@ -56,8 +86,7 @@ public record Migration(SourceFolder source, Codec from, Codec to, OwnerState ne
           Ownership ownership = to instanceof Keys keys ? keys.ownership() : null;
           new Conversion(database, from, to, source.progress())
               .write(folder, ownership, database.zxid(), source.epoch());
-          source.copyMyIdTo(folder);
-          store.save(next);
+          last.finish(folder, database);
         });
     return database;
   }

@@ -52,7 +52,7 @@ public final class Repair {
   public Repair(SourceFolder source, Keys keys) throws IOException {
     this.source = source;
     this.keys = keys;
-    database = source.load();
+    database = source.loadCiphertext();
     tree = database.tree();
     List<Verification.Damage> damaged = new ArrayList<>();
     Verification.run(database, keys, damaged::add);

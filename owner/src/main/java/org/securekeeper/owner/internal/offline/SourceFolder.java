@@ -2,17 +2,15 @@ package org.securekeeper.owner.internal.offline;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
-import org.securekeeper.owner.TextFiles;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
-import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.failure.ForeignDataException;
 import org.securekeeper.protocol.internal.files.DataFolder;
 import org.securekeeper.protocol.internal.files.SafeFiles;
@@ -20,22 +18,98 @@ import org.securekeeper.protocol.internal.files.SafeFiles;
 /**
  * The data folder that an offline job reads, and never changes. It comes from a host, so nothing in
  * it is trusted.
- *
- * @param logFolder its dataLogDir, if that is another folder
  */
-public record SourceFolder(Path folder, @Nullable Path logFolder, Progress progress) {
+public final class SourceFolder {
+  private final Path named;
+  private final Path namedLog;
+  private final Layout data;
+  private final Layout log;
+  private final Progress progress;
+
+  /** {@code logFolder} is its dataLogDir, if that is another folder. */
+  public SourceFolder(Path folder, @Nullable Path logFolder, Progress progress) throws IOException {
+    named = folder;
+    namedLog = logFolder == null ? folder : logFolder;
+    data = Layout.of(named);
+    log = Layout.of(namedLog);
+    this.progress = progress;
+  }
+
+  /** The dataDir, also if the user has named its version-2. */
+  public Path folder() {
+    return data.home();
+  }
+
+  Progress progress() {
+    return progress;
+  }
+
   public Database load() throws IOException {
-    if (logFolder != null && !Files.isDirectory(logFolder)) {
-      throw new BadInputException("There is no folder " + logFolder + ".");
+    requireLogFolder();
+    for (Path link : outwardLinks()) {
+      requireNoExport(link);
+      progress.note("following the link " + link + " to " + link.toRealPath());
     }
-    progress.loading(folder);
-    return Database.load(folder, logFolder == null ? folder : logFolder);
+    progress.loading(named);
+    return Database.load(named, namedLog);
+  }
+
+  /** What export has decrypted is the owner's, and no host's link may bring it into a job. */
+  private static void requireNoExport(Path link) throws IOException {
+    Path real = link.toRealPath();
+    Path home = Layout.of(Files.isDirectory(real) ? real : SafeFiles.parent(real)).home();
+    if (Files.exists(home.resolve(DataFolder.COMPLETE)) && !DataFolder.isMarked(home)) {
+      throw new ForeignDataException(
+          "%s is a link into %s, which export wrote. If you mean that folder, name it with --from."
+              .formatted(link, home));
+    }
+  }
+
+  /**
+   * For a job that copies nodes as they are, for hosts to read. A host's link could lead it to
+   * plaintext that the owner has, so what comes by way of a link must look encrypted.
+   */
+  Database loadCiphertext() throws IOException {
+    Database database = load();
+    List<Path> links = outwardLinks();
+    if (!links.isEmpty()) {
+      database.walk(
+          (path, node) -> {
+            if (!Ciphertext.resembles(path, node)) {
+              throw new ForeignDataException(
+                  "%s is a link out of the folder, and not all the data is encrypted. If it leads where it should, copy the folder with cp -RL."
+                      .formatted(links.get(0)));
+            }
+          });
+    }
+    return database;
+  }
+
+  View view() throws IOException {
+    requireLogFolder();
+    return new View(data, log);
+  }
+
+  private void requireLogFolder() throws IOException {
+    if (!Files.isDirectory(namedLog)) {
+      throw new BadInputException("There is no folder " + namedLog + ".");
+    }
+    if (!log.equals(data) && !log.mayBeLogFolder()) {
+      throw new BadInputException(
+          namedLog + " has neither version-2 nor transaction logs. Name zoo.cfg's dataLogDir.");
+    }
+  }
+
+  private List<Path> outwardLinks() throws IOException {
+    return Stream.concat(data.outwardLinks().stream(), log.outwardLinks().stream())
+        .distinct()
+        .toList();
   }
 
   /** Refuses a folder to write to that is in use, or lies inside this one. */
   public void requireUsableTarget(Path target) throws IOException {
     SafeFiles.requireEmpty(target);
-    for (Path source : logFolder == null ? List.of(folder) : List.of(folder, logFolder)) {
+    for (Path source : List.of(named, data.files(), namedLog, log.files())) {
       if (SafeFiles.liesIn(target, source)) {
         throw new BadInputException(target + " lies inside the source. Name a folder outside it.");
       }
@@ -48,6 +122,7 @@ public record SourceFolder(Path folder, @Nullable Path logFolder, Progress progr
    * @param retiredToo whether to accept data from before a rekey
    */
   public Keys keys(OwnerState state, Secrets secrets, boolean retiredToo) throws IOException {
+    Path folder = folder();
     Ownership found = DataFolder.requireEncrypted(folder);
     Ownership present = state.ownership(state.keys().keySet());
     if (!found.deployment().equals(present.deployment())
@@ -65,27 +140,18 @@ public record SourceFolder(Path folder, @Nullable Path logFolder, Progress progr
 
   /** The highest epoch that this replica has promised to follow, or 0. */
   long epoch() throws IOException {
-    return number("version-2/acceptedEpoch").orElse(0);
+    return Layout.number(data.files().resolve("acceptedEpoch"), progress).orElse(0);
+  }
+
+  /** The epoch of the last leader that this replica has caught up with, or 0. */
+  long currentEpoch() throws IOException {
+    return Layout.number(data.files().resolve("currentEpoch"), progress).orElse(0);
   }
 
   void copyMyIdTo(Path target) throws IOException {
-    OptionalLong id = number("myid");
+    OptionalLong id = Layout.number(folder().resolve("myid"), progress);
     if (id.isPresent()) {
       DataFolder.writeMyId(target, id.getAsLong());
     }
-  }
-
-  /** It follows no link, since a host's link could name any file of the owner's. */
-  private OptionalLong number(String name) throws IOException {
-    Path file = folder.resolve(name);
-    if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-      return OptionalLong.empty();
-    }
-    String text =
-        Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) ? TextFiles.read(file).strip() : "";
-    if (!text.matches("\\d{1,10}")) {
-      throw new DamagedFileException(file + " must be a plain file that holds a number.");
-    }
-    return OptionalLong.of(Long.parseLong(text));
   }
 }

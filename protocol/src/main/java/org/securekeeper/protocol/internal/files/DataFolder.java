@@ -11,14 +11,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.securekeeper.protocol.internal.Ownership;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.failure.ForeignDataException;
 
 /** The mark that says whose ciphertext a dataDir or dataLogDir holds, and in which format. */
 public final class DataFolder {
+  /** The file which says that a folder's only snapshot needs no log. */
+  public static final String COMPLETE = "securekeeper.complete";
+
   private static final String MARK = "securekeeper.format";
   private static final Pattern CONTENT =
-      Pattern.compile("format=1\\s+deployment=([0-9a-f]{64})\\s+keys=(\\d{1,9})\\s*");
+      Pattern.compile(
+          "format=1\\s+deployment=([0-9a-f]{64})\\s+keys=(\\d{1,9})\\s*"
+              + "(?:base=([0-9a-f]{32})\\s+zxid=([0-9a-f]{1,16})\\s+time=(\\d{1,18})\\s*)?");
+  private static final int MARK_SIZE_MAX = 4096;
 
   private DataFolder() {}
 
@@ -40,13 +47,46 @@ public final class DataFolder {
       }
       return Optional.empty();
     }
-    Matcher content =
-        CONTENT.matcher(new String(Files.readAllBytes(folder.resolve(MARK)), US_ASCII));
+    Matcher mark = readMark(folder);
+    return Optional.of(new Ownership(mark.group(1), Integer.parseInt(mark.group(2))));
+  }
+
+  private static Matcher readMark(Path folder) throws IOException {
+    Path file = folder.resolve(MARK);
+    boolean small = Files.isRegularFile(file) && Files.size(file) <= MARK_SIZE_MAX;
+    Matcher content = CONTENT.matcher(small ? new String(Files.readAllBytes(file), US_ASCII) : "");
     if (!content.matches()) {
       throw new DamagedFileException(
-          folder.resolve(MARK) + " is damaged, or has a format that needs a newer release.");
+          file + " is damaged, or has a format that needs a newer release.");
     }
-    return Optional.of(new Ownership(content.group(1), Integer.parseInt(content.group(2))));
+    return content;
+  }
+
+  /** Present while the folder lacks its tail. It is part of the mark, so no copy can lose it. */
+  public static Optional<Base> base(Path folder) throws IOException {
+    Matcher mark = isMarked(folder) ? readMark(folder) : null;
+    return mark == null || mark.group(3) == null
+        ? Optional.empty()
+        : Optional.of(
+            new Base(
+                mark.group(3),
+                Long.parseUnsignedLong(mark.group(4), 16),
+                Long.parseLong(mark.group(5))));
+  }
+
+  public static Base requireBase(Path folder) throws IOException {
+    return base(folder)
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    folder + " is not a base. Name what securekeeper import --as-base wrote."));
+  }
+
+  private static void requireNoBase(Path folder) throws IOException {
+    if (base(folder).isPresent()) {
+      throw new BadInputException(
+          folder + " is the base of a migration. It is of no use until a replica has its tail.");
+    }
   }
 
   /** Whose the folder is, which must be a SecureKeeper data folder or a backup. */
@@ -54,19 +94,44 @@ public final class DataFolder {
     if (!isMarked(folder)) {
       throw new ForeignDataException(folder + " is not a SecureKeeper data folder or backup.");
     }
+    requireNoBase(folder);
     return ownership(folder).orElseThrow();
   }
 
-  /** Marks a folder without data as the owner's, and refuses any other's. */
+  /** Marks a folder without data as the owner's, and refuses any other's, and a base. */
   public static void claim(Path folder, Ownership owner) throws IOException {
+    requireNoBase(folder);
     Ownership found = ownership(folder).orElse(null);
     if (found == null) {
       Files.createDirectories(folder);
-      String mark =
-          "format=1\ndeployment=" + owner.deployment() + "\nkeys=" + owner.keySet() + "\n";
-      SafeFiles.write(folder.resolve(MARK), mark.getBytes(US_ASCII));
+      writeMark(folder, owner, "");
     } else if (!found.equals(owner)) {
       throw foreign(folder, found, owner);
+    }
+  }
+
+  /** Makes a folder that has been claimed a base. */
+  public static void markBase(Path folder, Base base) throws IOException {
+    String lines =
+        "base=" + base.id() + "\nzxid=" + Long.toHexString(base.zxid()) + "\ntime=" + base.time();
+    writeMark(folder, ownership(folder).orElseThrow(), lines + "\n");
+  }
+
+  /** Makes a base an ordinary data folder. */
+  public static void unmarkBase(Path folder) throws IOException {
+    writeMark(folder, ownership(folder).orElseThrow(), "");
+  }
+
+  private static void writeMark(Path folder, Ownership owner, String more) throws IOException {
+    String mark = "format=1\ndeployment=" + owner.deployment() + "\nkeys=" + owner.keySet() + "\n";
+    SafeFiles.write(folder.resolve(MARK), (mark + more).getBytes(US_ASCII));
+  }
+
+  /** Has the replica start as one that last followed a leader in {@code epoch}. */
+  public static void writeEpochs(Path dataDir, long epoch) throws IOException {
+    for (String name : List.of("acceptedEpoch", "currentEpoch")) {
+      SafeFiles.write(
+          dataDir.resolve("version-2").resolve(name), String.valueOf(epoch).getBytes(US_ASCII));
     }
   }
 

@@ -20,6 +20,9 @@ public final class SafeFiles {
     void fill(Path made) throws IOException;
   }
 
+  private static final String LOST_AND_FOUND = "lost+found";
+  private static final int LINKS_MAX = 40;
+
   private SafeFiles() {}
 
   public static void write(Path file, byte[] content) throws IOException {
@@ -38,17 +41,48 @@ public final class SafeFiles {
     }
   }
 
-  /** Makes {@code folder}, which must be absent or empty, with all its content or not at all. */
-  public static void createFolder(Path folder, Filler filler) throws IOException {
-    requireEmpty(folder);
-    Files.createDirectories(parent(folder));
-    Path temporary = Files.createTempDirectory(parent(folder), "." + folder.getFileName());
+  /**
+   * Makes {@code named}, which must be absent or empty, with all its content or not at all. If it
+   * is a link, the folder is made where that leads.
+   */
+  public static void createFolder(Path named, Filler filler) throws IOException {
+    requireEmpty(named);
+    Path folder = realPath(named);
+    boolean inPlace = cannotBeReplaced(folder);
+    Path beside = inPlace ? folder : Files.createDirectories(parent(folder));
+    Path temporary = Files.createTempDirectory(beside, "." + folder.getFileName());
     Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(temporary, true)));
     try {
       filler.fill(temporary);
-      rename(temporary, folder);
+      if (inPlace) {
+        moveUp(temporary);
+      } else {
+        rename(temporary, folder);
+      }
     } finally {
       abandon(temporary, false);
+    }
+  }
+
+  /** A mount point cannot, nor a folder that root has made for a service. */
+  private static boolean cannotBeReplaced(Path folder) throws IOException {
+    return Files.exists(folder)
+        && (Files.exists(folder.resolve(LOST_AND_FOUND))
+            || !Files.isWritable(parent(folder))
+            || !Files.getFileStore(folder).equals(Files.getFileStore(parent(folder))));
+  }
+
+  /**
+   * Folders go first, so that a crash leaves data without its mark, which no replica serves. The
+   * lock keeps Ctrl-C from coming in between.
+   */
+  private static synchronized void moveUp(Path temporary) throws IOException {
+    try (Stream<Path> entries = Files.list(temporary)) {
+      for (Path entry : entries.sorted(Comparator.comparing(Files::isRegularFile)).toList()) {
+        String mode = Files.isDirectory(entry) ? "rwx------" : "rw-------";
+        Files.setPosixFilePermissions(entry, PosixFilePermissions.fromString(mode));
+        rename(entry, temporary.resolveSibling(entry.getFileName()));
+      }
     }
   }
 
@@ -66,11 +100,12 @@ public final class SafeFiles {
     }
   }
 
+  /** A new file system counts as empty. */
   public static void requireEmpty(Path folder) throws IOException {
     if (Files.exists(folder)) {
       try (Stream<Path> entries =
           Files.isDirectory(folder) ? Files.list(folder) : Stream.of(folder)) {
-        if (entries.findAny().isPresent()) {
+        if (entries.anyMatch(entry -> !entry.equals(folder.resolve(LOST_AND_FOUND)))) {
           throw new BadInputException(folder + " is not an empty folder. Name a new one.");
         }
       }
@@ -120,11 +155,20 @@ public final class SafeFiles {
 
   /** With the links resolved, as far as it exists. */
   private static Path realPath(Path path) throws IOException {
-    Path absolute = path.toAbsolutePath();
+    return realPath(path.toAbsolutePath(), 0);
+  }
+
+  private static Path realPath(Path absolute, int deadLinks) throws IOException {
     Path parent = absolute.getParent();
-    return Files.exists(absolute) || parent == null
-        ? absolute.toRealPath()
-        : realPath(parent).resolve(absolute.getFileName()).normalize();
+    if (Files.exists(absolute) || parent == null) {
+      return absolute.toRealPath();
+    }
+    if (deadLinks == LINKS_MAX) {
+      throw new BadInputException(absolute + " leads in a circle of links.");
+    }
+    return Files.isSymbolicLink(absolute)
+        ? realPath(parent.resolve(Files.readSymbolicLink(absolute)), deadLinks + 1)
+        : realPath(parent, deadLinks).resolve(absolute.getFileName()).normalize();
   }
 
   public static Path parent(Path path) {

@@ -27,6 +27,27 @@ class DataFolderTest {
     assertThat(DataFolder.ownership(folder)).contains(new Ownership(DEPLOYMENT, 2));
   }
 
+  /** The golden mark of a base. */
+  @Test
+  void aBaseCanBeNeitherClaimedNorCopiedUntilItIsComplete() throws Exception {
+    Ownership owner = new Ownership(DEPLOYMENT, 1);
+    Base base = new Base("ab".repeat(16), 0x200000007L, 1_700_000_000_000L);
+    DataFolder.claim(folder, owner);
+    DataFolder.markBase(folder, base);
+    assertThat(folder.resolve("securekeeper.format"))
+        .hasContent(
+            "format=1\ndeployment="
+                + DEPLOYMENT
+                + "\nkeys=1\nbase=abababababababababababababababab\nzxid=200000007\ntime=1700000000000");
+    assertThat(DataFolder.base(folder)).contains(base);
+    assertThatThrownBy(() -> DataFolder.claim(folder, owner)).hasMessageContaining("is the base");
+    assertThatThrownBy(() -> DataFolder.requireEncrypted(folder))
+        .hasMessageContaining("is the base");
+
+    DataFolder.unmarkBase(folder);
+    assertThat(DataFolder.requireEncrypted(folder)).isEqualTo(owner);
+  }
+
   @Test
   void anotherDeploymentOrKeySetCannotClaimIt() throws Exception {
     DataFolder.claim(folder, new Ownership(DEPLOYMENT, 2));

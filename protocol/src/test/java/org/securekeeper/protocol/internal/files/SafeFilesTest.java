@@ -55,6 +55,42 @@ class SafeFilesTest {
     assertThat(parent).isEmptyDirectory();
   }
 
+  private static void fill(Path folder) throws IOException {
+    Files.writeString(Files.createDirectory(folder.resolve("sub")).resolve("file"), "text");
+  }
+
+  @Test
+  void aNewFileSystemIsFilledInPlaceOrLeftAsItWas() throws Exception {
+    Files.createDirectory(parent.resolve("lost+found"));
+    SafeFiles.Filler failing =
+        folder -> {
+          fill(folder);
+          throw new IOException("the disk is full");
+        };
+    assertThatThrownBy(() -> SafeFiles.createFolder(parent, failing))
+        .hasMessage("the disk is full");
+    assertThat(parent.toFile().list()).containsExactly("lost+found");
+
+    SafeFiles.createFolder(parent, SafeFilesTest::fill);
+    assertThat(parent.toFile().list()).containsExactlyInAnyOrder("lost+found", "sub");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(parent.resolve("sub"))))
+        .isEqualTo("rwx------");
+  }
+
+  @Test
+  void aFolderIsMadeWhereALinkLeads() throws Exception {
+    Files.createDirectory(parent.resolve("empty"));
+    for (String place : List.of("empty", "absent")) {
+      Path link = Files.createSymbolicLink(parent.resolve("to " + place), Path.of(place));
+      SafeFiles.createFolder(link, SafeFilesTest::fill);
+      assertThat(link).isSymbolicLink();
+      assertThat(parent.resolve(place).resolve("sub/file")).hasContent("text");
+    }
+    Path circle = Files.createSymbolicLink(parent.resolve("circle"), Path.of("circle/on"));
+    assertThatThrownBy(() -> SafeFiles.createFolder(circle, SafeFilesTest::fill))
+        .hasMessageContaining("leads in a circle");
+  }
+
   @Test
   void aFolderThatHoldsSomethingIsLeftAlone() throws Exception {
     Path kept = Files.writeString(parent.resolve("kept"), "text");

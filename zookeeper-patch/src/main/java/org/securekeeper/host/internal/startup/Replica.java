@@ -3,14 +3,17 @@ package org.securekeeper.host.internal.startup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import org.apache.zookeeper.metrics.MetricsContext;
 import org.apache.zookeeper.server.ServerMetrics;
+import org.apache.zookeeper.server.quorum.QuorumPeerMain;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.authentication.Authentication;
 import org.securekeeper.host.internal.deployment.Deployment;
@@ -35,6 +38,7 @@ public final class Replica {
   private final Deployment deployment;
   private final Preflight checks;
   private final Health health;
+  private @Nullable WarmDatabase database;
 
   private Replica(Enclaves enclaves, Deployment deployment, Preflight checks, Health health) {
     this.health = health;
@@ -44,19 +48,24 @@ public final class Replica {
   }
 
   /**
-   * Checks everything before it changes anything, then waits for keys if it has none.
+   * Checks everything before it changes anything, then waits for keys if it has none, and for the
+   * tail if its data is only a base.
    *
    * @param file null if ZooKeeper is embedded in another program
    * @throws IOException with a message for the operator
    */
   public static Replica start(@Nullable ServerFile file) throws IOException {
+    return start(file, 0);
+  }
+
+  static Replica start(@Nullable ServerFile file, int standbyPort) throws IOException {
     MaxBuffer.raise();
     Preflight checks = new Preflight(file);
     Health health = new Health();
     InetSocketAddress probeAddress = checks.probeAddress();
     ProbeServer probes = probeAddress == null ? null : new ProbeServer(probeAddress, health);
     try {
-      return start(file, checks, health);
+      return start(file, file == null ? null : Standby.of(file, standbyPort), checks, health);
     } catch (IOException | RuntimeException e) {
       if (probes != null) { // a program that embeds the server may try again
         probes.close();
@@ -65,9 +74,12 @@ public final class Replica {
     }
   }
 
-  private static Replica start(@Nullable ServerFile file, Preflight checks, Health health)
+  private static Replica start(
+      @Nullable ServerFile file, @Nullable Standby standby, Preflight checks, Health health)
       throws IOException {
-    if (file != null) {
+    if (standby != null) {
+      standby.requireFreePort();
+    } else if (file != null) {
       file.requireFreePorts();
     }
     Images images = checks.images();
@@ -85,15 +97,23 @@ public final class Replica {
             enclaves, thread("securekeeper-pool"), thread("securekeeper-provisioning"));
     var sessions = new SessionSettings(Authentication.digestAlgorithm());
     Deployment deployment = new Deployment(machine, start, checks.settings().pool(), sessions);
-    if (!deployment.hasKeys()) {
+    Replica replica = new Replica(enclaves.platform(), deployment, checks, health);
+    if (standby != null) {
+      replica.database = standby.await(deployment.provisioning(), health);
+    } else if (!deployment.hasKeys()) {
       health.notReady("it waits for keys; run provision");
-      KeylessListener.awaitKeys(
-          deployment.provisioning(), Objects.requireNonNull(file).clientAddresses());
+      try (ProvisioningListener listener = new ProvisioningListener(deployment.provisioning())) {
+        listener.awaitKeys(Objects.requireNonNull(file).clientAddresses());
+      }
     }
     health.notReady("it is loading its data");
-    Replica replica = new Replica(enclaves.platform(), deployment, checks, health);
     for (Path dataFolder : checks.dataFolders()) {
       replica.claim(dataFolder);
+    }
+    List<Path> folders = checks.dataFolders();
+    if (!folders.isEmpty() && !Files.isSameFile(folders.get(0), folders.get(1))) {
+      // Or a backup of the dataDir alone would pass for all the data.
+      Files.deleteIfExists(folders.get(0).resolve(DataFolder.COMPLETE));
     }
     return replica;
   }
@@ -109,6 +129,22 @@ public final class Replica {
 
   private static Executor thread(String name) {
     return Executors.newSingleThreadExecutor(new DefaultThreadFactory(name, true));
+  }
+
+  /** Runs ZooKeeper until it stops, on the data that is in memory already if there is any. */
+  public void runZooKeeper(Path zooCfg) throws IOException {
+    if (database == null) {
+      QuorumPeerMain.main(new String[] {zooCfg.toAbsolutePath().toString()});
+    } else {
+      new WarmStart(takeDatabase()).run(zooCfg);
+    }
+  }
+
+  /** What was loaded while the replica waited for its tail. It is not kept here any longer. */
+  @Nullable WarmDatabase takeDatabase() {
+    WarmDatabase taken = database;
+    database = null;
+    return taken;
   }
 
   /** Call it once ZooKeeper has set up its metrics and authentication providers. */

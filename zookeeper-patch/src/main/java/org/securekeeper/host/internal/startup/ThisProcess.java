@@ -17,11 +17,17 @@ public final class ThisProcess {
    * @param zooCfg the configuration, if ZooKeeper is started from a file
    * @throws IOException with a message for the operator
    */
-  public static synchronized Replica start(@Nullable Path zooCfg) throws IOException {
+  public static Replica start(@Nullable Path zooCfg) throws IOException {
+    return start(zooCfg, 0);
+  }
+
+  /** The same, with the port on which to wait for the tail of a migration; 0 for the default. */
+  public static synchronized Replica start(@Nullable Path zooCfg, int standbyPort)
+      throws IOException {
     Replica started = replica;
     if (started == null) {
       setNettyDefaults();
-      started = Replica.start(zooCfg == null ? null : ServerFile.read(zooCfg));
+      started = Replica.start(zooCfg == null ? null : ServerFile.read(zooCfg), standbyPort);
       replica = started;
     }
     return started;
@@ -30,7 +36,11 @@ public final class ThisProcess {
   /** The replica, which is started now if no launcher has done it. */
   public static Replica replica() throws IOException {
     Replica started = replica;
-    return started != null ? started : start(ServerFile.fromCommandLine());
+    if (started == null) {
+      started = start(ServerFile.fromCommandLine());
+      started.takeDatabase(); // ZooKeeper's own main class loads the data again
+    }
+    return started;
   }
 
   public static @Nullable Replica replicaIfStarted() {
