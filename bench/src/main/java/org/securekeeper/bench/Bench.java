@@ -42,6 +42,7 @@ public final class Bench implements Callable<Integer> {
     QUORUM,
     YCSB,
     FAILOVER,
+    MIGRATION,
     /** Only if it is asked for. */
     SOAK
   }
@@ -104,7 +105,7 @@ public final class Bench implements Callable<Integer> {
       return 2;
     }
     if (parts.isEmpty()) {
-      parts.addAll(quick ? List.of(Part.CELLS) : EnumSet.range(Part.CELLS, Part.FAILOVER));
+      parts.addAll(quick ? List.of(Part.CELLS) : EnumSet.range(Part.CELLS, Part.MIGRATION));
     }
     String conditions = client == null ? measureHere() : measureElsewhere(client);
     System.out.println(new Report(results, conditions).write(out));
@@ -169,6 +170,11 @@ public final class Bench implements Callable<Integer> {
       oneReplica(lab, run);
       scale(lab, run);
       threeReplicas(lab, run);
+      try (Fleet fleet = fleet(lab, run, 3, List.of(Part.MIGRATION), OPENSSL)) {
+        for (Target stock : fleet.targets()) {
+          new Outage(lab, run).measure(stock);
+        }
+      }
       try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SOAK), SECUREKEEPER)) {
         for (Target target : fleet.targets()) {
           new Soak(run).measure(target);

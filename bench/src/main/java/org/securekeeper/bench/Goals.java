@@ -60,6 +60,10 @@ final class Goals {
         "Pipelined GET with 1,000 rules, against none",
         0.97,
         results.median(PolicyCost.SECTION, PolicyCost.RATIO, get, Variant.POLICY) / 100);
+    atMost(
+        "Seconds without writes in a migration",
+        10,
+        results.median(Outage.SECTION, Outage.SECONDS, Outage.MIGRATION, SECUREKEEPER));
     for (String metric : Soak.METRICS) {
       atMost("Growth in the soak: " + metric, Soak.GROWTH_MAX, Soak.growth(results, metric));
     }

@@ -183,10 +183,16 @@ final class Lab implements AutoCloseable {
   }
 
   private void asOwner(String... arguments) throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(List.of(DIST.resolve("bin/securekeeper").toString()));
-    command.addAll(List.of(arguments));
+    List<String> command = command(arguments);
     command.addAll(List.of("--owner", folder.resolve("owner").toString()));
     run(command);
+  }
+
+  /** A securekeeper command, to which more can be added. */
+  static List<String> command(String... arguments) {
+    List<String> command = new ArrayList<>(List.of(DIST.resolve("bin/securekeeper").toString()));
+    command.addAll(List.of(arguments));
+    return command;
   }
 
   static String tool(String name) {
@@ -194,10 +200,18 @@ final class Lab implements AutoCloseable {
   }
 
   static String run(List<String> command) throws IOException, InterruptedException {
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    return finish(start(command));
+  }
+
+  static Process start(List<String> command) throws IOException {
+    return new ProcessBuilder(command).redirectErrorStream(true).start();
+  }
+
+  /** Returns its output. */
+  static String finish(Process process) throws IOException, InterruptedException {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.waitFor() != 0) {
-      throw new IOException(command.get(0) + " failed: " + output);
+      throw new IOException("A command failed: " + output);
     }
     return output;
   }

@@ -54,23 +54,29 @@ record Scale(Run run) {
     return "/tree-" + index / FAN_OUT + "/node-" + index % FAN_OUT;
   }
 
+  /** Adds nodes of 100 bytes to the {@code first} that exist, until there are {@code count}. */
+  void plant(Target target, int first, int count)
+      throws IOException, InterruptedException, KeeperException {
+    run.progress("making %,d nodes on %s".formatted(count, target.variant.label));
+    try (Clients one = run.generator().connect(target, 1)) {
+      one.times(
+          client -> (count - first) / FAN_OUT,
+          200,
+          (out, client, n) -> Requests.create(out, "/tree-" + (first / FAN_OUT + n), 0, false));
+      one.times(
+          client -> count - first,
+          800,
+          (out, client, n) -> Requests.create(out, node(first + n), 100, false));
+    }
+  }
+
   void nodes(List<Target> targets) throws IOException, InterruptedException, KeeperException {
     int most = run.quick() ? 100_000 : 1_000_000;
     for (int count : List.of(most / 10, most)) {
       int first = count == most ? most / 10 : 0;
       for (Target target : targets) {
-        run.progress("making %,d nodes on %s".formatted(count, target.variant.label));
         long before = target.liveHeap();
-        try (Clients one = run.generator().connect(target, 1)) {
-          one.times(
-              client -> (count - first) / FAN_OUT,
-              200,
-              (out, client, n) -> Requests.create(out, "/tree-" + (first / FAN_OUT + n), 0, false));
-          one.times(
-              client -> count - first,
-              800,
-              (out, client, n) -> Requests.create(out, node(first + n), 100, false));
-        }
+        plant(target, first, count);
         if (count == most) {
           double each = (double) (target.liveHeap() - before) / (count - first);
           run.results().add(MEMORY, "a node of 100 B", target.variant, Map.of(BYTES, each));

@@ -69,14 +69,14 @@ final class Target implements AutoCloseable {
     }
     if (!variant.isStock()) {
       for (int k = 0; k < replicas; k++) {
-        awaitLog(k, "Waiting for keys");
+        awaitLog(processes.get(k), folders.get(k).resolve("log"), "Waiting for keys");
       }
       lab.provision(connectString());
     }
   }
 
   /** Below the ephemeral range, so that no client takes one while its server restarts. */
-  private static List<Integer> freePorts(int count) {
+  static List<Integer> freePorts(int count) {
     List<Integer> ports = new ArrayList<>();
     for (int port = 22100 + ThreadLocalRandom.current().nextInt(9000);
         ports.size() < count;
@@ -92,16 +92,14 @@ final class Target implements AutoCloseable {
 
   private Process launch(int k) throws IOException {
     Path folder = folders.get(k);
-    return Lab.server(variant, folder.resolve("zoo.cfg"))
-        .redirectOutput(folder.resolve("log").toFile())
-        .start();
+    return Lab.server(variant, zooCfg(k)).redirectOutput(folder.resolve("log").toFile()).start();
   }
 
-  private void awaitLog(int k, String text) throws IOException, InterruptedException {
-    for (int i = 0; !Files.readString(folders.get(k).resolve("log")).contains(text); i++) {
-      if (i > 10 * START_SECONDS || processes.get(k).waitFor(100, TimeUnit.MILLISECONDS)) {
-        throw new IOException(
-            variant.label + " did not start: " + Files.readString(folders.get(k).resolve("log")));
+  static void awaitLog(Process server, Path log, String text)
+      throws IOException, InterruptedException {
+    for (int i = 0; !Files.readString(log).contains(text); i++) {
+      if (i > 10 * START_SECONDS || server.waitFor(100, TimeUnit.MILLISECONDS)) {
+        throw new IOException("A process did not start: " + Files.readString(log));
       }
     }
   }
@@ -131,6 +129,22 @@ final class Target implements AutoCloseable {
 
   void restart(int k) throws IOException {
     processes.set(k, launch(k));
+  }
+
+  /** As a service manager would, with SIGTERM. */
+  void stopAll() {
+    processes.forEach(Process::destroy);
+    processes.forEach(process -> process.onExit().join());
+  }
+
+  void restartAll() throws IOException {
+    for (int k = 0; k < processes.size(); k++) {
+      restart(k);
+    }
+  }
+
+  Path zooCfg(int k) {
+    return folders.get(k).resolve("zoo.cfg");
   }
 
   String connectString() {
