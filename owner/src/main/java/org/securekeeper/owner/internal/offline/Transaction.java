@@ -19,6 +19,7 @@ record Transaction(TxnHeader header, @Nullable Record body) {
     return new Transaction(entry.getHeader(), entry.getTxn());
   }
 
+  @SuppressWarnings("NullAway") // ZooKeeper takes null for both
   byte[] toBytes() throws IOException {
     return Util.marshallTxnEntry(header, body, null);
   }
