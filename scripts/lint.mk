@@ -44,19 +44,20 @@ lint-go:
 	test -z "$$(gofmt -l $(call files,'*.go'))"
 	for module in $(dir $(call files,'*/go.mod')); do (cd $$module && go vet .) || exit; done
 
-# The oldest release of Kubernetes that the manifests are meant for.
-validate = $(call linter,kubernetes-validate) --strict --quiet --kubernetes-version 1.30
+# The oldest release of Kubernetes that the manifests are meant for. Any output is a failure,
+# because the tool only warns of a kind or apiVersion that does not exist.
+validate = ! $(call linter,kubernetes-validate) --strict --quiet --kubernetes-version 1.30 $(1) 2>&1 | grep .
 MANIFESTS := packaging/kubernetes
 
 lint-containers: $(LINTERS)/.fetched
 	$(call linter,hadolint) packaging/Containerfile
-	$(validate) $(MANIFESTS)/replicas.yaml $(MANIFESTS)/network.yaml $(MANIFESTS)/provisioner/provisioner.yaml
+	$(call validate,$(addprefix $(MANIFESTS)/,replicas.yaml network.yaml provisioner/provisioner.yaml))
 
 # The same for what kustomize makes of them. Not in `lint`, since kustomize takes a minute to compile.
 lint-kustomize: $(LINTERS)/.fetched
 	for folder in $(MANIFESTS) $(MANIFESTS)/provisioner; do \
 	  go run sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 build $$folder >build/kustomized.yaml && \
-	  $(validate) build/kustomized.yaml || exit; done
+	  $(call validate,build/kustomized.yaml) || exit; done
 
 # The Makefile's own rule sees only the top of packaging/.
 dist/bin/securekeeper: $(shell find $(MANIFESTS) -type f)
