@@ -38,6 +38,8 @@ record ConfigLine(
   record Reading(String name, String value) {}
 
   private static final int FILE_BYTES_MAX = 1 << 20;
+  private static final int SETTINGS_MAX = 2000;
+  private static final int SETTING_BYTES_MAX = 16 << 10;
   private static final String BLANK = "[\\s\\p{Z}\\p{Cf}]";
   private static final Pattern SETTING =
       Pattern.compile(
@@ -63,8 +65,15 @@ record ConfigLine(
       while (goesOn(lines.get(last)) && last + 1 < lines.size()) {
         last++;
       }
+      if (settings.size() == SETTINGS_MAX) {
+        throw new BadInputException(file + " has more than 2,000 settings, so it is no zoo.cfg.");
+      }
+      List<String> setting = lines.subList(first, last + 1);
+      if (String.join("\n", setting).length() > SETTING_BYTES_MAX) {
+        throw new BadInputException(file + ", line " + (first + 1) + " is longer than 16 KiB.");
+      }
       try {
-        settings.add(of(first + 1, lines.subList(first, last + 1)));
+        settings.add(of(first + 1, setting));
       } catch (IllegalArgumentException e) {
         throw new BadInputException(
             "%s, line %d: \\u must be followed by four hex digits. Write a backslash as \\\\."

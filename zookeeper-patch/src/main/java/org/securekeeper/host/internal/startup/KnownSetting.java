@@ -36,7 +36,9 @@ record KnownSetting(String name, Source source, Kind kind, String otherwise) {
   }
 
   enum Kind {
+    /** A path that the replica makes and writes. */
     FOLDER,
+    /** A path that it only reads. */
     FILE,
     ADDRESS,
     PORT,
@@ -59,7 +61,8 @@ record KnownSetting(String name, Source source, Kind kind, String otherwise) {
   private static List<KnownSetting> load() {
     List<KnownSetting> all = new ArrayList<>();
     for (String name : Settings.NAMES) {
-      Kind kind = name.endsWith("Dir") ? Kind.FOLDER : Kind.TEXT;
+      Kind kind =
+          name.equals("keyDir") ? Kind.FOLDER : name.endsWith("Dir") ? Kind.FILE : Kind.TEXT;
       all.add(new KnownSetting("securekeeper." + name, Source.OURS, kind, ""));
     }
     try (InputStream table = KnownSetting.class.getResourceAsStream("zookeeper-settings.txt")) {

@@ -82,7 +82,7 @@ public record ServerFile(
             path, "ZooKeeper takes the space at the end as part of the port. Remove it.");
       }
       if (name.matches("group\\..*|weight\\..*")
-          && !(name + ":" + value).matches("\\w+\\.\\d+(:\\d+)+")) {
+          && !(name + ":" + value).matches("\\w+\\.\\d+(:\\d++)++")) {
         return line.say(path, name + " must have whole numbers, with colons between them.");
       }
       if (name.matches("peerType|dynamicConfigFile|.*PortAddress") && cause.contains(value)) {

@@ -1,5 +1,6 @@
 package org.securekeeper.host.internal.startup;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -60,7 +61,8 @@ final class ZooCfg {
           && !winner.meant().value().equals(line.meant().value())) {
         warn(
             line,
-            "%s is set again in line %d, which counts.".formatted(name(line), winner.number()));
+            "%s is set again in line %d. Keep only the one that you mean."
+                .formatted(name(line), winner.number()));
       }
     }
   }
@@ -160,11 +162,11 @@ final class ZooCfg {
       return "ZooKeeper drops a single backslash from the value of %s. Write / or \\\\ for it."
           .formatted(known.name());
     }
-    if (known.kind() == Kind.FOLDER || known.kind() == Kind.FILE) {
+    boolean missing = known.kind() == Kind.FILE && !new File(line.read().value()).exists();
+    if (known.kind() == Kind.FOLDER || missing) {
       if (typed.matches("(?s)~.*|.*(\\$[\\w{(]|\\{\\{|%\\w+%).*")) {
-        return "Neither ~ nor variables are expanded. Write the whole path for "
-            + known.name()
-            + ".";
+        return "Neither ~ nor variables are expanded. Write %s in full, and a real $ as \\u0024."
+            .formatted(known.name());
       }
       if (typed.matches("(?s)[=>\"'`].*|.*(\"|\\s[\\w.]++=).*")) {
         return known.name() + " must be a path, with nothing else on its line.";
@@ -244,7 +246,10 @@ final class ZooCfg {
         && "false".equals(asRead.get("admin.enableServer"));
   }
 
-  /** The folder to which the misreading leads, if the replica's files are there. */
+  /**
+   * The folder to which the misreading leads, if the replica's files are there, or someone has made
+   * a data folder of just that name.
+   */
   private @Nullable Path folderInUse(ConfigLine line, KnownSetting known) {
     if (known.kind() != Kind.FOLDER) {
       return null;
@@ -258,9 +263,11 @@ final class ZooCfg {
         Path folder = given == null ? KeyDirectory.besideConfiguration(file) : Path.of(given);
         return KeyFolder.hasKeys(folder) && !isMeant(folder, line) ? folder : null;
       }
-      return given != null && DataFolder.isMarked(Path.of(given)) && !isMeant(Path.of(given), line)
-          ? Path.of(given)
-          : null;
+      if (given == null || isMeant(Path.of(given), line)) {
+        return null;
+      }
+      boolean prepared = line.read().name().equals(known.name()) && new File(given).isDirectory();
+      return prepared || DataFolder.isMarked(Path.of(given)) ? Path.of(given) : null;
     } catch (InvalidPathException noSuchFolder) {
       return null;
     }

@@ -259,6 +259,14 @@ class ZooCfgTest {
   }
 
   @Test
+  void aPathThatLooksMistypedButExistsIsMeantAsItStands() throws IOException {
+    Path odd = Files.createDirectory(folder.resolve("$odd"));
+    Preflight checks = start("dataDir=@/$odd¶securekeeper.nativeDir=@/$odd");
+    assertThat(checks.dataFolders()).containsOnly(odd);
+    assertThat(checks.settings().nativeDir()).isEqualTo(odd);
+  }
+
+  @Test
   void otherEncodingsAndLineEndsAreReadOrNamed() throws IOException {
     String text = "clientPort=1\rdataDir=/x/données\r\nsecurekeeper.keyDir=/x/clés\r\n";
     Path file = Files.writeString(folder.resolve("zoo.cfg"), text, ISO_8859_1);
@@ -269,6 +277,10 @@ class ZooCfgTest {
     assertThatThrownBy(() -> ServerFile.read(file)).hasMessageContaining("saved as UTF-8");
     Files.writeString(file, "#".repeat((1 << 20) + 1));
     assertThatThrownBy(() -> ServerFile.read(file)).hasMessageContaining("larger than 1 MiB");
+    Files.writeString(file, "a=b\n".repeat(2001));
+    assertThatThrownBy(() -> ServerFile.read(file)).hasMessageContaining("more than 2,000");
+    Files.writeString(file, "a=" + "b".repeat(16 << 10));
+    assertThatThrownBy(() -> ServerFile.read(file)).hasMessageContaining("line 1 is longer");
   }
 
   @Test
