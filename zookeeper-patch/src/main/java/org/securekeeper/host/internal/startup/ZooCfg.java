@@ -106,8 +106,8 @@ final class ZooCfg {
     if (inUse != null) {
       warn(
           line,
-          "%s But first stop the replica, and move its files out of \"%s\", which it goes on using till then."
-              .formatted(fault, inUse));
+          "The replica goes on using \"%s\". Stop it and move its files before you mend this line. %s"
+              .formatted(inUse, fault));
       if (known.source() == Source.OURS) {
         ours.put(known.name(), inUse.toString());
       }
