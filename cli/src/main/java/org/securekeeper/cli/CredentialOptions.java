@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +74,12 @@ final class CredentialOptions {
         || command.commandLine().getParseResult().hasMatchedOption("--client")) {
       throw new BadInputException("Give either --client, or --cert, --key and --ca.");
     }
-    return ClientTls.settingsFor(certificate, key == null ? certificate : key, ca);
+    Path keyFile = key == null ? certificate : key;
+    for (Path file : List.of(certificate, keyFile, ca)) {
+      if (Files.isDirectory(file)) {
+        throw new BadInputException(file + " is a folder. Give a PEM file, or use --client.");
+      }
+    }
+    return ClientTls.settingsFor(certificate, keyFile, ca);
   }
 }

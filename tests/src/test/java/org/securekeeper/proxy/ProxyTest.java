@@ -229,6 +229,7 @@ class ProxyTest {
       Object[] words = Stream.concat(fixed, Stream.of(each[0].split(" "))).toArray();
       assertThat(Build.TODAY.runBriefly(words).failed()).as(each[0]).contains(each[1]);
     }
+    assertThat(shell("--cert", dev, "--ca", dev, "whoami").failed()).contains(dev + " is a folder");
   }
 
   @Test
