@@ -25,7 +25,8 @@ IPP_FUNCTIONS := $(addprefix AES,Init EncryptECB EncryptCTR _CMACInit _CMACUpdat
   ECPointGetSize ECPointInit ECSetPointOctString ECGetPointOctString ECMulPoint ECAddPoint)
 
 TRUSTED_CPPFLAGS = -Ienclaves/common -Ienclaves/common/config -Ienclaves/entry -isystem $(JUTE) \
-  -I$(EDGE) -isystem $(MBEDTLS)/include -isystem $(IPP)/include -D_NO_IPP_DEPRECATED \
+  -I$(EDGE) -isystem $(MBEDTLS)/include -isystem $(MBEDTLS)/library \
+  -isystem $(IPP)/include -D_NO_IPP_DEPRECATED \
   '-DMBEDTLS_CONFIG_FILE="config/mbedtls_config.h"' -DSK_HEAP_MAX=$(HEAP_MAX) \
   $(foreach f,$(IPP_FUNCTIONS),-Dipps$(f)=l9_ipps$(f))
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-missing-field-initializers -Werror
@@ -67,10 +68,18 @@ $(MBEDTLS_MODULES:%=$(MBEDTLS)/library/%.c): $(MBEDTLS)/.fetched ;
 $(OUT)/mbedtls/%.o: $(MBEDTLS)/library/%.c $(MBEDTLS)/.fetched $(BUILD_FILES) | $(GENERATED)
 	$(call compile_trusted,-g0 -O2 $(REDIRECTS))
 
+# See enclaves/entry/handshake.h and certificate.h.
+redirect = $(foreach f,$(1),-Dmbedtls_$(f)=sk_$(f))
+$(OUT)/mbedtls/ssl_tls.o: private REDIRECTS := \
+  $(call redirect,x509_crt_parse_der x509_crt_verify_restartable)
+$(OUT)/mbedtls/ssl_tls13_generic.o: private REDIRECTS := \
+  $(call redirect,x509_crt_parse_der ssl_pend_fatal_alert)
+$(OUT)/mbedtls/x509_crt.o: private REDIRECTS := $(call redirect,pk_parse_subpubkey)
+
 # See enclaves/common/crypto/curves.h.
 EVEREST := $(MBEDTLS)/3rdparty/everest
 $(patsubst %,$(OUT)/mbedtls/%.o,ecdh ecdsa psa_crypto_ecp): private REDIRECTS := \
-  $(foreach f,mul mul_restartable muladd_restartable,-Dmbedtls_ecp_$(f)=sk_ecp_$(f))
+  $(call redirect,ecp_mul ecp_mul_restartable ecp_muladd_restartable)
 $(EVEREST)/library/Hacl_Curve25519_joined.c: $(MBEDTLS)/.fetched ;
 $(OUT)/mbedtls/x25519.o: $(EVEREST)/library/Hacl_Curve25519_joined.c $(BUILD_FILES) | $(GENERATED)
 	$(call compile_trusted,-g0 -O2 -DMBEDTLS_ECDH_VARIANT_EVEREST_ENABLED -I$(MBEDTLS)/library \

@@ -19,7 +19,7 @@ $(OUT)/libsecurekeeper.so: $(BRIDGE_SOURCES) $(EDGE)/securekeeper_u.c $(wildcard
 	$(call step,LINK,$@) $(call link_bridge,,$@)
 
 # The owner's offline tools link the very object files that the enclaves do.
-CIPHER_OBJECTS := $(call objects,enclaves/entry/certificate.c enclaves/entry/text.c \
+CIPHER_OBJECTS := $(call objects,$(patsubst %,enclaves/entry/%.c,certificate der text) \
   $(filter-out %/enclave.c %/provision.c %/seal.c,$(COMMON_SOURCES)))
 $(OUT)/libsecurekeeper-cipher.so: jni/src/main/c/cipher.c $(CIPHER_OBJECTS) $(OUT)/libmbedtls.a
 	$(call step,LINK,$@) $(CC) -std=c11 -O2 -g -fPIC -shared -fvisibility=hidden $(WARNINGS) \

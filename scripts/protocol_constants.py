@@ -39,7 +39,7 @@ GROUPS = [
     Group("Fact", "The tags of a policy's conditions on a certificate.", r"SK_FACT_(\w+)"),
     Group("Format", "Sizes, flags and other numbers of the enclaves' formats.",
           r"SK_(FRAME_HEADER_SIZE|BUNDLE_VERSION|MUST_UNDERSTAND|CHALLENGE_NONCE_SIZE|RULE_\w+|"
-          r"(?:NAME_KEY|KEY|BLOCK|HASH)_SIZE|AS_ANCESTOR|DENIED)"),
+          r"(?:NAME_KEY|KEY|BLOCK|HASH|SERIAL_MARK)_SIZE|AS_ANCESTOR|DENIED)"),
 ]  # fmt: skip
 
 

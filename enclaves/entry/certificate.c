@@ -2,10 +2,49 @@
 
 #include <mbedtls/oid.h>
 
+#include "der.h"
 #include "text.h"
 
-static sk_bytes bytes_of(const mbedtls_x509_buf *buffer) {
-  return (sk_bytes){buffer->p, buffer->len};
+static int defer_extension(void *context, const mbedtls_x509_crt *certificate,
+                           const mbedtls_x509_buf *id, int critical, const unsigned char *start,
+                           const unsigned char *end) {
+  (void)context, (void)certificate, (void)id, (void)critical, (void)start, (void)end;
+  return 0;
+}
+
+sk_error sk_certificate_parse(mbedtls_x509_crt *list, sk_bytes der) {
+  switch (mbedtls_x509_crt_parse_der_with_ext_cb(list, der.data, der.size, true, defer_extension,
+                                                 NULL)) {
+    case 0:
+      return SK_OK;
+    case MBEDTLS_ERR_X509_ALLOC_FAILED:
+      return SK_E_MEMORY;
+    case MBEDTLS_ERR_PK_UNKNOWN_PK_ALG:
+    case MBEDTLS_ERR_PK_UNKNOWN_NAMED_CURVE:
+      return SK_E_CERTIFICATE_UNSUPPORTED;
+    case MBEDTLS_ERR_X509_UNKNOWN_SIG_ALG + MBEDTLS_ERR_OID_NOT_FOUND:
+      return SK_E_CERTIFICATE_SIGNATURE;
+    default:
+      return SK_E_CERTIFICATE_MALFORMED;
+  }
+}
+
+/* Such a key is an RSA key under another name. Its limits on hashes and salts are ignored. */
+int sk_pk_parse_subpubkey(unsigned char **at, const unsigned char *end, mbedtls_pk_context *key) {
+  sk_bytes rest = {*at, (size_t)(end - *at)};
+  sk_bytes info;
+  sk_bytes algorithm;
+  sk_bytes bits;
+  if (!sk_der_take(&rest, SK_DER_SEQUENCE, &info) ||
+      !sk_der_take(&info, SK_DER_SEQUENCE, &algorithm) ||
+      !sk_starts_with(algorithm, SK_LITERAL("\x06\x09" MBEDTLS_OID_RSASSA_PSS))) {
+    return mbedtls_pk_parse_subpubkey(at, end, key);
+  }
+  *at = (unsigned char *)rest.data;
+  bool read = sk_der_take(&info, MBEDTLS_ASN1_BIT_STRING, &bits) &&
+              sk_skip(&bits, SK_LITERAL("\0")) &&
+              mbedtls_pk_parse_public_key(key, bits.data, bits.size) == 0;
+  return read ? 0 : MBEDTLS_ERR_PK_INVALID_PUBKEY;
 }
 
 static int64_t seconds_since_1970(const mbedtls_x509_time *time) {
@@ -16,22 +55,17 @@ static int64_t seconds_since_1970(const mbedtls_x509_time *time) {
   return ((days * 24 + time->hour) * 60 + time->min) * 60 + time->sec;
 }
 
-int64_t sk_certificate_expiry(const mbedtls_x509_crt *certificate) {
-  return seconds_since_1970(&certificate->valid_to);
-}
-
-uint32_t sk_certificate_check_dates(const mbedtls_x509_crt *certificate, uint64_t now) {
-  if (now > INT64_MAX || sk_certificate_expiry(certificate) < (int64_t)now) {
-    return MBEDTLS_X509_BADCERT_EXPIRED;
-  }
-  return seconds_since_1970(&certificate->valid_from) > (int64_t)now ? MBEDTLS_X509_BADCERT_FUTURE
-                                                                     : 0;
+sk_error sk_certificate_check_dates(const mbedtls_x509_crt *certificate, uint64_t now) {
+  SK_ENSURE(now <= INT64_MAX && seconds_since_1970(&certificate->valid_to) >= (int64_t)now,
+            SK_E_CERTIFICATE_EXPIRED);
+  SK_ENSURE(seconds_since_1970(&certificate->valid_from) <= (int64_t)now, SK_E_CERTIFICATE_FUTURE);
+  return SK_OK;
 }
 
 sk_error sk_certificate_check_revoked(const mbedtls_x509_crt *certificate,
                                       const sk_bundle *bundle) {
   uint8_t hash[SK_HASH_SIZE];
-  SK_TRY(sk_sha256(bytes_of(&certificate->pk_raw), hash));
+  SK_TRY(sk_sha256(sk_der_bytes(&certificate->pk_raw), hash));
   return sk_field_has(bundle->fields, SK_FIELD_REVOKED, SK_ARRAY(hash)) ? SK_E_CERTIFICATE_REVOKED
                                                                         : SK_OK;
 }
@@ -41,26 +75,33 @@ static SK_RESULT add_fact(sk_buffer *facts, sk_fact tag, sk_bytes value) {
   return sk_buffer_append_sized(facts, value);
 }
 
-/* A whole name is its attributes' types and texts, whatever kind of string holds them. */
-static SK_RESULT add_name(sk_buffer *facts, sk_fact tag, const mbedtls_x509_name *name) {
-  SK_LOCAL_BUFFER(whole);
+sk_error sk_certificate_flatten_name(const mbedtls_x509_name *name, sk_buffer *flat) {
   for (; name; name = name->next) {
     SK_LOCAL_BUFFER(text);
-    SK_TRY(sk_text_append(&text, name->val.tag, bytes_of(&name->val)));
-    sk_bytes type = bytes_of(&name->oid);
+    SK_TRY(sk_text_append(&text, name->val.tag, sk_der_bytes(&name->val)));
+    SK_TRY(sk_buffer_append_sized(flat, sk_der_bytes(&name->oid)));
+    SK_TRY(sk_buffer_append_sized(flat, sk_buffer_from(&text, 0)));
+  }
+  return SK_OK;
+}
+
+static SK_RESULT add_name(sk_buffer *facts, sk_fact tag, const mbedtls_x509_name *name) {
+  SK_LOCAL_BUFFER(whole);
+  SK_TRY(sk_certificate_flatten_name(name, &whole));
+  sk_bytes rest = sk_buffer_from(&whole, 0);
+  for (sk_bytes type, text; tag == SK_FACT_SUBJECT && sk_take_sized(&rest, &type) == SK_OK;) {
+    SK_TRY(sk_take_sized(&rest, &text));
     bool cn = sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_CN));
-    if (tag == SK_FACT_SUBJECT && (cn || sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_ORG_UNIT)))) {
-      SK_TRY(add_fact(facts, cn ? SK_FACT_CN : SK_FACT_OU, sk_buffer_from(&text, 0)));
+    if (cn || sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_ORG_UNIT))) {
+      SK_TRY(add_fact(facts, cn ? SK_FACT_CN : SK_FACT_OU, text));
     }
-    SK_TRY(sk_buffer_append_sized(&whole, type));
-    SK_TRY(sk_buffer_append_sized(&whole, sk_buffer_from(&text, 0)));
   }
   return add_fact(facts, tag, sk_buffer_from(&whole, 0));
 }
 
 sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *facts) {
   uint8_t hash[SK_HASH_SIZE];
-  SK_TRY(sk_sha256(bytes_of(&certificate->pk_raw), hash));
+  SK_TRY(sk_sha256(sk_der_bytes(&certificate->pk_raw), hash));
   SK_TRY(add_name(facts, SK_FACT_SUBJECT, &certificate->subject));
   SK_TRY(add_name(facts, SK_FACT_ISSUER, &certificate->issuer));
   for (const mbedtls_x509_sequence *name = &certificate->subject_alt_names; name;
@@ -68,30 +109,10 @@ sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *fa
     int kind = name->buf.tag & MBEDTLS_ASN1_TAG_VALUE_MASK;
     if (kind == MBEDTLS_X509_SAN_DNS_NAME || kind == MBEDTLS_X509_SAN_RFC822_NAME ||
         kind == MBEDTLS_X509_SAN_UNIFORM_RESOURCE_IDENTIFIER) {
-      SK_TRY(add_fact(facts, SK_FACT_NAME, bytes_of(&name->buf)));
+      SK_TRY(add_fact(facts, SK_FACT_NAME, sk_der_bytes(&name->buf)));
     } else if (kind == MBEDTLS_X509_SAN_IP_ADDRESS) {
-      SK_TRY(add_fact(facts, SK_FACT_ADDRESS, bytes_of(&name->buf)));
+      SK_TRY(add_fact(facts, SK_FACT_ADDRESS, sk_der_bytes(&name->buf)));
     }
   }
   return add_fact(facts, SK_FACT_KEY, SK_ARRAY(hash));
-}
-
-sk_error sk_certificate_error(uint32_t flags) {
-  static const struct {
-    uint32_t flags;
-    sk_error error;
-  } REASONS[] = {
-      {MBEDTLS_X509_BADCERT_MISSING, SK_E_CERTIFICATE_MISSING},
-      {MBEDTLS_X509_BADCERT_NOT_TRUSTED, SK_E_CERTIFICATE_FOREIGN},
-      {MBEDTLS_X509_BADCERT_REVOKED, SK_E_CERTIFICATE_REVOKED},
-      {MBEDTLS_X509_BADCERT_EXPIRED, SK_E_CERTIFICATE_EXPIRED},
-      {MBEDTLS_X509_BADCERT_FUTURE, SK_E_CERTIFICATE_FUTURE},
-      {MBEDTLS_X509_BADCERT_KEY_USAGE | MBEDTLS_X509_BADCERT_EXT_KEY_USAGE, SK_E_CERTIFICATE_USAGE},
-  };
-  for (size_t i = 0; i < SK_COUNT(REASONS); i++) {
-    if (flags & REASONS[i].flags) {
-      return REASONS[i].error;
-    }
-  }
-  return SK_E_CERTIFICATE_UNSUPPORTED;
 }

@@ -36,7 +36,7 @@ static SK_RESULT check_welcome(const connection *client, const sk_bundle *old,
   /* Or requests that an old bundle allowed could be held back, and tried on the new names. */
   SK_ENSURE(sk_equal(SK_ARRAY(old->keys.root.bytes), SK_ARRAY(bundle->keys.root.bytes)),
             SK_E_REKEYED);
-  return client->tls.established ? sk_tls_check_client(&client->tls, bundle) : SK_OK;
+  return sk_tls_check_client(&client->tls, bundle);
 }
 
 static SK_RESULT close_unwelcome(sk_enclave *enclave, const sk_bundle *bundle) {

@@ -3,12 +3,29 @@
 #include <mbedtls/psa_util.h>
 #include <stdlib.h>
 
+#include "certificate.h"
+#include "der.h"
+
 static SK_RESULT load_certificates(sk_bytes fields, sk_field tag, mbedtls_x509_crt *list) {
   for (sk_bytes der; sk_field_next(&fields, tag, &der);) {
-    SK_ENSURE(mbedtls_x509_crt_parse_der(list, der.data, der.size) == 0,
-              SK_E_CERTIFICATE_UNSUPPORTED);
+    SK_TRY(sk_certificate_parse(list, der));
   }
   return list->raw.len > 0 ? SK_OK : SK_E_MALFORMED;
+}
+
+/* A client with several certificates chooses by these. */
+static SK_RESULT load_ca_names(sk_bytes fields, sk_buffer *names) {
+  SK_CLEANUP(mbedtls_x509_crt_free) mbedtls_x509_crt cas = {0};
+  SK_TRY(load_certificates(fields, SK_FIELD_CLIENT_CA, &cas));
+  for (const mbedtls_x509_crt *ca = &cas; ca; ca = ca->next) {
+    const uint8_t size[] = {(uint8_t)(ca->subject_raw.len >> 8), (uint8_t)ca->subject_raw.len};
+    SK_TRY(sk_buffer_append(names, SK_ARRAY(size)));
+    SK_TRY(sk_buffer_append(names, sk_der_bytes(&ca->subject_raw)));
+  }
+  if (names->size > SK_CA_NAMES_MAX) {
+    sk_buffer_free(names);
+  }
+  return SK_OK;
 }
 
 static SK_RESULT load_key(sk_bytes fields, mbedtls_pk_context *key) {
@@ -26,19 +43,16 @@ sk_error sk_server_new(const sk_bundle *bundle, sk_server **server) {
   made->users = 1;
   mbedtls_ssl_config_init(&made->config);
   mbedtls_x509_crt_init(&made->chain);
-  mbedtls_x509_crt_init(&made->client_cas);
   mbedtls_pk_init(&made->key);
   SK_TRY(load_certificates(bundle->fields, SK_FIELD_CERTIFICATE, &made->chain));
-  SK_TRY(load_certificates(bundle->fields, SK_FIELD_CLIENT_CA, &made->client_cas));
+  SK_TRY(load_ca_names(bundle->fields, &made->ca_names));
   SK_TRY(load_key(bundle->fields, &made->key));
 
   SK_CRYPTO(mbedtls_ssl_config_defaults(&made->config, MBEDTLS_SSL_IS_SERVER,
                                         MBEDTLS_SSL_TRANSPORT_STREAM, MBEDTLS_SSL_PRESET_DEFAULT));
   mbedtls_ssl_conf_rng(&made->config, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
   mbedtls_ssl_conf_authmode(&made->config, MBEDTLS_SSL_VERIFY_REQUIRED);
-  mbedtls_ssl_conf_ca_chain(&made->config, &made->client_cas, NULL);
-  /* Given the CAs' names, Java withholds a foreign certificate, and the log could not say so. */
-  mbedtls_ssl_conf_cert_req_ca_list(&made->config, MBEDTLS_SSL_CERT_REQ_CA_LIST_DISABLED);
+  mbedtls_ssl_conf_ca_chain(&made->config, &made->no_cas, NULL);
   SK_CRYPTO(mbedtls_ssl_conf_own_cert(&made->config, &made->chain, &made->key));
   return SK_OK;
 }
@@ -54,7 +68,7 @@ void sk_server_release(sk_server **server) {
   if (released && --released->users == 0) {
     mbedtls_ssl_config_free(&released->config);
     mbedtls_x509_crt_free(&released->chain);
-    mbedtls_x509_crt_free(&released->client_cas);
+    sk_buffer_free(&released->ca_names);
     mbedtls_pk_free(&released->key);
     free(released);
   }

@@ -5,11 +5,15 @@
 
 #include "provisioning/bundle.h"
 
+/* With more bytes of names than fit in a message, clients are told none. */
+enum { SK_CA_NAMES_MAX = MBEDTLS_SSL_OUT_CONTENT_LEN - 1024 };
+
 typedef struct {
   size_t users;
   mbedtls_ssl_config config;
   mbedtls_x509_crt chain;
-  mbedtls_x509_crt client_cas;
+  mbedtls_x509_crt no_cas; /* Mbed TLS wants a list, and trust.c does not use it */
+  sk_buffer ca_names;      /* as a CertificateRequest has them */
   mbedtls_pk_context key;
 } sk_server;
 

@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "certificate.h"
+#include "handshake.h"
+#include "key_update.h"
+#include "trust.h"
 
 static int send_records(void *context, const unsigned char *data, size_t size) {
   sk_tls *tls = context;
@@ -22,23 +25,7 @@ static int receive_records(void *context, unsigned char *data, size_t size) {
   return (int)size;
 }
 
-/* Called for each certificate of the client's chain. The host's clock cannot go behind the owner's.
- */
-static int verify(void *context, mbedtls_x509_crt *certificate, int depth, uint32_t *flags) {
-  sk_tls *tls = context;
-  const sk_bundle *bundle = tls->enclave->bundle;
-  uint64_t now = tls->host_time > bundle->time ? tls->host_time : bundle->time;
-  int64_t expiry = sk_certificate_expiry(certificate);
-  tls->expiry = expiry < tls->expiry ? expiry : tls->expiry;
-  *flags |= sk_certificate_check_dates(certificate, now);
-  if (depth == 0 && sk_certificate_check_revoked(certificate, bundle) != SK_OK) {
-    *flags |= MBEDTLS_X509_BADCERT_REVOKED;
-  }
-  return 0;
-}
-
-static sk_error error_of(const sk_tls *tls, int code) {
-  uint32_t flags = mbedtls_ssl_get_verify_result(&tls->ssl);
+static sk_error error_of(int code) {
   switch (code) {
     case MBEDTLS_ERR_SSL_WANT_READ:
       return SK_OK;
@@ -54,11 +41,8 @@ static sk_error error_of(const sk_tls *tls, int code) {
       return SK_E_TLS_MISMATCH;
     case MBEDTLS_ERR_SSL_NO_CLIENT_CERTIFICATE:
       return SK_E_CERTIFICATE_MISSING;
-    case MBEDTLS_ERR_PK_UNKNOWN_PK_ALG:
-    case MBEDTLS_ERR_PK_UNKNOWN_NAMED_CURVE:
-      return SK_E_CERTIFICATE_UNSUPPORTED;
     default:
-      return flags != 0 && flags != UINT32_MAX ? sk_certificate_error(flags) : SK_E_TLS;
+      return code > 0 ? (sk_error)code : SK_E_TLS;
   }
 }
 
@@ -70,10 +54,9 @@ sk_error sk_tls_open(sk_tls *tls, sk_enclave *enclave, sk_server *server, uint32
   tls->facts = facts;
   tls->handle = handle;
   tls->host_time = host_time;
-  tls->expiry = INT64_MAX;
   SK_ENSURE(mbedtls_ssl_setup(&tls->ssl, &server->config) == 0, SK_E_MEMORY);
   mbedtls_ssl_set_bio(&tls->ssl, tls, send_records, receive_records, NULL);
-  mbedtls_ssl_set_verify(&tls->ssl, verify, tls);
+  sk_handshake_begin(tls);
   return SK_OK;
 }
 
@@ -82,21 +65,19 @@ void sk_tls_close(sk_tls *tls) {
     mbedtls_ssl_close_notify(&tls->ssl); /* a courtesy: the connection ends either way */
   }
   mbedtls_ssl_free(&tls->ssl);
+  sk_buffer_free(&tls->transcript);
   sk_server_release(&tls->server);
 }
 
 sk_error sk_tls_check_client(const sk_tls *tls, const sk_bundle *bundle) {
-  const mbedtls_x509_crt *client = mbedtls_ssl_get_peer_cert(&tls->ssl);
-  SK_ENSURE(client, SK_E_CERTIFICATE_MISSING);
-  SK_ENSURE(tls->expiry >= (int64_t)bundle->time, SK_E_CERTIFICATE_EXPIRED);
-  return sk_certificate_check_revoked(client, bundle);
+  return tls->client ? sk_trust_check(tls->client, bundle, tls->host_time) : SK_OK;
 }
 
 static SK_RESULT establish(sk_tls *tls) {
   SK_LOCAL_BUFFER(chain);
-  const mbedtls_x509_crt *client = mbedtls_ssl_get_peer_cert(&tls->ssl);
-  /* The host can hold a handshake open across a new bundle. */
-  SK_TRY(sk_tls_check_client(tls, tls->enclave->bundle));
+  const mbedtls_x509_crt *client = tls->client;
+  SK_ENSURE(tls->proved, SK_E_CERTIFICATE_UNPROVEN); /* whatever way Mbed TLS took to get here */
+  sk_buffer_free(&tls->transcript);
   SK_TRY(sk_certificate_facts(client, tls->facts));
   for (; client; client = client->next) {
     SK_TRY(sk_buffer_append(&chain, (sk_bytes){client->raw.p, client->raw.len}));
@@ -108,9 +89,9 @@ static SK_RESULT establish(sk_tls *tls) {
 
 static SK_RESULT receive(sk_tls *tls, sk_buffer *plain) {
   if (!tls->established) {
-    int code = mbedtls_ssl_handshake(&tls->ssl);
+    int code = sk_handshake_run(tls);
     if (code != 0) {
-      return error_of(tls, code);
+      return error_of(code);
     }
     SK_TRY(establish(tls));
   }
@@ -118,8 +99,10 @@ static SK_RESULT receive(sk_tls *tls, sk_buffer *plain) {
     uint8_t none;
     uint8_t *added;
     int code = mbedtls_ssl_read(&tls->ssl, &none, 0); /* decrypts the next record */
-    if (code < 0) {
-      return error_of(tls, code);
+    if (code == MBEDTLS_ERR_SSL_UNEXPECTED_MESSAGE) {
+      SK_TRY(sk_key_update(&tls->ssl));
+    } else if (code < 0) {
+      return error_of(code);
     }
     size_t size = mbedtls_ssl_get_bytes_avail(&tls->ssl);
     if (size > 0) {

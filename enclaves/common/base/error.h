@@ -37,13 +37,19 @@
   X(TLS_VERSION, "the client offers neither TLS 1.2 nor TLS 1.3")                              \
   X(TLS_MISMATCH, "the client offers no cipher suite, curve or signature that the server has") \
   X(TLS, "the client broke the TLS protocol")                                                  \
-  X(CERTIFICATE_MISSING, "the client sent no certificate")                                     \
-  X(CERTIFICATE_EXPIRED, "the client's certificate has expired")                               \
-  X(CERTIFICATE_FUTURE, "the client's certificate is not valid yet")                           \
-  X(CERTIFICATE_REVOKED, "the client's certificate is revoked")                                \
-  X(CERTIFICATE_FOREIGN, "the client's certificate is not from the owner's client CA")         \
-  X(CERTIFICATE_USAGE, "the client's certificate is not meant for TLS clients")                \
-  X(CERTIFICATE_UNSUPPORTED, "the client's certificate needs RSA-2048 or more, P-256 or P-384")
+  X(CERTIFICATE_MISSING, "the client sent no certificate; it may have none from a client CA") \
+  X(CERTIFICATE_EXPIRED, "the client's certificate has expired, or that of a CA above it has") \
+  X(CERTIFICATE_FUTURE, "the client's certificate is not valid yet, or a CA's above it is not") \
+  X(CERTIFICATE_REVOKED, "the client's certificate is revoked, or that of a CA above it is") \
+  X(CERTIFICATE_FOREIGN, "the client's certificate is not from the owner's client CA, or lacks a sound chain") \
+  X(CERTIFICATE_USAGE, "the client's certificate is not meant for TLS clients") \
+  X(CERTIFICATE_UNSUPPORTED, "a certificate needs a key of RSA-2048 or more, P-256, P-384 or P-521") \
+  X(CERTIFICATE_SIGNATURE, "a certificate must be signed by RSA or ECDSA, with SHA-256, 384 or 512") \
+  X(CERTIFICATE_MALFORMED, "a certificate cannot be read, or a chain is longer than 16 KiB") \
+  X(CERTIFICATE_EXTENSION, "a certificate has a critical extension that is unknown") \
+  X(CERTIFICATE_NAME, "a certificate has a name that its CA's name constraints do not allow") \
+  X(CERTIFICATE_POLICY, "the certificate policies of the client's chain cannot be met") \
+  X(CERTIFICATE_UNPROVEN, "the client did not prove that it has its certificate's key")
 
 #define SK_ERROR_CODE(name, text) SK_E_##name,
 typedef enum { SK_OK = 0, SK_ERRORS(SK_ERROR_CODE) } sk_error;

@@ -6,7 +6,7 @@
 
 #include "policy/policy.h"
 
-enum { SK_BUNDLE_VERSION = 1, SK_NAME_KEY_SIZE = 64 };
+enum { SK_BUNDLE_VERSION = 1, SK_NAME_KEY_SIZE = 64, SK_SERIAL_MARK_SIZE = 8 };
 
 /* An enclave that does not know a tag with this bit refuses the bundle. It skips any other. */
 #define SK_MUST_UNDERSTAND 0x80000000U
@@ -35,7 +35,10 @@ typedef enum {
   SK_FIELD_SUPER_DIGEST = 19,
   SK_FIELD_TLS_KEY = 20, /* added by the enclave */
   SK_FIELD_POLICY = 21,
-  SK_FIELD_END = 22, /* the first that this enclave does not know */
+  /* the public manifest again */
+  SK_FIELD_TRUSTED = 22,
+  SK_FIELD_REVOKED_SERIALS = 23,
+  SK_FIELD_END = 24, /* the first that this enclave does not know */
   /* in the manifest, for the host alone */
   SK_FIELD_KEY_SET = 1000,
 } sk_field;

@@ -124,8 +124,7 @@ static SK_RESULT decide(JNIEnv *env, sk_bundle *bundle, jbyteArray certificate, 
   sk_node node;
   SK_TRY(copy_in(env, certificate, &der));
   SK_TRY(copy_in(env, path, &plain));
-  SK_ENSURE(mbedtls_x509_crt_parse_der(&parsed, der.data, der.size) == 0,
-            SK_E_CERTIFICATE_UNSUPPORTED);
+  SK_TRY(sk_certificate_parse(&parsed, sk_buffer_from(&der, 0)));
   SK_TRY(sk_certificate_facts(&parsed, &client.facts));
   SK_TRY(sk_client_bind(&client, &bundle->policy));
   SK_TRY(sk_path_encrypt(&bundle->keys, sk_buffer_from(&plain, 0), sequential, &stored, &node));
@@ -142,4 +141,12 @@ METHOD(jint, decide, jlong handle, jbyteArray certificate, jbyteArray path, jboo
       decide(env, (sk_bundle *)(intptr_t)handle, certificate, path, sequential, demand, &verdict),
       (sk_bytes){0});
   return verdict;
+}
+
+METHOD(void, parse, jbyteArray certificate) {
+  SK_CLEANUP(mbedtls_x509_crt_free) mbedtls_x509_crt parsed = {0};
+  SK_LOCAL_BUFFER(der);
+  sk_error error = copy_in(env, certificate, &der);
+  result(env, error != SK_OK ? error : sk_certificate_parse(&parsed, sk_buffer_from(&der, 0)),
+         (sk_bytes){0});
 }

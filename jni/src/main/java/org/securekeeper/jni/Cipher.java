@@ -14,8 +14,22 @@ public final class Cipher implements AutoCloseable {
 
   /** {@code fields} are those of a bundle that hold its keys. */
   public Cipher(Images images, byte[] fields) throws IOException {
-    Bridge.loadLibrary(images.folder().resolve("libsecurekeeper-cipher.so"));
+    load(images);
     handle = open(fields);
+  }
+
+  private static void load(Images images) throws IOException {
+    Bridge.loadLibrary(images.folder().resolve("libsecurekeeper-cipher.so"));
+  }
+
+  /**
+   * Reads a certificate in DER as an enclave would.
+   *
+   * @throws Refusal if an enclave could not
+   */
+  public static void requireReadable(Images images, byte[] certificate) throws IOException {
+    load(images);
+    parse(certificate);
   }
 
   public String encryptPath(String path) throws Refusal {
@@ -68,6 +82,8 @@ public final class Cipher implements AutoCloseable {
       boolean blind,
       boolean ephemeral)
       throws Refusal;
+
+  private static native void parse(byte[] certificate) throws Refusal;
 
   private static native long open(byte[] fields) throws Refusal;
 

@@ -1,0 +1,15 @@
+#include "der.h"
+
+bool sk_der_take(sk_bytes *from, int tag, sk_bytes *content) {
+  if (from->size == 0 || (tag != SK_DER_ANY && tag != from->data[0])) {
+    return false;
+  }
+  unsigned char *start = (unsigned char *)from->data + 1;
+  const unsigned char *end = from->data + from->size;
+  size_t size;
+  if (mbedtls_asn1_get_len(&start, end, &size) != 0) {
+    return false;
+  }
+  *from = (sk_bytes){start, (size_t)(end - start)};
+  return sk_take(from, size, content) == SK_OK;
+}
