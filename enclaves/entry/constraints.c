@@ -25,9 +25,9 @@ static bool same_text(sk_bytes a, sk_bytes b) { return a.size == b.size && ends_
 /* A base that is empty or starts with a dot covers all that ends in it. Any other covers itself,
  * and what has `joint` before it. */
 static bool covers_text(sk_bytes base, sk_bytes name, int joint) {
-  return ends_with(name, base) && (base.size == 0 || base.data[0] == '.' ||
-                                   base.size == name.size ||
-                                   name.data[name.size - base.size - 1] == joint);
+  return ends_with(name, base) &&
+         (base.size == 0 || base.data[0] == '.' || base.size == name.size ||
+          name.data[name.size - base.size - 1] == joint);
 }
 
 /* Of scheme://user@host:port/path?query#fragment. */
@@ -141,7 +141,8 @@ static bool is_host_name(sk_bytes text) {
   for (size_t i = 0; i < text.size; last = text.data[i++]) {
     uint8_t next = lower(text.data[i]);
     bool letter = next >= 'a' && next <= 'z';
-    if (!letter && !(next >= '0' && next <= '9') && !(last != '.' && (next == '-' || next == '.'))) {
+    if (!letter && !(next >= '0' && next <= '9') &&
+        !(last != '.' && (next == '-' || next == '.'))) {
       return false;
     }
     numeric = numeric && !letter && next != '-';
@@ -165,7 +166,8 @@ static SK_RESULT check_common_name(sk_bytes lists, const mbedtls_x509_buf *value
   return check_name(lists, kind, size > 0 ? (sk_bytes){(uint8_t *)address, size} : name);
 }
 
-static SK_RESULT check_subject(sk_bytes lists, const mbedtls_x509_crt *certificate, uint32_t kinds) {
+static SK_RESULT check_subject(sk_bytes lists, const mbedtls_x509_crt *certificate,
+                               uint32_t kinds) {
   const mbedtls_x509_buf *common = NULL;
   for (const mbedtls_x509_name *part = &certificate->subject; part; part = part->next) {
     sk_bytes type = sk_der_bytes(&part->oid);
@@ -175,7 +177,8 @@ static SK_RESULT check_subject(sk_bytes lists, const mbedtls_x509_crt *certifica
       SK_TRY(check_name(lists, MBEDTLS_X509_SAN_RFC822_NAME, sk_der_bytes(&part->val)));
     }
   }
-  SK_TRY(check_name(lists, MBEDTLS_X509_SAN_DIRECTORY_NAME, sk_der_bytes(&certificate->subject_raw)));
+  SK_TRY(
+      check_name(lists, MBEDTLS_X509_SAN_DIRECTORY_NAME, sk_der_bytes(&certificate->subject_raw)));
   return common ? check_common_name(lists, common, kinds) : SK_OK;
 }
 

@@ -37,7 +37,8 @@ static bool take_extension(sk_bytes *list, extension *taken) {
   sk_bytes fields;
   sk_bytes id;
   sk_bytes flag;
-  if (!sk_der_take(list, SK_DER_SEQUENCE, &fields) || !sk_der_take(&fields, MBEDTLS_ASN1_OID, &id)) {
+  if (!sk_der_take(list, SK_DER_SEQUENCE, &fields) ||
+      !sk_der_take(&fields, MBEDTLS_ASN1_OID, &id)) {
     return false;
   }
   taken->id = sk_skip(&id, SK_LITERAL(MBEDTLS_OID_ID_CE)) && id.size == 1 ? id.data[0] : OTHER;

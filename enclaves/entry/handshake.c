@@ -1,7 +1,7 @@
-#include <ssl_misc.h> /* first, since it opens Mbed TLS's structures */
-
+#define MBEDTLS_ALLOW_PRIVATE_ACCESS
 #include "handshake.h"
 
+#include <ssl_misc.h>
 #include <string.h>
 
 #include "certificate.h"
@@ -152,7 +152,7 @@ int sk_handshake_run(sk_tls *tls) {
                                        ? MBEDTLS_SSL_ALERT_MSG_DECRYPT_ERROR
                                        : MBEDTLS_SSL_ALERT_MSG_HANDSHAKE_FAILURE);
   }
-  bool too_long = code == MBEDTLS_ERR_SSL_BUFFER_TOO_SMALL &&
-                  ssl->state == MBEDTLS_SSL_CLIENT_CERTIFICATE;
+  bool too_long =
+      ssl->state == MBEDTLS_SSL_CLIENT_CERTIFICATE && ssl->in_hslen > MBEDTLS_SSL_IN_CONTENT_LEN;
   return too_long ? SK_E_CERTIFICATE_MALFORMED : code;
 }

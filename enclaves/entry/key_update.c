@@ -1,7 +1,7 @@
-#include <ssl_misc.h> /* first, since it opens Mbed TLS's structures */
-
+#define MBEDTLS_ALLOW_PRIVATE_ACCESS
 #include "key_update.h"
 
+#include <ssl_misc.h>
 #include <ssl_tls13_keys.h>
 #include <string.h>
 
@@ -52,7 +52,7 @@ sk_error sk_key_update(mbedtls_ssl_context *ssl) {
   const sk_bytes record = {ssl->in_msg, ssl->in_msglen}; /* whole: nothing may follow in it */
   const bool requested = sk_equal(record, KEY_UPDATE_REQUESTED);
   SK_ENSURE(ssl->tls_version == MBEDTLS_SSL_VERSION_TLS1_3 &&
-                ssl->in_msgtype == MBEDTLS_SSL_MSG_HANDSHAKE && ssl->in_hslen == record.size &&
+                ssl->in_msgtype == MBEDTLS_SSL_MSG_HANDSHAKE &&
                 (requested || sk_equal(record, KEY_UPDATE)),
             SK_E_TLS);
   SK_TRY(advance(ssl, ssl->session->app_secrets.client_application_traffic_secret_N));

@@ -69,11 +69,10 @@ static SK_RESULT check_signature(size_t scheme, sk_bytes message, sk_bytes signa
   const size_t size = mbedtls_md_get_size(algorithm);
   const mbedtls_pk_rsassa_pss_options pss = {SCHEMES[scheme].hash, (int)size};
   uint8_t hash[MBEDTLS_MD_MAX_SIZE];
-  bool proved =
-      mbedtls_md(algorithm, message.data, message.size, hash) == 0 &&
-      mbedtls_pk_verify_ext(SCHEMES[scheme].key,
-                            SCHEMES[scheme].key == MBEDTLS_PK_RSASSA_PSS ? &pss : NULL, key,
-                            SCHEMES[scheme].hash, hash, size, signature.data, signature.size) == 0;
+  bool proved = mbedtls_md(algorithm, message.data, message.size, hash) == 0 &&
+                mbedtls_pk_verify_ext(
+                    SCHEMES[scheme].key, SCHEMES[scheme].key == MBEDTLS_PK_RSASSA_PSS ? &pss : NULL,
+                    key, SCHEMES[scheme].hash, hash, size, signature.data, signature.size) == 0;
   return proved ? SK_OK : SK_E_CERTIFICATE_UNPROVEN;
 }
 

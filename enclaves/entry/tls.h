@@ -14,7 +14,7 @@ typedef struct {
   mbedtls_x509_crt *client; /* what it has sent, once the bundle in force trusts that */
   sk_buffer transcript;     /* of a TLS 1.2 handshake so far */
   int (*hash_message)(mbedtls_ssl_context *, const unsigned char *, size_t); /* Mbed TLS's own */
-  bool proved;              /* that the client has its certificate's key */
+  bool proved; /* that the client has its certificate's key */
   bool established;
   sk_bytes unread; /* of the records being received */
 } sk_tls;
@@ -29,6 +29,7 @@ void sk_tls_close(sk_tls *tls);
 SK_RESULT sk_tls_receive(sk_tls *tls, sk_bytes records, sk_buffer *plain);
 SK_RESULT sk_tls_send(sk_tls *tls, sk_bytes plain);
 
-/* Fails if the client has sent certificates that `bundle` does not trust. Otherwise a host could let
- * a client in under an old bundle, or hold its handshake open, and load today's keys beneath it. */
+/* Fails if the client has sent certificates that `bundle` does not trust. Otherwise a host could
+ * let a client in under an old bundle, or hold its handshake open, and load today's keys beneath
+ * it. */
 SK_RESULT sk_tls_check_client(const sk_tls *tls, const sk_bundle *bundle);

@@ -1,4 +1,4 @@
-#define MBEDTLS_ALLOW_PRIVATE_ACCESS /* for Netscape's type of certificate */
+#define MBEDTLS_ALLOW_PRIVATE_ACCESS /* for a certificate's usages */
 #include "trust.h"
 
 #include <mbedtls/oid.h>
@@ -96,9 +96,9 @@ static SK_RESULT check_path(mbedtls_x509_crt *sent, const sk_bundle *bundle, uin
 /* A certificate that the owner trusts as it is needs no issuer, so only its key can be too weak. */
 static SK_RESULT check_alone(mbedtls_x509_crt *client, const sk_bundle *bundle, uint64_t now) {
   bool rsa = mbedtls_pk_can_do(&client->pk, MBEDTLS_PK_RSA);
-  SK_ENSURE(!rsa || mbedtls_pk_get_bitlen(&client->pk) >=
-                        mbedtls_x509_crt_profile_default.rsa_min_bitlen,
-            SK_E_CERTIFICATE_UNSUPPORTED);
+  SK_ENSURE(
+      !rsa || mbedtls_pk_get_bitlen(&client->pk) >= mbedtls_x509_crt_profile_default.rsa_min_bitlen,
+      SK_E_CERTIFICATE_UNSUPPORTED);
   return check_standing(&(path){{client}, 1}, bundle, now);
 }
 
@@ -116,6 +116,9 @@ sk_error sk_trust_check(mbedtls_x509_crt *sent, const sk_bundle *bundle, uint64_
   uint8_t hash[SK_HASH_SIZE];
   SK_TRY(sk_sha256(sk_der_bytes(&sent->raw), hash));
   arrange(sent, now);
+  for (mbedtls_x509_crt *one = sent; one; one = one->next) { /* these would forbid signing too */
+    one->key_usage &= ~(unsigned)(MBEDTLS_X509_KU_ENCIPHER_ONLY | MBEDTLS_X509_KU_DECIPHER_ONLY);
+  }
   sk_error error = sk_field_has(bundle->fields, SK_FIELD_TRUSTED, SK_ARRAY(hash))
                        ? check_alone(sent, bundle, now)
                        : check_path(sent, bundle, now, true);

@@ -31,7 +31,7 @@ TEST(a_field_of_the_wrong_size_or_a_certificate_that_does_not_parse_is_refused) 
   CHECK(adopt(with_field(without_field(fields, SK_FIELD_ROOT_SIV), SK_FIELD_ROOT_SIV,
                          hex(ZERO_KEY))) == SK_E_MALFORMED);
   CHECK(adopt(with_field(fields, SK_FIELD_CLIENT_CA, text("no DER"))) ==
-        SK_E_CERTIFICATE_UNSUPPORTED);
+        SK_E_CERTIFICATE_MALFORMED);
 }
 
 /* Adds a payload key to `fields`: id 4 | state 4, and id 4 | key under `tag`. */

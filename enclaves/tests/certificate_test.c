@@ -9,11 +9,11 @@ TEST(a_certificate_is_valid_from_its_first_second_to_its_last) {
                                   .valid_to = {2100, 3, 1, 0, 0, 1}};
   const uint64_t first = 1709208000;
   const uint64_t last = 4107542401;
-  CHECK(sk_certificate_check_dates(&certificate, first - 1) == MBEDTLS_X509_BADCERT_FUTURE);
-  CHECK(sk_certificate_check_dates(&certificate, first) == 0);
-  CHECK(sk_certificate_check_dates(&certificate, last) == 0);
-  CHECK(sk_certificate_check_dates(&certificate, last + 1) == MBEDTLS_X509_BADCERT_EXPIRED);
-  CHECK(sk_certificate_check_dates(&certificate, UINT64_MAX) == MBEDTLS_X509_BADCERT_EXPIRED);
+  CHECK(sk_certificate_check_dates(&certificate, first - 1) == SK_E_CERTIFICATE_FUTURE);
+  CHECK(sk_certificate_check_dates(&certificate, first) == SK_OK);
+  CHECK(sk_certificate_check_dates(&certificate, last) == SK_OK);
+  CHECK(sk_certificate_check_dates(&certificate, last + 1) == SK_E_CERTIFICATE_EXPIRED);
+  CHECK(sk_certificate_check_dates(&certificate, UINT64_MAX) == SK_E_CERTIFICATE_EXPIRED);
 }
 
 static bool names_a_unit(const char *attribute_type) {

@@ -6,6 +6,7 @@
 #include "provisioning/seal.h"
 #include "server.h"
 #include "storage/payload.h"
+#include "trust.h"
 
 enum { AUTH = 100 };
 
@@ -83,16 +84,14 @@ TEST(the_golden_delivery_makes_a_server_that_has_its_key_and_knows_its_clients) 
   SK_CLEANUP(sk_server_release) sk_server *server = NULL;
   uint8_t signature[MBEDTLS_PK_SIGNATURE_MAX_SIZE];
   size_t size;
-  uint32_t flags;
   CHECK_OK(sk_server_new(bundle, &server));
   CHECK(mbedtls_pk_sign(&server->key, MBEDTLS_MD_SHA256, bundle->deployment, SK_HASH_SIZE,
                         signature, sizeof signature, &size, mbedtls_psa_get_random,
                         MBEDTLS_PSA_RANDOM_STATE) == 0);
   CHECK(mbedtls_pk_verify(&server->chain.pk, MBEDTLS_MD_SHA256, bundle->deployment, SK_HASH_SIZE,
                           signature, size) == 0);
-  CHECK(mbedtls_x509_crt_verify(&alice, &server->client_cas, NULL, NULL, &flags, NULL, NULL) == 0);
-  CHECK_OK(sk_certificate_check_revoked(&alice, bundle));
-  CHECK(sk_certificate_check_revoked(&bob, bundle) == SK_E_CERTIFICATE_REVOKED);
+  CHECK_OK(sk_trust_check(&alice, bundle, 0));
+  CHECK(sk_trust_check(&bob, bundle, 0) == SK_E_CERTIFICATE_REVOKED);
 }
 
 static int32_t verdict(const char *digits, const char *path, sk_demand demand) {

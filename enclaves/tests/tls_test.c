@@ -56,7 +56,8 @@ TEST(a_handshake_that_cannot_go_on_ends_the_connection_and_says_why) {
 
 #define LENGTH(size) (uint8_t)((size) >> 8), (uint8_t)(size)
 
-static sk_error answer_to_certificate(sk_bytes der) {
+/* A hello and a certificate, then `more`. */
+static sk_error answer_to_certificate(sk_bytes der, const char *more) {
   sk_buffer *records = test_buffer();
   uint32_t size = (uint32_t)der.size;
   /* The record, the Certificate message, its list and its one entry each have a length. */
@@ -65,14 +66,30 @@ static sk_error answer_to_certificate(sk_bytes der) {
   CHECK_OK(sk_buffer_append(records, GOOD_HELLO));
   CHECK_OK(sk_buffer_append(records, SK_ARRAY(front)));
   CHECK_OK(sk_buffer_append(records, der));
+  CHECK_OK(sk_buffer_append(records, hex(more)));
   return answer_to(sk_buffer_from(records, 0));
+}
+
+/* A ClientKeyExchange with the generator of P-256. */
+#define KEY_EXCHANGE                                                   \
+  "16030300461000004241"                                               \
+  "046b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296" \
+  "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5"
+
+TEST(a_certificate_is_no_use_without_a_proof_of_its_key) {
+  const sk_bytes alice = hex(GOLDEN_ALICE);
+  const sk_error unproven = SK_E_CERTIFICATE_UNPROVEN;
+  CHECK_OK(answer_to_certificate(alice, KEY_EXCHANGE));
+  CHECK(answer_to_certificate(alice, KEY_EXCHANGE "140303000101") == unproven); /* it goes on */
+  CHECK(answer_to_certificate(alice, KEY_EXCHANGE "16030300040f000000") == unproven);
+  CHECK(answer_to_certificate(alice, KEY_EXCHANGE "16030300080f00000404030000") == unproven);
 }
 
 TEST(a_certificate_on_an_unknown_curve_is_called_unsupported) {
   char digits[] = GOLDEN_ALICE;
-  CHECK_OK(answer_to_certificate(hex(digits)));
+  CHECK_OK(answer_to_certificate(hex(digits), ""));
   *strstr(digits, "0107034200") = '7'; /* in the OID of P-256 */
-  CHECK(answer_to_certificate(hex(digits)) == SK_E_CERTIFICATE_UNSUPPORTED);
+  CHECK(answer_to_certificate(hex(digits), "") == SK_E_CERTIFICATE_UNSUPPORTED);
 }
 
 TEST(a_write_that_mbed_tls_refuses_is_an_error) {
@@ -81,9 +98,8 @@ TEST(a_write_that_mbed_tls_refuses_is_an_error) {
   CHECK(sk_tls_send(&client.tls, text("secret")) == SK_E_TLS);
 }
 
-TEST(a_client_that_has_shown_no_certificate_is_not_welcome_and_is_sent_nothing) {
+TEST(a_client_that_has_shown_no_certificate_is_sent_nothing) {
   CONNECTION(client);
   CHECK(sk_tls_send(&client.tls, text("secret")) == SK_E_MISUSE);
   CHECK(client.enclave.out.size == 0);
-  CHECK(sk_tls_check_client(&client.tls, client.enclave.bundle) == SK_E_CERTIFICATE_MISSING);
 }

@@ -3,6 +3,7 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -10,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.internal.folder.ClientFolder;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.owner.internal.state.Clients;
+import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,11 +22,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "client", description = "Issue and revoke the certificates of clients.")
 final class ClientCommand {
-  @Command(description = "Write a folder of credentials with the subject CN=NAME.")
+  @Command(description = "Write a folder of credentials, by default with the subject CN=NAME.")
   void add(
       @Mixin OwnerOptions options,
-      @Parameters(paramLabel = "NAME") String name,
+      @Parameters(paramLabel = "NAME", description = "By which to list and revoke it.") String name,
       @Option(names = "--out", required = true, paramLabel = "DIR") Path out,
+      @Mixin IdentityOptions identity,
       @Option(
               names = "--days",
               defaultValue = "365",
@@ -34,11 +38,26 @@ final class ClientCommand {
     if (days < 1 || days > 9999) {
       throw new BadInputException("--days must be from 1 to 9999.");
     }
+    ClientFolder.Order order = identity.order(name, Duration.ofDays(days));
     try (OwnerFolder owner = options.openCurrent()) {
-      ClientFolder.issue(
-          owner, owner.secrets(options::passphrase), name, Duration.ofDays(days), out);
+      X509Certificate issued =
+          ClientFolder.issue(owner, owner.secrets(options::passphrase), order, out);
+      Replicas replicas = owner.state().replicas();
+      boolean unsent =
+          !owner.state().charter().pki().issuerKeys().isEmpty()
+              && replicas.byAddress().values().stream()
+                  .anyMatch(replica -> replica.generation() != replicas.generation());
+      System.out.println(
+          "Wrote "
+              + out
+              + ". The client can connect "
+              + (unsent ? "after the next 'provision'." : "now."));
+      System.out.println("Its subject is " + Terminal.printable(Certificates.name(issued)));
+      order
+          .identity()
+          .nameTexts()
+          .forEach(san -> System.out.println("It is also " + Terminal.printable(san)));
     }
-    System.out.println("Wrote " + out + ". The client can connect now.");
     Instant now = Instant.now().truncatedTo(ChronoUnit.MINUTES);
     System.out.printf(
         "By this machine's clock it is %s, so the certificate lasts until %s.%n",

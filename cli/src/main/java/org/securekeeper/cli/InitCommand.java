@@ -3,20 +3,12 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.PrivateKey;
-import java.security.cert.X509Certificate;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.internal.ThisBuild;
-import org.securekeeper.owner.internal.crypto.ClientCas;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
-import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,25 +41,13 @@ final class InitCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     SafeFiles.requireEmpty(owner.folder);
-    List<X509Certificate> cas =
-        new ArrayList<>(clientCa == null ? List.of() : Pem.certificates(clientCa));
-    for (X509Certificate ca : cas) {
-      ClientCas.requireUsable(ca);
-      if (ClientCas.mayCertifyHosts(ca)) {
-        System.err.println(
-            "warning: the CA %s can also certify hosts. A host with a certificate from it can connect as a client and read everything."
-                .formatted(Terminal.printable(ca.getSubjectX500Principal().getName())));
-      }
-    }
-    PrivateKey key = clientCaKey == null ? null : Pem.privateKey(clientCaKey);
-    if (key != null) {
-      Collections.swap(cas, 0, indexOfOwner(cas, key));
-    }
+    TrustFile trusted = TrustFile.read(clientCa, clientCaKey);
     Set<String> measurements = ThisBuild.measurements();
     String passphrase = noPassphrase ? null : owner.newPassphrase();
     OwnerFolder.create(
         owner.folder,
-        new OwnerFolder.Options(passphrase, insecurePlatform, measurements, cas, key));
+        new OwnerFolder.Options(
+            passphrase, insecurePlatform, measurements, trusted.cas(), trusted.key()));
 
     try (OwnerFolder made = owner.open()) {
       System.out.println(
@@ -78,14 +58,5 @@ final class InitCommand implements Callable<Integer> {
           "securekeeper.deployment=" + HexFormat.of().formatHex(made.state().deployment()));
     }
     return 0;
-  }
-
-  private int indexOfOwner(List<X509Certificate> cas, PrivateKey key) throws IOException {
-    for (int i = 0; i < cas.size(); i++) {
-      if (ClientCas.isKeyOf(cas.get(i), key)) {
-        return i;
-      }
-    }
-    throw new BadInputException(clientCaKey + " is not the key of a CA given with --client-ca.");
   }
 }

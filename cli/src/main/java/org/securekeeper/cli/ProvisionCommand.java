@@ -68,7 +68,7 @@ final class ProvisionCommand implements Callable<Integer> {
   @Option(
       names = "--watch",
       description =
-          "Go on: renew certificates, deliver changes, and provision replicas that come back empty.")
+          "Go on: renew certificates, deliver changes and new CRLs, and provision replicas that come back empty.")
   boolean watch;
 
   @Option(
@@ -78,14 +78,23 @@ final class ProvisionCommand implements Callable<Integer> {
       description = "Between the looks of --watch. Default: 10.")
   int interval;
 
+  @Option(
+      names = "--crl-interval",
+      defaultValue = "300",
+      paramLabel = "SECONDS",
+      description = "Between two readings of the CRLs by --watch. Default: 300.")
+  int crlInterval;
+
   @Override
   public Integer call() throws IOException, GeneralSecurityException, InterruptedException {
-    if (interval < 1) {
-      throw new BadInputException("--interval must be at least 1.");
+    if (interval < 1 || crlInterval < 1) {
+      throw new BadInputException("--interval must be at least 1, and so must --crl-interval.");
     }
     Outcomes outcomes = new Outcomes();
+    PkiUpkeep upkeep = new PkiUpkeep(Duration.ofSeconds(crlInterval));
     Secrets secrets;
     try (OwnerFolder owner = options.openCurrent()) {
+      owner.requireWritable();
       OwnerState state = owner.state();
       for (String address : forgotten) {
         state = state.forgetting(address);
@@ -100,11 +109,12 @@ final class ProvisionCommand implements Callable<Integer> {
       if (!forgotten.isEmpty()) {
         Outcomes.mentionFormerMachine();
       }
+      boolean fresh = upkeep.runIfDue(owner, secrets);
       var overrides = new Overrides(clock.ignored, normal(replaced));
       boolean complete =
           new Provisioner(Delivery.of(owner, secrets).with(overrides), outcomes)
               .provision(replicas, false, PATIENCE);
-      int code = Outcomes.conclude(owner.state(), complete);
+      int code = Outcomes.conclude(owner.state(), complete && fresh);
       if (!watch) {
         return code;
       }
@@ -113,6 +123,7 @@ final class ProvisionCommand implements Callable<Integer> {
     while (true) {
       TimeUnit.SECONDS.sleep(interval);
       try (OwnerFolder owner = options.openCurrent()) { // anew, so that others get their turn
+        upkeep.runIfDue(owner, secrets);
         new Provisioner(Delivery.of(owner, secrets).with(unattended), outcomes)
             .provision(owner.state().replicas().addresses(), true, Duration.ZERO);
       }

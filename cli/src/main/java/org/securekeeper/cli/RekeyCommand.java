@@ -84,8 +84,16 @@ final class RekeyCommand extends MigrateCommand {
               + owner.publish(after.serverCa())
               + ", and no longer the old CA.");
       System.out.println("One that still does can be served under the old keys.");
+      mentionChain(before);
     }
     mentionPins(before, after);
+  }
+
+  private static void mentionChain(OwnerState before) {
+    if (!before.serverCa().chain().isEmpty()) {
+      System.out.println(
+          "Your company's root still vouches for the old CA. Have that revoked, and the new one signed with 'server-ca request'.");
+    }
   }
 
   private static void mentionPins(OwnerState before, OwnerState after) {
@@ -120,7 +128,8 @@ final class RekeyCommand extends MigrateCommand {
     }
   }
 
-  private static void explainMove(Path place, Inheritance inheritance, OwnerState next) {
+  private static void explainMove(Path place, Inheritance inheritance, OwnerState next)
+      throws GeneralSecurityException {
     System.out.println(
         "The owner's folder is now " + place + ". Back it up, and check what it has:");
     Changes.of(next).forEach(line -> System.out.println("  " + Terminal.printable(line)));
@@ -129,12 +138,13 @@ final class RekeyCommand extends MigrateCommand {
     System.out.println("securekeeper.deployment=" + next.ownership(1).deployment());
     System.out.println(
         "Clients must now trust " + place.resolve("server-ca.pem") + ", and no longer the old CA.");
-    if (inheritance.secrets().clientCaKey() != null) {
+    if (inheritance.leakedAnyCa()) {
       System.out.println("The old client CA is not trusted, so run 'client add' for each client.");
     }
     System.out.println(
         "Whoever has the old folder can read every old copy of the data, so change the secrets in it"
             + (next.charter().get(Setting.SUPER_DIGEST).isEmpty() ? "." : ", and superDigest."));
+    mentionChain(inheritance.old());
     mentionPins(inheritance.old(), next);
   }
 }

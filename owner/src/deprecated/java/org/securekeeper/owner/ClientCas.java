@@ -4,6 +4,9 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
+import org.securekeeper.owner.internal.pki.Certificates;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 
 /** Checks a client CA that the owner brings. */
 @Deprecated
@@ -11,7 +14,14 @@ public final class ClientCas {
   private ClientCas() {}
 
   public static void requireUsable(X509Certificate ca) throws IOException {
-    org.securekeeper.owner.internal.crypto.ClientCas.requireUsable(ca);
+    String name = Certificates.name(ca);
+    if (ca.getBasicConstraints() < 0) {
+      throw new BadInputException(name + " is not the certificate of a CA.");
+    }
+    if (Certificates.expiry(ca).isBefore(Instant.now())) {
+      throw new BadInputException("The CA " + name + " has expired.");
+    }
+    Certificates.requireSupported(ca.getPublicKey(), "The CA " + name);
   }
 
   public static boolean mayCertifyHosts(X509Certificate ca) throws GeneralSecurityException {

@@ -1,6 +1,7 @@
 package org.securekeeper.owner;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.ClientPki;
 import org.securekeeper.owner.internal.state.Journal;
 import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
@@ -60,6 +62,9 @@ public final class State {
   public long generation = 1;
   public Map<String, Replica> replicas = new LinkedHashMap<>();
   private Journal journal = Journal.NONE;
+  private ClientPki pki = ClientPki.NONE;
+  private byte[] chainedCa = new byte[0];
+  private List<byte[]> chain = List.of();
 
   public byte[] deployment() {
     return target().deployment();
@@ -82,8 +87,9 @@ public final class State {
     Map<String, Replicas.Replica> byAddress = new LinkedHashMap<>();
     replicas.forEach((address, replica) -> byAddress.put(address, replica.target()));
     return new OwnerState(
-        new Charter(owners, insecurePlatform, clientCas, measurements, settings, policy),
-        new org.securekeeper.owner.internal.state.ServerCa(serverCa, laterServerCaKey),
+        new Charter(owners, insecurePlatform, clientCas, measurements, settings, policy, pki),
+        new org.securekeeper.owner.internal.state.ServerCa(
+            serverCa, laterServerCaKey, Arrays.equals(serverCa, chainedCa) ? chain : List.of()),
         new KeyRing(firstKeys, writeKey, newestKey),
         new org.securekeeper.owner.internal.state.Clients(
             clients.stream()
@@ -111,6 +117,9 @@ public final class State {
     serial = target.replicas().serial();
     generation = target.replicas().generation();
     journal = target.journal();
+    pki = target.charter().pki();
+    chainedCa = serverCa;
+    chain = target.serverCa().chain();
     fill(clientCas, target.charter().clientCas());
     fill(firstKeys, target.keys().firstKeys());
     fill(

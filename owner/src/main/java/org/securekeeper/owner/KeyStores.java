@@ -12,11 +12,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.ASN1Sequence;
+import org.bouncycastle.asn1.cms.ContentInfo;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 
-/** Reads a PKCS12 or JKS store, or one certificate in DER, into the objects that PEM gives. */
+/** Reads a PKCS12 or JKS store, or DER, into the objects that PEM gives. */
 final class KeyStores {
   private static final String VARIABLE = "SECUREKEEPER_STORE_PASSWORD";
 
@@ -34,12 +37,16 @@ final class KeyStores {
     }
   }
 
+  /** Or several, in PKCS7. */
   private static Object certificate(Path file) throws IOException {
     try {
-      return new X509CertificateHolder(Files.readAllBytes(file));
-    } catch (IOException e) {
+      ASN1Sequence der = ASN1Sequence.getInstance(Files.readAllBytes(file));
+      return der.size() > 0 && der.getObjectAt(0) instanceof ASN1ObjectIdentifier
+          ? ContentInfo.getInstance(der)
+          : new X509CertificateHolder(der.getEncoded());
+    } catch (IOException | IllegalArgumentException e) {
       throw new BadInputException(
-          file + " is neither PEM, a certificate in DER, PKCS12 nor JKS.", e);
+          file + " is neither PEM, a certificate in DER, PKCS7, PKCS12 nor JKS.", e);
     }
   }
 

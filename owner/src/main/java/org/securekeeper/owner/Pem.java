@@ -17,11 +17,13 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.bouncycastle.asn1.cms.ContentInfo;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
+import org.bouncycastle.openssl.X509TrustedCertificateBlock;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 
 /** Certificates and private keys, in PEM files and in DER. */
@@ -39,6 +41,12 @@ public final class Pem {
     for (Object item : items(file)) {
       if (item instanceof X509CertificateHolder holder) {
         certificates.add(certificate(holder.getEncoded()));
+      } else if (item instanceof X509TrustedCertificateBlock trusted) {
+        certificates.add(certificate(trusted.getCertificateHolder().getEncoded()));
+      } else if (item instanceof ContentInfo pkcs7) {
+        CertificateFactory.getInstance("X.509")
+            .generateCertificates(new ByteArrayInputStream(pkcs7.getEncoded()))
+            .forEach(one -> certificates.add((X509Certificate) one));
       }
     }
     if (certificates.isEmpty()) {
@@ -65,7 +73,7 @@ public final class Pem {
     throw new BadInputException(file + " holds no private key, or an encrypted one.");
   }
 
-  /** The certificates and keys in a file of PEM, DER, PKCS12 or JKS. */
+  /** The certificates and keys in a file of PEM, DER, PKCS7, PKCS12 or JKS. */
   private static List<Object> items(Path file) throws IOException, GeneralSecurityException {
     byte[] bytes = Files.readAllBytes(file);
     boolean der = bytes.length > 1 && bytes[0] == 0x30 && bytes[1] < 0;
@@ -92,11 +100,11 @@ public final class Pem {
         CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der));
   }
 
-  /** An elliptic-curve or RSA key from PKCS#8. */
+  /** From PKCS#8. */
   public static PrivateKey privateKey(byte[] der) throws GeneralSecurityException {
     var algorithm = PrivateKeyInfo.getInstance(der).getPrivateKeyAlgorithm().getAlgorithm();
-    return KeyFactory.getInstance(
-            algorithm.equals(X9ObjectIdentifiers.id_ecPublicKey) ? "EC" : "RSA")
+    boolean curve = algorithm.equals(X9ObjectIdentifiers.id_ecPublicKey); // JDK 17 lacks that alias
+    return KeyFactory.getInstance(curve ? "EC" : algorithm.getId())
         .generatePrivate(new PKCS8EncodedKeySpec(der));
   }
 }

@@ -13,7 +13,11 @@ public final class TextFiles {
   private TextFiles() {}
 
   public static String read(Path file) throws IOException {
-    byte[] bytes = Files.readAllBytes(file);
+    return decode(Files.readAllBytes(file), file.toString());
+  }
+
+  /** The same for bytes from elsewhere. A failure names {@code file}. */
+  public static String decode(byte[] bytes, String file) throws IOException {
     boolean wide = bytes.length >= 2 && (bytes[0] & 0xfe) == 0xfe;
     try {
       var charset = wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;

@@ -46,20 +46,27 @@ public record Pki(KeyPair keys, List<X509Certificate> chain) {
     return new Pki(null, List.of()).issue(subject, terms);
   }
 
-  public Pki issue(String subject, Terms terms) throws Exception {
-    boolean curve = terms.keyType().startsWith("secp");
-    KeyPairGenerator generator =
-        KeyPairGenerator.getInstance(curve ? "EC" : terms.keyType().split("-")[0]);
+  /** {@code type} is a curve such as secp256r1, RSA- and a size, or the JDK's name for another. */
+  public static KeyPair newKeys(String type) throws Exception {
+    boolean curve = type.startsWith("secp");
+    boolean sized = type.startsWith("RSA-");
+    KeyPairGenerator generator = KeyPairGenerator.getInstance(curve ? "EC" : sized ? "RSA" : type);
     if (curve) {
-      generator.initialize(new ECGenParameterSpec(terms.keyType()));
-    } else if (terms.keyType().startsWith("RSA-")) {
-      generator.initialize(Integer.parseInt(terms.keyType().substring(4)));
+      generator.initialize(new ECGenParameterSpec(type));
+    } else if (sized) {
+      generator.initialize(Integer.parseInt(type.substring(4)));
     }
-    KeyPair pair = generator.generateKeyPair();
+    return generator.generateKeyPair();
+  }
+
+  public Pki issue(String subject, Terms terms) throws Exception {
+    KeyPair pair = newKeys(terms.keyType());
     var builder =
         new JcaX509v3CertificateBuilder(
                 keys == null ? new X500Principal(subject) : chain.get(0).getSubjectX500Principal(),
-                BigInteger.valueOf(System.nanoTime()).abs(),
+                BigInteger.valueOf(System.nanoTime())
+                    .abs()
+                    .setBit(71), // so DER puts a zero in front
                 Date.from(Instant.now().plus(Duration.ofDays(terms.fromDay()))),
                 Date.from(Instant.now().plus(Duration.ofDays(terms.toDay()))),
                 new X500Principal(subject),

@@ -48,6 +48,9 @@ final class Connection {
   /** Why the enclave ended the connection, if it has. */
   String failure;
 
+  /** What the client has made of an alert. */
+  String alert;
+
   private final Host.Box enclave;
   private final int handle;
   private final SSLEngine client;
@@ -108,7 +111,8 @@ final class Connection {
       while (client.unwrap(unread, toClient).bytesConsumed() > 0) {
         runTasks();
       }
-    } catch (SSLException alert) {
+    } catch (SSLException fatal) {
+      alert = alert != null ? alert : fatal.getMessage();
       unread.position(unread.limit());
     }
     unread.compact();
@@ -118,6 +122,12 @@ final class Connection {
   Connection withTls12() {
     client.setEnabledProtocols(new String[] {"TLSv1.2"});
     return this;
+  }
+
+  /** On TLS 1.3, the client changes its key and asks the enclave to do the same. */
+  Connection updateKeys() throws IOException {
+    client.beginHandshake();
+    return step();
   }
 
   /** One round trip of the handshake. */

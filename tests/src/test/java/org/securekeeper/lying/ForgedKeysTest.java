@@ -138,10 +138,10 @@ class ForgedKeysTest extends LyingHost {
     assertThat(loadNext())
         .filteredOn(answer -> answer.type() == FrameType.FAILED)
         .extracting(answer -> answer.handle() + " " + answer.error())
-        .containsExactly("0 CERTIFICATE_REVOKED");
+        .containsExactly("0 CERTIFICATE_REVOKED", "2 CERTIFICATE_REVOKED");
 
     held.send(FrameType.TLS, new byte[] {last[last.length - 1]});
-    assertThat(held.failure).isEqualTo("CERTIFICATE_REVOKED");
+    assertThat(held.failure).isEqualTo("MISUSE");
     Connection late = entry.open(2, alice).withTls12().step();
     byte[] unfinished = late.records(new byte[0]);
     late.send(FrameType.TLS, Arrays.copyOf(unfinished, unfinished.length - 1));

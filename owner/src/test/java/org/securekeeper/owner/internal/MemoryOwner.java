@@ -9,6 +9,7 @@ import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.Authority;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.pki.Identity;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 
@@ -41,7 +42,7 @@ public final class MemoryOwner implements StateStore {
   /** A certificate for a new key, which the state has not heard of. */
   public X509Certificate certify(String name) throws Exception {
     return Authority.of(state.charter().clientCas().get(0), secrets.clientCaKey())
-        .certifyClient(name, Crypto.newP256().getPublic(), Duration.ofDays(1));
+        .certifyClient(Identity.of(name), Crypto.newP256().getPublic(), Duration.ofDays(1));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package org.securekeeper.owner.internal.crypto;
 
-import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -10,30 +9,35 @@ import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Date;
 import java.util.HexFormat;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
-import org.bouncycastle.asn1.DEROctetString;
-import org.bouncycastle.asn1.DERUTF8String;
+import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x500.X500NameBuilder;
-import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
+import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
 import org.bouncycastle.cert.X509v3CertificateBuilder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.jce.provider.BouncyCastleProvider;
+import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
 import org.securekeeper.attest.RaTls;
 import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.internal.pki.Identity;
 
 /** A certificate authority of the owner's. One certifies only enclaves, the other only clients. */
 public record Authority(X509Certificate certificate, PrivateKey key) {
@@ -67,94 +71,151 @@ public record Authority(X509Certificate certificate, PrivateKey key) {
     return new Authority(Pem.certificate(certificate), Pem.privateKey(key));
   }
 
-  public static Authority create(Kind kind, byte[] deployment)
+  /** The first bytes of {@code id} go into its name. */
+  public static Authority create(Kind kind, byte[] id)
       throws IOException, GeneralSecurityException {
     KeyPair pair = Crypto.newP256();
-    X500Name name =
-        commonName(
-            "SecureKeeper %s CA %s"
-                .formatted(
-                    kind == Kind.SERVER ? "server" : "client",
-                    HexFormat.of().formatHex(deployment, 0, 4)));
+    String name =
+        "SecureKeeper %s CA %s"
+            .formatted(
+                kind == Kind.SERVER ? "server" : "client", HexFormat.of().formatHex(id, 0, 4));
+    return selfSigned(kind, Identity.of(name).subject(), pair, keyId(pair.getPublic()));
+  }
+
+  private static Authority selfSigned(Kind kind, X500Name name, KeyPair pair, byte[] keyId)
+      throws IOException, GeneralSecurityException {
     var builder =
         start(
-                name,
-                name,
-                pair.getPublic(),
-                kind,
-                Instant.now().minus(CA_BACKDATING),
-                CA_LIFETIME.plus(CA_BACKDATING))
-            .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
-            .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
+            name,
+            name,
+            pair.getPublic(),
+            Instant.now().minus(CA_BACKDATING),
+            CA_LIFETIME.plus(CA_BACKDATING));
+    for (Extension extension : caExtensions(kind, keyId)) {
+      builder.addExtension(extension);
+    }
     return new Authority(sign(builder, pair.getPrivate()), pair.getPrivate());
+  }
+
+  private static Extension[] caExtensions(Kind kind, byte[] keyId) throws IOException {
+    return new Extension[] {
+      Extension.create(Extension.extendedKeyUsage, false, kind.usage()),
+      Extension.create(Extension.subjectKeyIdentifier, false, new SubjectKeyIdentifier(keyId)),
+      Extension.create(Extension.basicConstraints, true, new BasicConstraints(0)),
+      Extension.create(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign))
+    };
+  }
+
+  /** A CSR in DER, with which a company's CA can sign this server CA under {@code subject}. */
+  public byte[] request(X500Name subject) throws IOException, GeneralSecurityException {
+    return new JcaPKCS10CertificationRequestBuilder(subject, certificate.getPublicKey())
+        .addAttribute(
+            PKCSObjectIdentifiers.pkcs_9_at_extensionRequest,
+            new Extensions(caExtensions(Kind.SERVER, keyId(certificate))))
+        .build(signer(key))
+        .getEncoded();
+  }
+
+  public X500Name subject() throws GeneralSecurityException {
+    return subject(certificate);
+  }
+
+  private static X500Name subject(X509Certificate of) throws GeneralSecurityException {
+    return new JcaX509CertificateHolder(of).getSubject();
+  }
+
+  /**
+   * Whether every client would take {@code other}, of the same key, as the issuer of its leaves.
+   */
+  public boolean isKnownAs(X509Certificate other) throws IOException, GeneralSecurityException {
+    return Arrays.equals(subject().getEncoded(), subject(other).getEncoded())
+        && Arrays.equals(keyId(certificate), keyId(other));
+  }
+
+  /** This server CA under a new certificate, so that it {@link #isKnownAs} {@code other}. */
+  public Authority knownAs(X509Certificate other) throws IOException, GeneralSecurityException {
+    KeyPair pair = new KeyPair(certificate.getPublicKey(), key);
+    return selfSigned(Kind.SERVER, subject(other), pair, keyId(other));
   }
 
   /** {@code evidence} is the value of the RA-TLS extension. */
   public X509Certificate certifyEnclave(
       PublicKey enclave, Collection<String> hosts, byte[] evidence, Instant now, Duration lifetime)
       throws IOException, GeneralSecurityException {
-    GeneralName[] names = hosts.stream().map(Authority::hostName).toArray(GeneralName[]::new);
+    Identity identity = Identity.of("SecureKeeper enclave").withHosts(hosts);
     return sign(
-        leaf("SecureKeeper enclave", enclave, Kind.SERVER, now, lifetime)
-            .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))
+        leaf(identity, enclave, Kind.SERVER, now, lifetime)
             .addExtension(new ASN1ObjectIdentifier(RaTls.OID), false, evidence),
         key);
   }
 
-  public X509Certificate certifyClient(String name, PublicKey client, Duration lifetime)
+  public X509Certificate certifyClient(Identity identity, PublicKey client, Duration lifetime)
       throws IOException, GeneralSecurityException {
-    return sign(leaf(name, client, Kind.CLIENT, Instant.now(), lifetime), key);
+    return sign(leaf(identity, client, Kind.CLIENT, Instant.now(), lifetime), key);
   }
 
+  /** It names its issuer's key, and not one certificate of that key, so that others fit too. */
   private X509v3CertificateBuilder leaf(
-      String name, PublicKey subject, Kind kind, Instant now, Duration lifetime)
+      Identity identity, PublicKey subjectKey, Kind kind, Instant now, Duration lifetime)
       throws IOException, GeneralSecurityException {
-    X500Name issuer = new JcaX509CertificateHolder(certificate).getSubject();
-    return start(issuer, commonName(name), subject, kind, now, lifetime)
-        .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
-        .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
-        .addExtension(
-            Extension.authorityKeyIdentifier,
-            false,
-            new JcaX509ExtensionUtils().createAuthorityKeyIdentifier(certificate));
+    var builder =
+        start(subject(), identity.subject(), subjectKey, now, lifetime)
+            .addExtension(Extension.extendedKeyUsage, false, kind.usage())
+            .addExtension(
+                Extension.subjectKeyIdentifier, false, new SubjectKeyIdentifier(keyId(subjectKey)))
+            .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
+            .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
+            .addExtension(
+                Extension.authorityKeyIdentifier,
+                false,
+                new AuthorityKeyIdentifier(keyId(certificate)));
+    if (!identity.names().isEmpty()) {
+      boolean onlyName = identity.subject().getRDNs().length == 0;
+      var names = new GeneralNames(identity.names().toArray(GeneralName[]::new));
+      builder.addExtension(Extension.subjectAlternativeName, onlyName, names);
+    }
+    return builder;
   }
 
   private static X509v3CertificateBuilder start(
-      X500Name issuer, X500Name subject, PublicKey key, Kind kind, Instant now, Duration lifetime)
-      throws IOException, GeneralSecurityException {
+      X500Name issuer, X500Name subject, PublicKey key, Instant now, Duration lifetime) {
     return new JcaX509v3CertificateBuilder(
-            issuer,
-            new BigInteger(1, Crypto.random(16)),
-            Date.from(now.minus(CLOCK_SKEW)),
-            Date.from(now.plus(lifetime)),
-            subject,
-            key)
-        .addExtension(Extension.extendedKeyUsage, false, kind.usage())
-        .addExtension(
-            Extension.subjectKeyIdentifier,
-            false,
-            new JcaX509ExtensionUtils().createSubjectKeyIdentifier(key));
+        issuer,
+        new BigInteger(1, Crypto.random(16)),
+        Date.from(now.minus(CLOCK_SKEW)),
+        Date.from(now.plus(lifetime)),
+        subject,
+        key);
   }
 
-  private static X500Name commonName(String name) {
-    return new X500NameBuilder().addRDN(BCStyle.CN, new DERUTF8String(name)).build();
+  private static byte[] keyId(X509Certificate of) throws GeneralSecurityException {
+    var stated =
+        SubjectKeyIdentifier.fromExtensions(new JcaX509CertificateHolder(of).getExtensions());
+    return stated == null ? keyId(of.getPublicKey()) : stated.getKeyIdentifier();
+  }
+
+  private static byte[] keyId(PublicKey of) throws GeneralSecurityException {
+    return new JcaX509ExtensionUtils().createSubjectKeyIdentifier(of).getKeyIdentifier();
   }
 
   private static X509Certificate sign(X509v3CertificateBuilder builder, PrivateKey key)
       throws IOException, GeneralSecurityException {
-    String algorithm = key.getAlgorithm().equals("RSA") ? "SHA256withRSA" : "SHA256withECDSA";
+    return Pem.certificate(builder.build(signer(key)).getEncoded());
+  }
+
+  private static ContentSigner signer(PrivateKey key) throws GeneralSecurityException {
+    JcaContentSignerBuilder builder =
+        switch (key.getAlgorithm()) {
+          case "RSA" -> new JcaContentSignerBuilder("SHA256withRSA");
+          case "RSASSA-PSS" ->
+              new JcaContentSignerBuilder("SHA256withRSAandMGF1")
+                  .setProvider(new BouncyCastleProvider());
+          default -> new JcaContentSignerBuilder("SHA256withECDSA");
+        };
     try {
-      return Pem.certificate(
-          builder.build(new JcaContentSignerBuilder(algorithm).build(key)).getEncoded());
+      return builder.build(key);
     } catch (OperatorCreationException e) {
       throw new GeneralSecurityException("cannot sign with the CA's key", e);
     }
-  }
-
-  private static GeneralName hostName(String host) {
-    byte[] address = NetUtil.createByteArrayFromIpAddressString(host);
-    return address != null
-        ? new GeneralName(GeneralName.iPAddress, new DEROctetString(address))
-        : new GeneralName(GeneralName.dNSName, host);
   }
 }

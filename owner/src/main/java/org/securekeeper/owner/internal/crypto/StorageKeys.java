@@ -28,6 +28,11 @@ public record StorageKeys(Secrets secrets, byte[] deployment) {
     return derive("server CA " + Sha256.hex(certificate), Format.KEY_SIZE);
   }
 
+  /** Encrypts the one key of a client CA that has this salt. */
+  public byte[] clientCaWrapping(byte[] salt) {
+    return derive("client CA " + HexFormat.of().formatHex(salt), Format.KEY_SIZE);
+  }
+
   /** Encrypts the one deposit that has this salt. */
   public byte[] deposit(byte[] salt) {
     return derive("deposit " + HexFormat.of().formatHex(salt), Format.KEY_SIZE);

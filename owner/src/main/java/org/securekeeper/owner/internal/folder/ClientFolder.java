@@ -11,20 +11,28 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.TextFiles;
 import org.securekeeper.owner.internal.crypto.Authority;
 import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.pki.Certificates;
+import org.securekeeper.owner.internal.pki.Identity;
+import org.securekeeper.owner.internal.state.Issuers;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
@@ -40,48 +48,45 @@ public final class ClientFolder {
   public static void issue(
       StateStore store, Secrets secrets, String name, Duration lifetime, Path out)
       throws IOException, GeneralSecurityException {
-    if (!name.matches("\\P{Cc}{1,64}")) {
+    issue(store, secrets, new Order(name, Identity.of(name), null, lifetime), out);
+  }
+
+  /**
+   * A certificate to issue.
+   *
+   * @param name by which the owner lists and revokes it
+   * @param key null to have one made. Otherwise the client has it, and gets no key store.
+   */
+  public record Order(String name, Identity identity, @Nullable PublicKey key, Duration lifetime) {}
+
+  /** Records the certificate, writes its folder, and returns it. */
+  public static X509Certificate issue(StateStore store, Secrets secrets, Order order, Path out)
+      throws IOException, GeneralSecurityException {
+    if (!order.name().matches("\\P{Cc}{1,64}")) {
       throw new BadInputException(
           "A client's name needs 1 to 64 characters, none of them a control.");
     }
-    byte[] caKey = secrets.clientCaKey();
-    if (caKey == null) {
-      throw new BadInputException(
-          "This folder has no key of the client CA. Have your own CA issue the certificate.");
-    }
-    SafeFiles.requireEmpty(out);
     OwnerState state = store.state();
-    KeyPair pair = Crypto.newP256();
+    Authority ca = new Issuers(state, secrets).present(Instant.now());
+    SafeFiles.requireEmpty(out);
+    KeyPair pair = order.key() == null ? Crypto.newP256() : new KeyPair(order.key(), null);
     X509Certificate certificate =
-        Authority.of(state.charter().clientCas().get(0), caKey)
-            .certifyClient(name, pair.getPublic(), lifetime);
+        ca.certifyClient(order.identity(), pair.getPublic(), order.lifetime());
+    if (state.clients().revokes(Sha256.hex(Certificates.key(certificate)))) {
+      throw new BadInputException("That key is revoked. The client needs a new one.");
+    }
+    if (order.key() != null) { // its CSR may spell names in any way
+      Certificates.requireReadable(certificate.getEncoded(), "That certificate");
+    }
     // First, so that no certificate exists that could not be revoked by its name.
-    store.save(state.withClient(name, certificate));
-    write(out, certificate, pair.getPrivate(), Pem.certificate(state.serverCa().certificate()));
-  }
-
-  private static void write(
-      Path out, X509Certificate certificate, PrivateKey key, X509Certificate serverCa)
-      throws IOException, GeneralSecurityException {
-    char[] password = HexFormat.of().formatHex(Crypto.random(16)).toCharArray();
-    KeyStore keys = emptyStore();
-    keys.setKeyEntry("client", key, password, new Certificate[] {certificate});
-    KeyStore trust = emptyStore();
-    trust.setCertificateEntry("server-ca", serverCa);
-    var files =
-        Map.of(
-            "ca.pem",
-            Pem.encode("CERTIFICATE", serverCa.getEncoded()),
-            "cert.pem",
-            Pem.encode("CERTIFICATE", certificate.getEncoded()),
-            "key.pem",
-            Pem.encode("PRIVATE KEY", key.getEncoded()),
-            KEY_STORE,
-            bytesOf(keys, password),
-            TRUST_STORE,
-            bytesOf(trust, password),
-            PROPERTIES,
-            properties(out.toAbsolutePath().normalize(), new String(password)));
+    store.save(state.withClient(order.name(), certificate));
+    X509Certificate serverCa = Pem.certificate(state.serverCa().certificate());
+    Map<String, byte[]> files = new HashMap<>();
+    files.put("ca.pem", Pem.encode("CERTIFICATE", serverCa.getEncoded()));
+    files.put("cert.pem", Pem.encode("CERTIFICATE", certificate.getEncoded()));
+    if (order.key() == null) {
+      files.putAll(privateFiles(out, certificate, pair.getPrivate(), serverCa));
+    }
     SafeFiles.createFolder(
         out,
         folder -> {
@@ -89,6 +94,26 @@ public final class ClientFolder {
             SafeFiles.write(folder.resolve(file.getKey()), file.getValue());
           }
         });
+    return certificate;
+  }
+
+  private static Map<String, byte[]> privateFiles(
+      Path out, X509Certificate certificate, PrivateKey key, X509Certificate serverCa)
+      throws IOException, GeneralSecurityException {
+    char[] password = HexFormat.of().formatHex(Crypto.random(16)).toCharArray();
+    KeyStore keys = emptyStore();
+    keys.setKeyEntry("client", key, password, new Certificate[] {certificate});
+    KeyStore trust = emptyStore();
+    trust.setCertificateEntry("server-ca", serverCa);
+    return Map.of(
+        "key.pem",
+        Pem.encode("PRIVATE KEY", key.getEncoded()),
+        KEY_STORE,
+        bytesOf(keys, password),
+        TRUST_STORE,
+        bytesOf(trust, password),
+        PROPERTIES,
+        properties(out.toAbsolutePath().normalize(), new String(password)));
   }
 
   private static KeyStore emptyStore() throws IOException, GeneralSecurityException {

@@ -4,12 +4,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.owner.internal.state.Inheritance;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -24,11 +23,8 @@ public record Heir(Inheritance inheritance, Path folder, boolean toHardware) {
    * Makes it whole or not at all. It gets a new client CA if the old folder held the key of one.
    */
   public void create(@Nullable String passphrase) throws IOException, GeneralSecurityException {
-    boolean caLeaked = inheritance.secrets().clientCaKey() != null;
-    List<X509Certificate> cas = new ArrayList<>();
-    for (byte[] ca : caLeaked ? List.<byte[]>of() : inheritance.soundCas()) {
-      cas.add(Pem.certificate(ca));
-    }
+    boolean caLeaked = inheritance.leakedAnyCa();
+    List<X509Certificate> cas = caLeaked ? List.of() : Certificates.decode(inheritance.soundCas());
     boolean insecure = inheritance.old().charter().insecurePlatform() && !toHardware;
     var options = new OwnerFolder.Options(passphrase, insecure, Set.of(), cas, null);
     OwnerFolder.create(folder, options, made -> inheritance.passTo(made, caLeaked));

@@ -22,9 +22,15 @@ final class Json {
 
   /** A failure names {@code file}. */
   static <T> T parse(byte[] json, Object file, Class<T> type) throws IOException {
+    return parse(json, file, type, FORMAT);
+  }
+
+  /** The same for a file that has formats up to {@code newest}. */
+  static <T> T parse(byte[] json, Object file, Class<T> type, int newest) throws IOException {
     try {
       JsonNode tree = MAPPER.readTree(json);
-      if (tree.path("format").asInt() != FORMAT) {
+      int format = tree.path("format").asInt();
+      if (format < FORMAT || format > newest) {
         throw new DamagedFileException(
             file + " is damaged, or has a format that needs a newer release.");
       }

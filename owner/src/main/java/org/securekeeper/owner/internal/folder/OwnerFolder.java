@@ -9,7 +9,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +20,7 @@ import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.Authority;
 import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.Clients;
 import org.securekeeper.owner.internal.state.Journal;
@@ -36,7 +36,10 @@ import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.MachineException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
-/** An open owner's folder. Only one process has it open at a time; the next one waits. */
+/**
+ * An open owner's folder. Only one process has it open at a time; the next one waits. A folder that
+ * this user cannot write opens too, for whatever changes nothing.
+ */
 public final class OwnerFolder implements StateStore, AutoCloseable {
   /**
    * What a new folder is made from.
@@ -64,11 +67,13 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
 
   private final Path folder;
   private final FileChannel lock;
+  private final boolean writable;
   private OwnerState state;
 
-  private OwnerFolder(Path folder, FileChannel lock, OwnerState state) {
+  private OwnerFolder(Path folder, FileChannel lock, boolean writable, OwnerState state) {
     this.folder = folder;
     this.lock = lock;
+    this.writable = writable;
     this.state = state;
   }
 
@@ -83,7 +88,7 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
 
   /** Changes a state that is not stored yet. */
   interface Amendment {
-    OwnerState of(OwnerState state) throws IOException;
+    OwnerState of(OwnerState state) throws IOException, GeneralSecurityException;
   }
 
   static void create(Path folder, Options options, Amendment amendment) throws IOException {
@@ -113,10 +118,7 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
       clientCas = List.of(clientCa.certificate());
       clientCaKey = clientCa.key();
     }
-    List<byte[]> encoded = new ArrayList<>();
-    for (X509Certificate certificate : clientCas) {
-      encoded.add(certificate.getEncoded());
-    }
+    List<byte[]> encoded = Certificates.encode(clientCas);
     Secrets secrets =
         new Secrets(
             Crypto.random(Format.KEY_SIZE),
@@ -144,13 +146,17 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
       throw new BadInputException(
           folder + " is not an owner's folder. securekeeper init makes one.");
     }
-    FileChannel lock =
-        FileChannel.open(
-            folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    Path lockFile = folder.resolve("lock");
+    boolean writable =
+        Files.isWritable(folder) && (Files.isWritable(lockFile) || !Files.exists(lockFile));
+    FileChannel lock = // a copy may lack the lock file
+        writable
+            ? FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
+            : FileChannel.open(Files.exists(lockFile) ? lockFile : folder.resolve(STATE));
     try {
-      lock.lock();
-      OwnerFolder opened = new OwnerFolder(folder, lock, read(folder));
-      if (opened.state.charter().hasSecretInClear()) { // as release 1 left it
+      lock.lock(0, Long.MAX_VALUE, !writable);
+      OwnerFolder opened = new OwnerFolder(folder, lock, writable, read(folder));
+      if (writable && opened.state.charter().hasSecretInClear()) { // as release 1 left it
         opened.save(opened.state);
       }
       return opened;
@@ -182,6 +188,10 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
    */
   @Override
   public void save(OwnerState next) throws IOException {
+    if (!writable && next.equals(state)) {
+      return;
+    }
+    requireWritable();
     OwnerState sealed;
     try {
       sealed = next.sealed();
@@ -196,6 +206,13 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
     state = sealed;
   }
 
+  public void requireWritable() throws MachineException {
+    if (!writable) {
+      throw new MachineException(
+          "This command changes " + folder + ", which is read-only for this user.");
+    }
+  }
+
   /** Asks for the passphrase only if the secrets are encrypted. */
   public Secrets secrets(Secrets.Passphrase passphrase)
       throws IOException, GeneralSecurityException {
@@ -205,11 +222,13 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
   /** Stores this folder's {@code secrets} under another passphrase, or under none. */
   public void protect(Secrets secrets, @Nullable String passphrase)
       throws IOException, GeneralSecurityException {
+    requireWritable();
     SecretsFile.write(folder.resolve(SECRETS), secrets, passphrase);
   }
 
   /** Writes the file that clients trust, and returns its path. */
   public Path publish(ServerCa serverCa) throws IOException {
+    requireWritable();
     return writeServerCa(folder, serverCa);
   }
 

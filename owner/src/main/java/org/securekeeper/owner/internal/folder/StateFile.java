@@ -1,12 +1,17 @@
 package org.securekeeper.owner.internal.folder;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.ClientPki;
 import org.securekeeper.owner.internal.state.Clients;
 import org.securekeeper.owner.internal.state.Journal;
 import org.securekeeper.owner.internal.state.KeyRing;
@@ -14,7 +19,11 @@ import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.ServerCa;
 
-/** The members of owner.json, format 1. One that the file lacks has the value given here. */
+/**
+ * The members of owner.json. One that the file lacks has the value given here. A file has format 2
+ * only while it needs a member of that format, so that release 1 opens every folder that it can
+ * honour, and no other.
+ */
 final class StateFile {
   /** The members of one replica. */
   static final class Replica {
@@ -29,6 +38,8 @@ final class StateFile {
       return new Replicas.Replica(names, serial, manifestHash, generation, newestKey, renewAt);
     }
   }
+
+  private static final int FORMAT_WITH_PKI = 2;
 
   public int format = Json.FORMAT;
   public byte[] owners = new byte[0];
@@ -47,9 +58,16 @@ final class StateFile {
   public long generation = Replicas.NONE.generation();
   public Map<String, Replica> replicas = new LinkedHashMap<>();
 
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public @Nullable ClientPki clientPki;
+
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
+  @JsonSetter(nulls = Nulls.FAIL)
+  public List<byte[]> serverChain = List.of();
+
   /** A failure names {@code file}. */
   static OwnerState decode(byte[] json, Object file, Journal journal) throws IOException {
-    StateFile stored = Json.parse(json, file, StateFile.class);
+    StateFile stored = Json.parse(json, file, StateFile.class, FORMAT_WITH_PKI);
     Map<String, Replicas.Replica> replicas = new LinkedHashMap<>();
     stored.replicas.forEach((address, replica) -> replicas.put(address, replica.decode()));
     return new OwnerState(
@@ -59,8 +77,9 @@ final class StateFile {
             stored.clientCas,
             stored.measurements,
             stored.settings,
-            stored.policy),
-        new ServerCa(stored.serverCa, stored.laterServerCaKey),
+            stored.policy,
+            Objects.requireNonNullElse(stored.clientPki, ClientPki.NONE)),
+        new ServerCa(stored.serverCa, stored.laterServerCaKey, stored.serverChain),
         new KeyRing(stored.firstKeys, stored.writeKey, stored.newestKey),
         new Clients(stored.clients),
         new Replicas(stored.serial, stored.generation, replicas),
@@ -77,6 +96,12 @@ final class StateFile {
     stored.policy = state.charter().policy();
     stored.serverCa = state.serverCa().certificate();
     stored.laterServerCaKey = state.serverCa().wrappedKey();
+    stored.serverChain = state.serverCa().chain();
+    ClientPki pki = state.charter().pki();
+    stored.clientPki = pki.equals(ClientPki.NONE) ? null : pki;
+    if (stored.clientPki != null || !stored.serverChain.isEmpty()) {
+      stored.format = FORMAT_WITH_PKI;
+    }
     stored.firstKeys = state.keys().firstKeys();
     stored.writeKey = state.keys().writeKey();
     stored.newestKey = state.keys().newestKey();

@@ -6,13 +6,16 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.Signature;
+import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.List;
 import javax.crypto.Cipher;
 import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.P256;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.pki.ServerChain;
 import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Setting;
@@ -23,6 +26,7 @@ import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.WireWriter;
+import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.messages.SignedBundle;
 
 /** What the owner gives one enclave: a public manifest, and the secrets that it commits to. */
@@ -33,6 +37,7 @@ public final class Bundle {
   private final Fields hidden = new Fields();
   private final Secrets secrets;
   private final Claims recipient;
+  private final Instant now;
 
   /**
    * Starts with what every kind of enclave needs, under the state's present serial.
@@ -42,6 +47,7 @@ public final class Bundle {
   public Bundle(OwnerState state, Secrets secrets, Claims recipient, byte[] previous, Instant now) {
     this.secrets = secrets;
     this.recipient = recipient;
+    this.now = now;
     int keySet = state.keys().keySet();
     new KeyFields(state, secrets).addTo(manifest, hidden, keySet, now);
     manifest
@@ -58,8 +64,15 @@ public final class Bundle {
       hidden.add(BundleField.POLICY, Policy.parse(charter.policy()).table());
     }
     manifest.add(BundleField.CERTIFICATE, certificate);
-    charter.clientCas().forEach(ca -> manifest.add(BundleField.CLIENT_CA, ca));
-    state.clients().revokedKeys().forEach(key -> manifest.add(BundleField.REVOKED, key));
+    try {
+      for (X509Certificate ca :
+          state.serverCa().signed().map(ServerChain::served).orElse(List.of())) {
+        manifest.add(BundleField.CERTIFICATE, ca.getEncoded());
+      }
+      TrustFields.addTo(manifest, state, now);
+    } catch (GeneralSecurityException e) {
+      throw new DamagedFileException("A CA's certificate in the owner's folder is damaged.", e);
+    }
     for (String scheme : charter.list(Setting.CLEAR_SCHEMES)) {
       manifest.add(BundleField.CLEAR_SCHEME, scheme.getBytes(UTF_8));
     }

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.attest.AttestationException;
 import org.securekeeper.attest.CollateralSource;
@@ -106,7 +105,7 @@ public record Delivery(
       store.save(store.state().sending(now));
       OwnerState state = store.state();
       PerKind<SignedBundle> signed =
-          bundles(enclaves, names(address, replica), replica.manifestHash(), now);
+          bundles(enclaves, replica.namesAt(address), replica.manifestHash(), now);
       link.install(PerKind.from(kind -> signed.get(kind).encode()));
 
       var confirmed =
@@ -169,14 +168,6 @@ public record Delivery(
         .open(state.deployment(), secrets)
         .certifyEnclave(key, names, evidence, now, state.charter().certificateLifetime())
         .getEncoded();
-  }
-
-  /** The names come from the owner alone, never from the host. */
-  private static Set<String> names(Address address, Replicas.Replica replica) {
-    Set<String> loopback = Set.of("localhost", "127.0.0.1", "::1");
-    Set<String> names = new TreeSet<>(replica.names());
-    names.addAll(loopback.contains(address.host()) ? loopback : Set.of(address.host()));
-    return names;
   }
 
   /**

@@ -31,6 +31,9 @@ public final class Changes {
     if (!Arrays.equals(after.serverCa().certificate(), before.serverCa().certificate())) {
       lines.add("server CA: replaced");
     }
+    if (!hashes(after.serverCa().chain()).equals(hashes(before.serverCa().chain()))) {
+      lines.add("server CA's chain: " + (after.serverCa().chain().isEmpty() ? "removed" : "new"));
+    }
     lines.addAll(inDecisions(before, after));
     return lines;
   }
@@ -74,18 +77,17 @@ public final class Changes {
     if (before.insecurePlatform() != after.insecurePlatform()) {
       lines.add("platform: hardware only");
     }
-    addBothWays(lines, "client CA", caHashes(before), caHashes(after));
+    addBothWays(lines, "client CA", hashes(before.clientCas()), hashes(after.clientCas()));
+    addBothWays(lines, "CRL", before.pki().locations(), after.pki().locations());
     addBothWays(lines, "measurement", before.measurements(), after.measurements());
   }
 
-  private static Set<String> caHashes(Charter charter) {
-    return charter.clientCas().stream()
-        .map(ca -> "sha256:" + Sha256.hex(ca))
-        .collect(Collectors.toSet());
+  private static Set<String> hashes(List<byte[]> certificates) {
+    return certificates.stream().map(ca -> "sha256:" + Sha256.hex(ca)).collect(Collectors.toSet());
   }
 
   private static void addBothWays(
-      List<String> lines, String what, Set<String> before, Set<String> after) {
+      List<String> lines, String what, Collection<String> before, Collection<String> after) {
     added(before, after).forEach(item -> lines.add(what + " added: " + item));
     added(after, before).forEach(item -> lines.add(what + " removed: " + item));
   }

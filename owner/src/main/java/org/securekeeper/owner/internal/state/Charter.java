@@ -32,7 +32,7 @@ import org.securekeeper.protocol.internal.failure.DamagedFileException;
  *
  * @param owners whose signature a bundle needs: threshold, count, and that many P-256 points
  * @param insecurePlatform whether enclaves that no hardware protects get keys too
- * @param clientCas in DER. The first signs the certificates that the owner issues.
+ * @param clientCas in DER
  * @param measurements of the enclaves that may have keys, in hex
  * @param settings those that were set, by name
  * @param policy the text of the access policy; null if there is none, and ACLs alone decide
@@ -43,7 +43,8 @@ public record Charter(
     List<byte[]> clientCas,
     Set<String> measurements,
     Map<String, String> settings,
-    @Nullable String policy) {
+    @Nullable String policy,
+    ClientPki pki) {
   /** Follows the user's name in a superDigest whose hash is encrypted. No hash has a dot. */
   private static final String SEALED = ":sealed.";
 
@@ -51,6 +52,17 @@ public record Charter(
     clientCas = List.copyOf(clientCas);
     measurements = Collections.unmodifiableSet(new LinkedHashSet<>(measurements));
     settings = Collections.unmodifiableMap(new LinkedHashMap<>(settings));
+  }
+
+  /** With no CRL, and no key of a CA but that among the secrets. */
+  public Charter(
+      byte[] owners,
+      boolean insecurePlatform,
+      List<byte[]> clientCas,
+      Set<String> measurements,
+      Map<String, String> settings,
+      @Nullable String policy) {
+    this(owners, insecurePlatform, clientCas, measurements, settings, policy, ClientPki.NONE);
   }
 
   /** A measurement as a user gave it, in the form that a charter keeps. */
@@ -135,7 +147,7 @@ public record Charter(
   Charter approving(Collection<String> added) {
     Set<String> all = new LinkedHashSet<>(measurements);
     all.addAll(added);
-    return new Charter(owners, insecurePlatform, clientCas, all, settings, policy);
+    return new Charter(owners, insecurePlatform, clientCas, all, settings, policy, pki);
   }
 
   Charter withdrawing(Collection<String> removed) throws BadInputException {
@@ -145,7 +157,7 @@ public record Charter(
         throw new BadInputException(measurement + " is not an approved measurement.");
       }
     }
-    return new Charter(owners, insecurePlatform, clientCas, rest, settings, policy);
+    return new Charter(owners, insecurePlatform, clientCas, rest, settings, policy, pki);
   }
 
   Charter with(Setting setting, String value) throws BadInputException {
@@ -156,14 +168,18 @@ public record Charter(
   private Charter keeping(Setting setting, String value) {
     Map<String, String> all = new LinkedHashMap<>(settings);
     all.put(setting.toString(), value);
-    return new Charter(owners, insecurePlatform, clientCas, measurements, all, policy);
+    return new Charter(owners, insecurePlatform, clientCas, measurements, all, policy, pki);
   }
 
   Charter withPolicy(@Nullable String text) {
-    return new Charter(owners, insecurePlatform, clientCas, measurements, settings, text);
+    return new Charter(owners, insecurePlatform, clientCas, measurements, settings, text, pki);
   }
 
   Charter forHardwareOnly() {
-    return new Charter(owners, false, clientCas, measurements, settings, policy);
+    return new Charter(owners, false, clientCas, measurements, settings, policy, pki);
+  }
+
+  Charter trusting(List<byte[]> cas, ClientPki next) {
+    return new Charter(owners, insecurePlatform, cas, measurements, settings, policy, next);
   }
 }

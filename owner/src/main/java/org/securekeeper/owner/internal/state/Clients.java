@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.bouncycastle.cert.jcajce.JcaX509CertificateHolder;
+import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 
@@ -23,15 +23,13 @@ public record Clients(List<Client> all) {
    * @param expires in seconds since 1970
    */
   public record Client(String name, String keyHash, long expires, boolean revoked) {
-    /** The enclave hashes the key as the certificate spells it, which the JDK would normalize. */
     static Client of(String name, X509Certificate certificate)
         throws IOException, GeneralSecurityException {
-      byte[] key = new JcaX509CertificateHolder(certificate).getSubjectPublicKeyInfo().getEncoded();
-      long expires = certificate.getNotAfter().toInstant().getEpochSecond();
-      return new Client(name, Sha256.hex(key), expires, false);
+      long expires = Certificates.expiry(certificate).getEpochSecond();
+      return new Client(name, Sha256.hex(Certificates.key(certificate)), expires, false);
     }
 
-    private Client asRevoked() {
+    Client asRevoked() {
       return new Client(name, keyHash, expires, true);
     }
   }
@@ -48,6 +46,10 @@ public record Clients(List<Client> all) {
         .filter(Client::revoked)
         .map(client -> HexFormat.of().parseHex(client.keyHash()))
         .toList();
+  }
+
+  public boolean revokes(String keyHash) {
+    return all.stream().anyMatch(client -> client.revoked() && client.keyHash().equals(keyHash));
   }
 
   int expiredAt(Instant now) {

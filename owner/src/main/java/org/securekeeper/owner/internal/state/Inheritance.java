@@ -2,14 +2,16 @@ package org.securekeeper.owner.internal.state;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.pki.Certificates;
+import org.securekeeper.owner.internal.pki.CrlSource;
 
 /**
  * What a new deployment takes over from one whose folder has leaked: every decision, and nothing
@@ -19,20 +21,31 @@ import org.securekeeper.owner.Secrets;
  */
 public record Inheritance(OwnerState old, Secrets secrets) {
   /** The client CAs whose keys the old folder did not hold. */
-  public List<byte[]> soundCas() {
-    List<byte[]> all = old.charter().clientCas();
-    return secrets.clientCaKey() == null ? all : all.subList(1, all.size());
+  public List<byte[]> soundCas() throws IOException, GeneralSecurityException {
+    List<X509Certificate> sound = new Anchors(old).all();
+    sound.removeAll(leakedCasOf(old));
+    return Certificates.encode(sound);
   }
 
-  /** Whether {@code heir} trusts the client CA whose key the old folder held. */
-  public boolean trustsLeakedCa(OwnerState heir) throws GeneralSecurityException {
-    var leaked = Pem.certificate(old.charter().clientCas().get(0)).getPublicKey();
-    for (byte[] ca : heir.charter().clientCas()) {
-      if (secrets.clientCaKey() != null && Pem.certificate(ca).getPublicKey().equals(leaked)) {
-        return true;
+  /** Whether the old folder could issue clients' certificates. */
+  public boolean leakedAnyCa() throws GeneralSecurityException {
+    return !new Issuers(old, secrets).keys().isEmpty();
+  }
+
+  /** Whether {@code heir} trusts a client CA whose key the old folder held. */
+  public boolean trustsLeakedCa(OwnerState heir) throws IOException, GeneralSecurityException {
+    return !leakedCasOf(heir).isEmpty();
+  }
+
+  private List<X509Certificate> leakedCasOf(OwnerState trusting)
+      throws IOException, GeneralSecurityException {
+    List<X509Certificate> leaked = new ArrayList<>();
+    for (X509Certificate ca : new Anchors(trusting).all()) {
+      if (new Issuers(old, secrets).hasKeyOf(ca)) {
+        leaked.add(ca);
       }
     }
-    return false;
+    return leaked;
   }
 
   /**
@@ -41,11 +54,20 @@ public record Inheritance(OwnerState old, Secrets secrets) {
    *
    * @param casToo whether {@code heir} also comes to trust the {@link #soundCas}
    */
-  public OwnerState passTo(OwnerState heir, boolean casToo) throws IOException {
-    var revoked = old.clients().all().stream().filter(Clients.Client::revoked).toList();
+  public OwnerState passTo(OwnerState heir, boolean casToo)
+      throws IOException, GeneralSecurityException {
+    List<Clients.Client> revoked = new ArrayList<>(old.clients().all());
+    revoked.removeIf(client -> !client.revoked());
+    boolean revokesCas = old.charter().pki().revokesCas() || heir.charter().pki().revokesCas();
+    for (X509Certificate ca : leakedCasOf(old)) {
+      if (!Certificates.isSelfIssued(ca)) { // the heir may trust the root above it
+        revoked.add(Clients.Client.of(Certificates.name(ca), ca).asRevoked());
+        revokesCas = true;
+      }
+    }
     OwnerState next =
         new OwnerState(
-            charter(heir.charter(), casToo),
+            charter(heir.charter(), casToo, revokesCas),
             heir.serverCa(),
             heir.keys(),
             heir.clients().joining(revoked),
@@ -60,7 +82,8 @@ public record Inheritance(OwnerState old, Secrets secrets) {
     return next;
   }
 
-  private Charter charter(Charter own, boolean casToo) throws IOException {
+  private Charter charter(Charter own, boolean casToo, boolean revokesCas)
+      throws IOException, GeneralSecurityException {
     Map<String, String> settings = new LinkedHashMap<>(old.charter().settings());
     if (settings.containsKey(Setting.SUPER_DIGEST.toString())) { // sealed to the old owner
       settings.put(Setting.SUPER_DIGEST.toString(), old.charter().superDigest(secrets));
@@ -72,6 +95,9 @@ public record Inheritance(OwnerState old, Secrets secrets) {
       cas.addAll(soundCas());
     }
     String policy = own.policy() != null ? own.policy() : old.charter().policy();
-    return new Charter(own.owners(), own.insecurePlatform(), cas, measurements, settings, policy);
+    List<CrlSource> crls = (own.pki().crls().isEmpty() ? old.charter() : own).pki().crls();
+    ClientPki pki = new ClientPki(own.pki().issuerKeys(), crls, revokesCas);
+    return new Charter(
+        own.owners(), own.insecurePlatform(), cas, measurements, settings, policy, pki);
   }
 }

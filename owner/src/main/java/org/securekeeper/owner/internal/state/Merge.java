@@ -25,7 +25,7 @@ public final class Merge {
   public static OwnerState with(
       OwnerState ours, OwnerState theirs, boolean theirRules, Instant now) {
     OwnerState newer = theirRules ? theirs : ours;
-    OwnerState rekeyed = hasEveryKeySetOf(ours, theirs) ? ours : newer;
+    OwnerState rekeyed = hasLaterKeySets(ours, theirs) ? ours : newer;
     long serial = Math.max(ours.replicas().serial(), theirs.replicas().serial());
     long generation = Math.max(ours.replicas().generation(), theirs.replicas().generation());
     return new OwnerState(
@@ -53,8 +53,9 @@ public final class Merge {
             .allMatch(replica -> replica.serial() < theirs.replicas().serial());
   }
 
-  private static boolean hasEveryKeySetOf(OwnerState ours, OwnerState theirs) {
-    return Collections.indexOfSubList(ours.keys().firstKeys(), theirs.keys().firstKeys()) == 0;
+  private static boolean hasLaterKeySets(OwnerState ours, OwnerState theirs) {
+    return ours.keys().keySet() > theirs.keys().keySet()
+        && Collections.indexOfSubList(ours.keys().firstKeys(), theirs.keys().firstKeys()) == 0;
   }
 
   /** An enclave or platform that the other copy has stopped trusting does not come back. */
@@ -67,7 +68,8 @@ public final class Merge {
         newer.clientCas(),
         measurements,
         newer.settings(),
-        newer.policy());
+        newer.policy(),
+        newer.pki().keeping(ours.pki()).keeping(theirs.pki()));
   }
 
   private static Journal journal(

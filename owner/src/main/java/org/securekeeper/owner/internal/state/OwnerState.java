@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
@@ -83,6 +84,31 @@ public record OwnerState(
       throws IOException, GeneralSecurityException {
     String name = certificate.getSubjectX500Principal().getName();
     return withRevocations(clients.revoking(Clients.Client.of(name, certificate)));
+  }
+
+  /** Revokes a key that has let nobody in so far, which needs no rotation. */
+  OwnerState neverTrusting(X509Certificate certificate)
+      throws IOException, GeneralSecurityException {
+    return with(revoking(certificate).clients).with(replicas.outdated());
+  }
+
+  OwnerState withClientCas(List<byte[]> cas) {
+    return with(charter.trusting(cas, charter.pki())).with(replicas.outdated());
+  }
+
+  /** The replicas need not hear of a CRL that says nothing new. */
+  public OwnerState withPki(ClientPki next) {
+    OwnerState changed = with(charter.trusting(charter.clientCas(), next));
+    Set<Long> before = charter.pki().revoked();
+    Set<Long> after = next.revoked();
+    if (!before.containsAll(after)) {
+      return changed.withNewKey();
+    }
+    return before.equals(after) ? changed : changed.with(replicas.outdated());
+  }
+
+  public OwnerState withServerCa(ServerCa next) {
+    return new OwnerState(charter, next, keys, clients, replicas.outdated(), journal);
   }
 
   private OwnerState withRevocations(Clients next) {
@@ -238,7 +264,7 @@ public record OwnerState(
   }
 
   private String revision() {
-    return Revision.of(charter, keys, clients, replicas, journal);
+    return Revision.of(charter, serverCa, keys, clients, replicas, journal);
   }
 
   /** The replica that the state knows as {@code address} has said that a bundle is in force. */

@@ -42,6 +42,12 @@ public record Replicas(long serial, long generation, Map<String, Replica> byAddr
       names = Collections.unmodifiableSet(new TreeSet<>(names));
     }
 
+    /** All names for its certificate. They come from the owner alone, never from the host. */
+    public Set<String> namesAt(Address address) {
+      Set<String> loopback = Set.of("localhost", "127.0.0.1", "::1");
+      return alsoNamed(loopback.contains(address.host()) ? loopback : Set.of(address.host())).names;
+    }
+
     private Replica alsoNamed(Collection<String> more) {
       Set<String> all = new TreeSet<>(names);
       all.addAll(more);

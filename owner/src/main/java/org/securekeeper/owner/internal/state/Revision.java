@@ -20,13 +20,22 @@ final class Revision {
 
   /** The generation stands for superDigest, which no hash should help to guess. */
   static String of(
-      Charter charter, KeyRing keys, Clients clients, Replicas replicas, Journal journal) {
+      Charter charter,
+      ServerCa serverCa,
+      KeyRing keys,
+      Clients clients,
+      Replicas replicas,
+      Journal journal) {
     List<Object> parts =
         List.of(
             charter.insecurePlatform(),
             new TreeSet<>(charter.measurements()),
             Arrays.stream(Setting.values()).map(s -> s.masked(charter.get(s))).toList(),
             String.valueOf(charter.policy()),
+            hashes(charter.clientCas()),
+            hashes(charter.pki().issuerKeys()),
+            charter.pki().locations(),
+            hashes(serverCa.chain()),
             keys,
             clients,
             replicas.generation(),
@@ -34,5 +43,9 @@ final class Revision {
             journal.machines());
     byte[] all = WireWriter.join(parts.stream().map(p -> p.toString().getBytes(UTF_8)).toList());
     return HexFormat.of().formatHex(Sha256.of(all), 0, SIZE);
+  }
+
+  private static List<String> hashes(List<byte[]> all) {
+    return all.stream().map(Sha256::hex).toList();
   }
 }

@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.DuplexChannel;
 import java.io.IOException;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
@@ -247,7 +248,8 @@ public class EnclaveTls extends ChannelDuplexHandler {
 
   private void fail(ChannelHandlerContext context, Fault fault) {
     Object address = context.channel().remoteAddress();
-    if (handshake.cancel(false)) {
+    boolean refused = handshake.cancel(false);
+    if (refused) {
       deployment.metrics().countFailedHandshake(fault);
       client.handshakeFailed();
       LOG.warn("TLS handshake with {} failed: {}", address, fault.message());
@@ -257,7 +259,24 @@ public class EnclaveTls extends ChannelDuplexHandler {
     }
     endLease(true);
     context.flush(); // an alert, as far as the socket takes it at once
-    context.close();
+    if (refused && fault.kind() instanceof EnclaveError && !fault.is(EnclaveError.PEER_CLOSED)) {
+      closeAfterClient(context);
+    } else {
+      context.close();
+    }
+  }
+
+  /**
+   * A refused client is often still writing. A closed socket would answer that with a reset, which
+   * the client would report in place of the alert.
+   */
+  private static void closeAfterClient(ChannelHandlerContext context) {
+    Runnable close = context::close;
+    var deadline = context.executor().schedule(close, Limits.ALERT_SECONDS, TimeUnit.SECONDS);
+    context.channel().closeFuture().addListener(closed -> deadline.cancel(false));
+    if (context.channel() instanceof DuplexChannel socket) {
+      socket.shutdownOutput();
+    }
   }
 
   /** Ends the lease. With {@code open}, the enclave may still hold the connection. */

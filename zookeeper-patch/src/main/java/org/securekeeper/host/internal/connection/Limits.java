@@ -5,6 +5,9 @@ public final class Limits {
   /** As long as stock's TLS handler waits. */
   static final int HANDSHAKE_SECONDS = 10;
 
+  /** How long a refused client has to read its alert. */
+  static final int ALERT_SECONDS = 2;
+
   /** How long a closing connection has to read its last replies. */
   public static final int CLOSING_SECONDS = 30;
 
