@@ -71,7 +71,7 @@ JAVA_SOURCES := pom.xml scripts/protocol_constants.py $(wildcard enclaves/common
   $(shell find protocol jni client-tls owner zookeeper-patch cli \
     \( -name target -o -name examples -o -path '*/src/test' -o -path '*/src/main/c' \) -prune -o \
     -type f ! -name '*.md' ! -name '*.mk' -print)
-dist/bin/securekeeper: $(JAVA_SOURCES) $(wildcard packaging/*) scripts/assemble.sh \
+dist/bin/securekeeper: $(JAVA_SOURCES) $(shell find packaging -type f) scripts/assemble.sh \
     $(UPSTREAM)/.fetched $(MBEDTLS)/.fetched $(IPP)/.fetched
 	$(call step,MAVEN,cli) $(MVN) -q -DskipTests --projects cli --also-make package
 	@scripts/assemble.sh $(UPSTREAM)
@@ -109,7 +109,7 @@ test: package c-test class-cache stand-ins
 
 # In turn, since each loads the machine by itself.
 trials:
-	@for trial in prove races coverage mutants fuzz chaos compat regressions soak; do \
+	@for trial in lint-kustomize prove races coverage mutants fuzz chaos compat regressions soak; do \
 	  echo "== make $$trial"; MAKEFLAGS= make --no-print-directory $$trial || exit; done
 
 tcb: $(OUT)/entry.so $(OUT)/counter.so

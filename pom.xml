@@ -152,6 +152,8 @@
             <environmentVariables>
               <!-- For the tests that hold simulated enclaves in their own JVM. -->
               <LD_PRELOAD>${java.home}/lib/libjsig.so</LD_PRELOAD>
+              <!-- For the tests that name files beyond ASCII. -->
+              <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
           </configuration>
         </plugin>

@@ -59,9 +59,6 @@ lint-kustomize: $(LINTERS)/.fetched
 	  go run sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 build $$folder >build/kustomized.yaml && \
 	  $(call validate,build/kustomized.yaml) || exit; done
 
-# The Makefile's own rule sees only the top of packaging/.
-dist/bin/securekeeper: $(shell find $(MANIFESTS) -type f)
-
 format: $(LINTERS)/.fetched
 	$(call linter,clang-format) -i $(C_FILES)
 	$(call linter,ruff) format --quiet $(PYTHON_FILES)

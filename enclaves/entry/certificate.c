@@ -99,6 +99,17 @@ static SK_RESULT add_name(sk_buffer *facts, sk_fact tag, const mbedtls_x509_name
   return add_fact(facts, tag, sk_buffer_from(&whole, 0));
 }
 
+/* A rule gives only a name's text, and a CA's constraints hold for one kind of name. So a text
+ * counts as one kind only, or a CA for some hosts could write any host's name into a mailbox. */
+static int kind_by_shape(sk_bytes name) {
+  sk_bytes before;
+  if (sk_take_until(&name, ':', &before)) {
+    return MBEDTLS_X509_SAN_UNIFORM_RESOURCE_IDENTIFIER;
+  }
+  return sk_take_until(&before, '@', &name) ? MBEDTLS_X509_SAN_RFC822_NAME
+                                            : MBEDTLS_X509_SAN_DNS_NAME;
+}
+
 sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *facts) {
   uint8_t hash[SK_HASH_SIZE];
   SK_TRY(sk_sha256(sk_der_bytes(&certificate->pk_raw), hash));
@@ -107,8 +118,7 @@ sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *fa
   for (const mbedtls_x509_sequence *name = &certificate->subject_alt_names; name;
        name = name->next) {
     int kind = name->buf.tag & MBEDTLS_ASN1_TAG_VALUE_MASK;
-    if (kind == MBEDTLS_X509_SAN_DNS_NAME || kind == MBEDTLS_X509_SAN_RFC822_NAME ||
-        kind == MBEDTLS_X509_SAN_UNIFORM_RESOURCE_IDENTIFIER) {
+    if (kind == kind_by_shape(sk_der_bytes(&name->buf))) {
       SK_TRY(add_fact(facts, SK_FACT_NAME, sk_der_bytes(&name->buf)));
     } else if (kind == MBEDTLS_X509_SAN_IP_ADDRESS) {
       SK_TRY(add_fact(facts, SK_FACT_ADDRESS, sk_der_bytes(&name->buf)));

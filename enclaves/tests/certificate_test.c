@@ -29,3 +29,21 @@ TEST(no_other_attribute_of_a_subject_passes_for_its_unit) {
   CHECK(names_a_unit(MBEDTLS_OID_AT_ORG_UNIT));
   CHECK(!names_a_unit(MBEDTLS_OID_AT_ORGANIZATION));
 }
+
+static bool counts_as_name(int kind, const char *name) {
+  const mbedtls_x509_crt certificate = {
+      .subject_alt_names = {
+          .buf = {MBEDTLS_ASN1_CONTEXT_SPECIFIC | kind, strlen(name), (uint8_t *)name}}};
+  sk_buffer *facts = test_buffer();
+  CHECK_OK(sk_certificate_facts(&certificate, facts));
+  return sk_field_has(sk_buffer_from(facts, 0), (sk_field)SK_FACT_NAME, text(name));
+}
+
+TEST(no_kind_of_alternative_name_passes_for_another) {
+  const int kinds[] = {MBEDTLS_X509_SAN_DNS_NAME, MBEDTLS_X509_SAN_RFC822_NAME,
+                       MBEDTLS_X509_SAN_UNIFORM_RESOURCE_IDENTIFIER};
+  const char *names[] = {"a.example", "ann@a.example", "https://ann@a.example"};
+  for (size_t i = 0; i < SK_COUNT(kinds) * SK_COUNT(names); i++) {
+    CHECK(counts_as_name(kinds[i / 3], names[i % 3]) == (i / 3 == i % 3));
+  }
+}

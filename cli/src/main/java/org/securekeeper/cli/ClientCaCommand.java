@@ -145,9 +145,7 @@ final class ClientCaCommand {
       throws IOException, GeneralSecurityException {
     for (X509Certificate kept : rest.usable(Instant.now())) {
       for (X509Certificate ca : removed) {
-        if (kept.getPublicKey().equals(ca.getPublicKey())
-            || (!Certificates.isSelfIssued(ca)
-                && kept.getSubjectX500Principal().equals(ca.getIssuerX500Principal()))) {
+        if (kept.getPublicKey().equals(ca.getPublicKey()) || Certificates.hasCertified(kept, ca)) {
           Warnings.print(
               "clients of %s can still connect through %s. To shut them out, run 'client-ca revoke'."
                   .formatted(Certificates.name(ca), Certificates.name(kept)));

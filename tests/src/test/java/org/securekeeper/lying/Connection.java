@@ -78,7 +78,7 @@ final class Connection {
 
   /** The client's next records: its part of the handshake, or else {@code plain}. */
   byte[] records(byte[] plain) throws SSLException {
-    ByteBuffer records = ByteBuffer.allocate(plain.length + (1 << 15));
+    ByteBuffer records = ByteBuffer.allocate(plain.length + (1 << 17));
     for (ByteBuffer rest = ByteBuffer.wrap(plain);
         client.wrap(rest, records).bytesProduced() > 0; ) {
       receive(ByteBuffer.allocate(0)); // what had to wait for this record

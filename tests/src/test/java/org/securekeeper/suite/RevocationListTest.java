@@ -1,5 +1,6 @@
 package org.securekeeper.suite;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.bouncycastle.asn1.x509.CRLNumber;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.IssuingDistributionPoint;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -106,6 +108,17 @@ class RevocationListTest {
     try (RawClient open = calls.session(calls.credentials(gone))) {
       served.set(Crls.of(root, 1).revoking(gone).der());
       assertThat(open.receive()).isNull();
+      Crls ofCasOnly = Crls.of(root, 0);
+      ofCasOnly
+          .builder()
+          .addExtension(
+              Extension.issuingDistributionPoint,
+              true,
+              new IssuingDistributionPoint(null, false, true, null, false, false));
+      served.set(ofCasOnly.der());
+      await().until(() -> ensemble.asOwner("crl", "list").ok().lines().count() == 3);
+      served.set("0\u0080".repeat(100_000).getBytes(ISO_8859_1)); // nested deeper than any stack
+      await().until(() -> Product.read(log).contains("or a damaged one"));
       served.set(first);
       await().until(() -> Product.read(log).contains("is older than the one that it had"));
       served.set(new byte[0]);
@@ -136,10 +149,14 @@ class RevocationListTest {
     assertThat(ensemble.asOwner("crl", "add", file).failed()).contains("CN=sound", "--issuer");
     assertThat(ensemble.asOwner("crl", "add", file, "--issuer", alone(sound)).ok())
         .contains("A host that keeps an older bundle");
-    ensemble.asOwner("client-ca", "add", alone(stolen)).ok(); // as a file with a whole chain does
+    Pki deeper = stolen.issue("CN=below the stolen", Terms.CA);
+    ensemble
+        .asOwner("client-ca", "add", deeper.writeTo(files).resolve("cert.pem"))
+        .ok(); // the chain
     ensemble.asOwner("provision").ok();
     calls.assertRefused(held, REVOKED);
     calls.assertRefused(stolen.issue("CN=anyone", Terms.CLIENT), REVOKED);
+    calls.assertRefused(deeper.issue("CN=anyone", Terms.CLIENT), REVOKED);
     calls.assertAccepted(other);
 
     Files.write(
@@ -152,7 +169,9 @@ class RevocationListTest {
   @Test
   void anIntermediateIsRevokedByItsFile() throws Exception {
     Pki stolen = root.issue("CN=leaked", Terms.CA);
-    Pki client = stolen.issue("CN=deeper", Terms.CA).issue("CN=anyone", Terms.CLIENT);
+    Pki deeper = stolen.issue("CN=deeper", Terms.CA);
+    Pki client = stolen.issue("CN=anyone", Terms.CLIENT);
+    ensemble.asOwner("client-ca", "add", alone(deeper)).ok();
     assertThat(
             ensemble
                 .asOwner("client-ca", "revoke", stolen.writeTo(files).resolve("cert.pem"))
@@ -166,6 +185,7 @@ class RevocationListTest {
       assertThat(open.receive()).isNull();
     }
     calls.assertRefused(client, REVOKED);
+    calls.assertRefused(deeper.issue("CN=anyone", Terms.CLIENT), REVOKED);
   }
 
   @Test

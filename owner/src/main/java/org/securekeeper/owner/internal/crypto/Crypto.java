@@ -2,6 +2,7 @@ package org.securekeeper.owner.internal.crypto;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
@@ -13,9 +14,15 @@ import javax.crypto.Cipher;
 import javax.crypto.KeyAgreement;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.pkcs.RSAPrivateKey;
+import org.bouncycastle.asn1.pkcs.RSAPublicKey;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
+import org.bouncycastle.crypto.params.ECPrivateKeyParameters;
 import org.bouncycastle.crypto.params.HKDFParameters;
+import org.bouncycastle.crypto.util.PrivateKeyFactory;
 
 /** The few primitives that the owner's side needs. */
 public final class Crypto {
@@ -33,6 +40,19 @@ public final class Crypto {
     KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
     generator.initialize(new ECGenParameterSpec("secp256r1"), RANDOM);
     return generator.generateKeyPair();
+  }
+
+  /** The SubjectPublicKeyInfo that goes with an RSA or elliptic-curve key. */
+  public static byte[] publicHalf(PrivateKey key) throws IOException {
+    PrivateKeyInfo info = PrivateKeyInfo.getInstance(key.getEncoded());
+    byte[] bits;
+    if (PrivateKeyFactory.createKey(info) instanceof ECPrivateKeyParameters curve) {
+      bits = curve.getParameters().getG().multiply(curve.getD()).getEncoded(false);
+    } else {
+      RSAPrivateKey rsa = RSAPrivateKey.getInstance(info.parsePrivateKey());
+      bits = new RSAPublicKey(rsa.getModulus(), rsa.getPublicExponent()).getEncoded();
+    }
+    return new SubjectPublicKeyInfo(info.getPrivateKeyAlgorithm(), bits).getEncoded();
   }
 
   /** The shared secret of a key agreement, such as "ECDH". */

@@ -72,6 +72,20 @@ public final class Certificates {
     return certificate.getSubjectX500Principal().equals(certificate.getIssuerX500Principal());
   }
 
+  /** Whether {@code ca} has signed {@code below}, for another key than its own. */
+  public static boolean hasCertified(X509Certificate ca, X509Certificate below) {
+    if (!ca.getSubjectX500Principal().equals(below.getIssuerX500Principal())
+        || ca.getPublicKey().equals(below.getPublicKey())) {
+      return false;
+    }
+    try {
+      below.verify(ca.getPublicKey());
+      return true;
+    } catch (GeneralSecurityException another) {
+      return false;
+    }
+  }
+
   /** Whether it vouches for others once it is trusted. Version 1 has no way to say otherwise. */
   public static boolean isCa(X509Certificate certificate) {
     boolean[] usage = certificate.getKeyUsage();

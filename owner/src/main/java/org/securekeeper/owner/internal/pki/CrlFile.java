@@ -13,9 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Date;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.bouncycastle.asn1.ASN1OctetString;
@@ -31,22 +29,19 @@ final class CrlFile {
 
   private CrlFile() {}
 
-  /** One listing for each CA, which may have split its CRL in parts. */
   static List<Listing> read(String location, List<X509Certificate> cas)
       throws IOException, GeneralSecurityException {
-    Map<X509Certificate, List<X509CRL>> bySigner = new LinkedHashMap<>();
+    List<Listing> listings = new ArrayList<>();
     for (CRL parsed : parse(location)) {
       X509CRL crl = (X509CRL) parsed;
+      X509Certificate ca = signer(crl, cas, location);
       requireComplete(crl, location);
-      bySigner.computeIfAbsent(signer(crl, cas, location), ca -> new ArrayList<>()).add(crl);
+      listings.add(listing(ca, crl));
     }
-    List<Listing> listings = new ArrayList<>();
-    for (var signed : bySigner.entrySet()) {
-      listings.add(listing(signed.getKey(), signed.getValue()));
-    }
-    return listings;
+    return Listing.newest(List.of(), listings);
   }
 
+  /** Anyone may have sent these bytes, and the JDK's parser recurses as deep as they nest. */
   private static Collection<? extends CRL> parse(String location)
       throws IOException, GeneralSecurityException {
     var der = new ByteArrayInputStream(PemBlocks.der(Download.of(location), location, "X509 CRL"));
@@ -56,7 +51,7 @@ final class CrlFile {
         throw new BadInputException(location + " holds no CRL.");
       }
       return crls;
-    } catch (CRLException e) {
+    } catch (CRLException | RuntimeException | StackOverflowError e) {
       throw new BadInputException(location + " holds no CRL in PEM or DER, or a damaged one.", e);
     }
   }
@@ -66,12 +61,10 @@ final class CrlFile {
     Set<String> critical =
         new HashSet<>(Objects.requireNonNullElse(crl.getCriticalExtensionOIDs(), Set.of()));
     critical.remove(SCOPE);
-    byte[] scope = crl.getExtensionValue(SCOPE);
     if (!critical.isEmpty()
         || crl.getExtensionValue(Extension.deltaCRLIndicator.getId()) != null
-        || (scope != null
-            && IssuingDistributionPoint.getInstance(ASN1OctetString.getInstance(scope).getOctets())
-                .isIndirectCRL())) {
+        || (crl.getExtensionValue(SCOPE) != null
+            && IssuingDistributionPoint.getInstance(scope(crl)).isIndirectCRL())) {
       throw new BadInputException(
           location
               + " has a delta CRL, an indirect one, or one with an unknown critical extension. Name the CA's complete CRL.");
@@ -101,23 +94,25 @@ final class CrlFile {
     }
   }
 
-  /** It is as old as its oldest part, so that no old part can hide beside a new one. */
-  private static Listing listing(X509Certificate ca, List<X509CRL> parts)
+  private static Listing listing(X509Certificate ca, X509CRL crl)
       throws IOException, GeneralSecurityException {
     byte[] key = Certificates.key(ca);
     Set<Long> marks = new HashSet<>();
-    for (X509CRL part : parts) {
-      Set<? extends X509CRLEntry> entries = part.getRevokedCertificates();
-      if (entries != null) {
-        entries.forEach(entry -> marks.add(Listing.mark(key, entry.getSerialNumber())));
-      }
+    Set<? extends X509CRLEntry> entries = crl.getRevokedCertificates();
+    if (entries != null) {
+      entries.forEach(entry -> marks.add(Listing.mark(key, entry.getSerialNumber())));
     }
     return new Listing(
         Certificates.name(ca),
         key,
-        parts.stream().mapToLong(part -> seconds(part.getThisUpdate())).min().orElseThrow(),
-        parts.stream().mapToLong(part -> seconds(part.getNextUpdate())).min().orElseThrow(),
+        crl.getExtensionValue(SCOPE) == null ? new byte[0] : scope(crl),
+        seconds(crl.getThisUpdate()),
+        seconds(crl.getNextUpdate()),
         Listing.pack(marks));
+  }
+
+  private static byte[] scope(X509CRL crl) {
+    return ASN1OctetString.getInstance(crl.getExtensionValue(SCOPE)).getOctets();
   }
 
   private static long seconds(@Nullable Date date) {

@@ -6,6 +6,7 @@ import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 
 /**
@@ -21,24 +22,31 @@ public record CrlSource(String location, List<byte[]> issuers, List<Listing> lis
 
   /**
    * Reads it again. A CRL often comes over plain HTTP, so one that is older than the last is
-   * refused, and a CA that has dropped out keeps its last one.
+   * refused, and one that has dropped out stays in force.
    */
   public CrlSource refreshed(List<X509Certificate> clientCas)
       throws IOException, GeneralSecurityException {
     List<X509Certificate> signers = new ArrayList<>(clientCas);
     signers.addAll(Certificates.decode(issuers));
-    List<Listing> all = new ArrayList<>(CrlFile.read(location, signers));
-    for (Listing known : listings) {
-      Listing read = all.stream().filter(known::isOfSameCa).findAny().orElse(null);
-      if (read == null) {
-        all.add(known);
-      } else if (read.issued() < known.issued()) {
+    List<Listing> all = CrlFile.read(location, signers);
+    for (Listing read : all) {
+      if (listings.stream()
+          .anyMatch(known -> known.isEditionOf(read) && known.issued() > read.issued())) {
         throw new BadInputException(
             "%s has a CRL of %s from %s, which is older than the one that it had before."
                 .formatted(location, read.issuer(), Instant.ofEpochSecond(read.issued())));
       }
     }
-    return new CrlSource(location, issuers, all);
+    return new CrlSource(location, issuers, Listing.newest(listings, all));
+  }
+
+  /** With whatever another copy of the folder has read there later. */
+  public CrlSource joining(CrlSource other) {
+    return new CrlSource(location, issuers, Listing.newest(listings, other.listings));
+  }
+
+  public int size() {
+    return listings.stream().mapToInt(one -> one.marks().length / Format.SERIAL_MARK_SIZE).sum();
   }
 
   /** A sentence for each CRL whose CA should have issued a newer one by {@code now}. */

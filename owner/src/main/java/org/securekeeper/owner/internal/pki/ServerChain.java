@@ -60,9 +60,7 @@ public record ServerChain(List<X509Certificate> certificates) {
 
   private static Optional<X509Certificate> issuerOf(
       X509Certificate below, List<X509Certificate> all) {
-    return all.stream()
-        .filter(one -> one.getSubjectX500Principal().equals(below.getIssuerX500Principal()))
-        .findFirst();
+    return all.stream().filter(one -> Certificates.hasCertified(one, below)).findFirst();
   }
 
   /** What follows an enclave's own certificate in a handshake. */

@@ -27,7 +27,7 @@ public final class CrlRefresh {
         CrlSource read = known.refreshed(new Anchors(state).all());
         state = state.withPki(state.charter().pki().with(read));
         problems.addAll(read.overdue(now));
-      } catch (IOException | GeneralSecurityException e) {
+      } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
         problems.add("A CRL stays as it was last read. " + e.getMessage());
       }
     }

@@ -3,9 +3,9 @@ package org.securekeeper.owner.internal.provisioning;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import org.securekeeper.owner.Address;
+import org.securekeeper.protocol.internal.Readiness;
 import org.securekeeper.protocol.internal.messages.StatusReport;
 
 /**
@@ -28,9 +28,6 @@ public record ReplicaStatus(
     Map<Integer, String> keys,
     String certificateExpiry,
     String problem) {
-  private static final List<String> SERVING =
-      List.of("leader", "follower", "observer", "standalone");
-
   /** Asks the replica. It needs no key and no certificate. */
   public static ReplicaStatus ask(Address address) {
     try (Link link = new Link(address)) {
@@ -44,10 +41,7 @@ public record ReplicaStatus(
 
   static ReplicaStatus of(Address address, StatusReport report, Instant now) {
     Instant expiry = report.manifest().certificateExpiry();
-    String problem =
-        !SERVING.contains(report.role())
-            ? "it does not serve writes"
-            : expiry.isBefore(now) ? "its certificate has expired; run provision" : "";
+    String problem = Readiness.problem(report.role(), expiry, now);
     return new ReplicaStatus(
         address.toString(),
         true,

@@ -23,7 +23,7 @@ final class TrustFields {
       throws IOException, GeneralSecurityException {
     Anchors anchors = new Anchors(state);
     for (X509Certificate ca : anchors.inOrder(now)) {
-      boolean sound = !anchors.isOnCrl(ca);
+      boolean sound = !anchors.isCutOff(ca);
       manifest.add(BundleField.CLIENT_CA, Anchor.of(ca, sound && Certificates.isCa(ca)));
       if (sound) { // a client may show this very certificate
         manifest.addOptional(BundleField.TRUSTED, Sha256.of(ca.getEncoded()));

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import javax.security.auth.x500.X500Principal;
 import org.securekeeper.owner.internal.pki.Certificates;
+import org.securekeeper.owner.internal.pki.CrlSource;
 import org.securekeeper.owner.internal.pki.Listing;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -44,11 +45,36 @@ public record Anchors(OwnerState state) {
   }
 
   public boolean isRevoked(X509Certificate ca) throws IOException, GeneralSecurityException {
-    return isOnCrl(ca) || state.clients().revokes(Sha256.hex(Certificates.key(ca)));
+    return hasRevokedKey(ca) || isCutOff(ca);
   }
 
-  /** An enclave cannot tell, because it looks no further up than a CA that it trusts. */
-  public boolean isOnCrl(X509Certificate ca) {
+  private boolean hasRevokedKey(X509Certificate ca) throws IOException, GeneralSecurityException {
+    return state.clients().revokes(Sha256.hex(Certificates.key(ca)));
+  }
+
+  /**
+   * Whether it is on a CRL, or below a revoked CA that the folder knows. An enclave cannot tell,
+   * because it looks no further up than the first CA that it trusts.
+   */
+  public boolean isCutOff(X509Certificate ca) throws IOException, GeneralSecurityException {
+    List<X509Certificate> known = all();
+    for (CrlSource source : state.charter().pki().crls()) {
+      known.addAll(Certificates.decode(source.issuers()));
+    }
+    List<X509Certificate> upwards = new ArrayList<>(List.of(ca));
+    for (int i = 0; i < upwards.size(); i++) {
+      X509Certificate below = upwards.get(i);
+      if (isOnCrl(below) || (i > 0 && hasRevokedKey(below))) {
+        return true;
+      }
+      known.stream()
+          .filter(above -> !upwards.contains(above) && Certificates.hasCertified(above, below))
+          .forEach(upwards::add);
+    }
+    return false;
+  }
+
+  private boolean isOnCrl(X509Certificate ca) {
     return state.charter().pki().listings().stream()
         .filter(listing -> new X500Principal(listing.issuer()).equals(ca.getIssuerX500Principal()))
         .anyMatch(
@@ -88,7 +114,13 @@ public record Anchors(OwnerState state) {
   /** Shuts out every client below that CA's key, whichever CA has certified the key. */
   public OwnerState revoking(X509Certificate ca, Instant now)
       throws IOException, GeneralSecurityException {
-    return leavingOne(state.revoking(ca).withPki(state.charter().pki().revokingCas()), now);
+    OwnerState next = state.revoking(ca).withPki(state.charter().pki().revokingCas());
+    for (X509Certificate trusted : all()) {
+      if (Certificates.hasCertified(ca, trusted)) {
+        next = next.neverTrusting(trusted);
+      }
+    }
+    return leavingOne(next, now);
   }
 
   private static OwnerState leavingOne(OwnerState next, Instant now)

@@ -3,7 +3,9 @@ package org.securekeeper.owner.internal.state;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.securekeeper.owner.internal.pki.CrlSource;
@@ -43,7 +45,10 @@ public record ClientPki(List<byte[]> issuerKeys, List<CrlSource> crls, boolean r
     return crls.stream().map(CrlSource::location).toList();
   }
 
-  /** In place of any with the same location. */
+  /**
+   * In place of any with the same location. Only the longest is refused for the limit, so that one
+   * CA cannot keep out the news of another by filling its own CRL.
+   */
   public ClientPki with(CrlSource source) throws BadInputException {
     List<CrlSource> all = new ArrayList<>(crls);
     int known = locations().indexOf(source.location());
@@ -53,7 +58,8 @@ public record ClientPki(List<byte[]> issuerKeys, List<CrlSource> crls, boolean r
       all.set(known, source);
     }
     ClientPki next = new ClientPki(issuerKeys, all, revokesCas);
-    if (next.revoked().size() > REVOKED_MAX) {
+    if (next.revoked().size() > REVOKED_MAX
+        && all.stream().allMatch(other -> other.size() <= source.size())) {
       throw new BadInputException(
           "With %s, the CRLs would revoke more than %,d certificates, which is the limit."
               .formatted(source.location(), REVOKED_MAX));
@@ -78,11 +84,14 @@ public record ClientPki(List<byte[]> issuerKeys, List<CrlSource> crls, boolean r
     return new ClientPki(issuerKeys, crls, true);
   }
 
-  /** With these CRLs, and with every key and revocation of both. */
+  /** With every key, CRL and revocation of both. */
   ClientPki keeping(ClientPki other) {
     List<byte[]> keys = new ArrayList<>(other.issuerKeys);
     keys.removeIf(key -> issuerKeys.stream().anyMatch(own -> Arrays.equals(own, key)));
     keys.addAll(issuerKeys);
-    return new ClientPki(keys, crls, revokesCas || other.revokesCas);
+    Map<String, CrlSource> sources = new LinkedHashMap<>();
+    Stream.concat(crls.stream(), other.crls.stream())
+        .forEach(source -> sources.merge(source.location(), source, CrlSource::joining));
+    return new ClientPki(keys, List.copyOf(sources.values()), revokesCas || other.revokesCas);
   }
 }

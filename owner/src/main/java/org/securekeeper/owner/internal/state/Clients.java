@@ -29,7 +29,7 @@ public record Clients(List<Client> all) {
       return new Client(name, Sha256.hex(Certificates.key(certificate)), expires, false);
     }
 
-    Client asRevoked() {
+    private Client asRevoked() {
       return new Client(name, keyHash, expires, true);
     }
   }

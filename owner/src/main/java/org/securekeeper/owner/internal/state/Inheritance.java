@@ -2,6 +2,7 @@ package org.securekeeper.owner.internal.state;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -9,9 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.securekeeper.owner.Address;
+import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.pki.Certificates;
-import org.securekeeper.owner.internal.pki.CrlSource;
+import org.securekeeper.protocol.internal.Sha256;
 
 /**
  * What a new deployment takes over from one whose folder has leaked: every decision, and nothing
@@ -20,6 +23,9 @@ import org.securekeeper.owner.internal.pki.CrlSource;
  * @param secrets of {@code old}
  */
 public record Inheritance(OwnerState old, Secrets secrets) {
+  /** The end of the year 9999, which X.509 takes for no end. */
+  private static final long FOR_EVER = 253_402_300_799L;
+
   /** The client CAs whose keys the old folder did not hold. */
   public List<byte[]> soundCas() throws IOException, GeneralSecurityException {
     List<X509Certificate> sound = new Anchors(old).all();
@@ -35,6 +41,20 @@ public record Inheritance(OwnerState old, Secrets secrets) {
   /** Whether {@code heir} trusts a client CA whose key the old folder held. */
   public boolean trustsLeakedCa(OwnerState heir) throws IOException, GeneralSecurityException {
     return !leakedCasOf(heir).isEmpty();
+  }
+
+  /** The public half of every CA's key that the old folder held, whether trusted or not. */
+  private List<byte[]> leakedKeys() throws IOException, GeneralSecurityException {
+    List<byte[]> keys = new ArrayList<>();
+    for (X509Certificate ca : leakedCasOf(old)) {
+      keys.add(Certificates.key(ca));
+    }
+    keys.add(Certificates.key(Pem.certificate(old.serverCa().certificate())));
+    keys.add(Crypto.publicHalf(Pem.privateKey(secrets.serverCaKey())));
+    for (PrivateKey key : new Issuers(old, secrets).keys()) {
+      keys.add(Crypto.publicHalf(key));
+    }
+    return keys;
   }
 
   private List<X509Certificate> leakedCasOf(OwnerState trusting)
@@ -58,16 +78,12 @@ public record Inheritance(OwnerState old, Secrets secrets) {
       throws IOException, GeneralSecurityException {
     List<Clients.Client> revoked = new ArrayList<>(old.clients().all());
     revoked.removeIf(client -> !client.revoked());
-    boolean revokesCas = old.charter().pki().revokesCas() || heir.charter().pki().revokesCas();
-    for (X509Certificate ca : leakedCasOf(old)) {
-      if (!Certificates.isSelfIssued(ca)) { // the heir may trust the root above it
-        revoked.add(Clients.Client.of(Certificates.name(ca), ca).asRevoked());
-        revokesCas = true;
-      }
+    for (byte[] key : leakedKeys()) { // the heir may trust a root that has certified one of them
+      revoked.add(new Clients.Client("(a CA of the old folder)", Sha256.hex(key), FOR_EVER, true));
     }
     OwnerState next =
         new OwnerState(
-            charter(heir.charter(), casToo, revokesCas),
+            charter(heir.charter(), casToo),
             heir.serverCa(),
             heir.keys(),
             heir.clients().joining(revoked),
@@ -82,7 +98,7 @@ public record Inheritance(OwnerState old, Secrets secrets) {
     return next;
   }
 
-  private Charter charter(Charter own, boolean casToo, boolean revokesCas)
+  private Charter charter(Charter own, boolean casToo)
       throws IOException, GeneralSecurityException {
     Map<String, String> settings = new LinkedHashMap<>(old.charter().settings());
     if (settings.containsKey(Setting.SUPER_DIGEST.toString())) { // sealed to the old owner
@@ -95,8 +111,9 @@ public record Inheritance(OwnerState old, Secrets secrets) {
       cas.addAll(soundCas());
     }
     String policy = own.policy() != null ? own.policy() : old.charter().policy();
-    List<CrlSource> crls = (own.pki().crls().isEmpty() ? old.charter() : own).pki().crls();
-    ClientPki pki = new ClientPki(own.pki().issuerKeys(), crls, revokesCas);
+    ClientPki was = old.charter().pki();
+    boolean revokesCas = was.revokesCas() || !soundCas().isEmpty();
+    ClientPki pki = own.pki().keeping(new ClientPki(List.of(), was.crls(), revokesCas));
     return new Charter(
         own.owners(), own.insecurePlatform(), cas, measurements, settings, policy, pki);
   }

@@ -28,10 +28,13 @@ public final class Merge {
     OwnerState rekeyed = hasLaterKeySets(ours, theirs) ? ours : newer;
     long serial = Math.max(ours.replicas().serial(), theirs.replicas().serial());
     long generation = Math.max(ours.replicas().generation(), theirs.replicas().generation());
-    return new OwnerState(
+    Charter rules =
         ours.lacksDecisionsOf(theirs)
             ? charter(newer.charter(), ours.charter(), theirs.charter())
-            : newer.charter(),
+            : newer.charter();
+    ClientPki pki = newer.charter().pki().keeping(ours.charter().pki()).keeping(theirs.charter().pki());
+    return new OwnerState(
+        rules.trusting(rules.clientCas(), pki),
         rekeyed.serverCa(),
         new KeyRing(
             rekeyed.keys().firstKeys(),
@@ -68,8 +71,7 @@ public final class Merge {
         newer.clientCas(),
         measurements,
         newer.settings(),
-        newer.policy(),
-        newer.pki().keeping(ours.pki()).keeping(theirs.pki()));
+        newer.policy());
   }
 
   private static Journal journal(

@@ -86,7 +86,7 @@ public record OwnerState(
     return withRevocations(clients.revoking(Clients.Client.of(name, certificate)));
   }
 
-  /** Revokes a key that has let nobody in so far, which needs no rotation. */
+  /** Revokes a key and starts no rotation: it has let nobody in, or the caller starts one. */
   OwnerState neverTrusting(X509Certificate certificate)
       throws IOException, GeneralSecurityException {
     return with(revoking(certificate).clients).with(replicas.outdated());

@@ -1,5 +1,6 @@
 package org.securekeeper.owner.internal.state;
 
+import org.securekeeper.owner.internal.pki.Listing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
@@ -35,6 +36,7 @@ final class Revision {
             hashes(charter.clientCas()),
             hashes(charter.pki().issuerKeys()),
             charter.pki().locations(),
+ Sha256.hex(Listing.pack(charter.pki().revoked())),
             hashes(serverCa.chain()),
             keys,
             clients,

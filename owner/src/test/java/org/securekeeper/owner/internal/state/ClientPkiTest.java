@@ -4,17 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.internal.MemoryOwner;
 import org.securekeeper.owner.internal.crypto.Authority;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.owner.internal.pki.CrlSource;
 import org.securekeeper.owner.internal.pki.Listing;
+import org.securekeeper.protocol.internal.Sha256;
 
 /** What client CAs and CRLs mean for rotations, for two copies of a folder, and for its heir. */
 class ClientPkiTest {
@@ -29,7 +34,8 @@ class ClientPkiTest {
   }
 
   private static OwnerState listing(OwnerState state, long issued, Long... marks) throws Exception {
-    var listing = new Listing("CN=a", new byte[1], issued, 0, Listing.pack(List.of(marks)));
+    var listing =
+        new Listing("CN=a", new byte[1], new byte[0], issued, 0, Listing.pack(List.of(marks)));
     return state.withPki(
         state.charter().pki().with(new CrlSource("/a.crl", List.of(), List.of(listing))));
   }
@@ -114,5 +120,45 @@ class ClientPkiTest {
     assertThat(inheritance.trustsLeakedCa(heir)).isFalse();
     assertThat(inheritance.trustsLeakedCa(new Anchors(heir).adding(List.of(leaked.certificate()))))
         .isTrue();
+  }
+
+  @Test
+  void noMergeGoesBackToAnOlderListOrDropsOne() throws Exception {
+    OwnerState ours = listing(owner.state(), 1, 4L).sending(now);
+    OwnerState theirs = listing(owner.state(), 2, 5L).sending(now);
+    for (boolean theirRules : List.of(false, true)) {
+      assertThat(Merge.with(ours, theirs, theirRules, now).charter().pki().revoked())
+          .containsExactly(5L);
+      assertThat(Merge.with(ours, owner.state(), theirRules, now).charter().pki().revoked())
+          .containsExactly(4L);
+    }
+  }
+
+  @Test
+  void aListThatIsAtTheLimitKeepsOutNoOther() throws Exception {
+    OwnerState full =
+        listing(owner.state(), 1, LongStream.range(0, 100_000).boxed().toArray(Long[]::new));
+    var news = new Listing("CN=b", new byte[2], new byte[0], 1, 0, Listing.pack(List.of(-1L)));
+    assertThat(
+            full.charter().pki().with(new CrlSource("/b.crl", List.of(), List.of(news))).revoked())
+        .contains(-1L);
+  }
+
+  @Test
+  void anHeirRevokesEveryKeyOfACaThatLeakedEvenOneThatWasRemoved() throws Exception {
+    Authority removed = newCa();
+    OwnerState old =
+        new Anchors(issuingFrom(owner.state(), removed)).adding(List.of(newCa().certificate()));
+    old = new Anchors(old).removing(List.of(removed.certificate()), now);
+    OwnerState heir =
+        new Inheritance(old, owner.secrets)
+            .passTo(new MemoryOwner(folder.resolve("heir")).state(), true);
+    assertThat(heir.charter().pki().revokesCas()).isTrue();
+    assertThat(heir.clients().revokedKeys())
+        .contains(
+            Sha256.of(Certificates.key(removed.certificate())),
+            Sha256.of(Certificates.key(Pem.certificate(old.serverCa().certificate()))));
+    KeyPair rsa = KeyPairGenerator.getInstance("RSA").generateKeyPair();
+    assertThat(Crypto.publicHalf(rsa.getPrivate())).isEqualTo(rsa.getPublic().getEncoded());
   }
 }

@@ -32,7 +32,7 @@ class StoredPkiTest {
        "clientPki": {"revokesCas": true, "issuerKeys": [
         "ICEiIyQlJicoKSorLC0uLzAxMjM0NTY3ODk6Ozw9Pj9XDDm7uJaITJPsFBaVoGSjYH9WamJAem1GPcoPpVTCAezCd8zOLW82mAo3BSz8Frv3x+CRTJzE9hUWxo2zktWBmMiX9x3Pj8EldB8JRzMMNs1Ivw=="],
         "crls": [{"location": "/a.crl", "issuers": ["BQ=="], "listings": [
-         {"issuer": "CN=a", "issuerKey": "a2V5", "issued": 6, "due": 7,
+         {"issuer": "CN=a", "issuerKey": "a2V5", "scope": "MAA=", "issued": 6, "due": 7,
           "marks": "tYDMhwMqOm8Dsu7YyPoZSyxw4St6Bkb5"}]}]}}
       """;
 

@@ -47,7 +47,7 @@ public record ServerFile(
     try {
       config.parse(path.toString());
     } catch (QuorumPeerConfig.ConfigException e) {
-      throw new BadInputException(explain(e, path, text.lines()), e);
+      throw new BadInputException(explain(e, path, text), e);
     }
     text.correctProperties();
     List<InetSocketAddress> clients =
@@ -62,14 +62,14 @@ public record ServerFile(
   }
 
   /** ZooKeeper's own messages name neither the line nor, as a rule, the setting. */
-  private static String explain(Exception failure, Path path, List<ConfigLine> lines) {
+  private static String explain(Exception failure, Path path, ZooCfg text) {
     String cause =
         String.valueOf(Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
     if (cause.startsWith(path + ".bak")) {
       return "With reconfigEnabled, ZooKeeper rewrites %s, so its folder must be writable. Start from a copy in a lasting folder."
           .formatted(path);
     }
-    for (ConfigLine line : lines) {
+    for (ConfigLine line : text.lines()) {
       String name = line.read().name();
       String value = line.read().value();
       if (name.startsWith("server.") && !isServer(name, value)) {
@@ -89,7 +89,7 @@ public record ServerFile(
         return line.say(path, name + ": " + cause);
       }
     }
-    return path + ": " + cause;
+    return text.tolerated().isEmpty() ? path + ": " + cause : String.join(" ", text.tolerated());
   }
 
   private static boolean isServer(String name, String value) {

@@ -24,7 +24,8 @@ import org.securekeeper.protocol.internal.files.DataFolder;
  * <p>Our own settings get the meaning that was intended. ZooKeeper reads the file again by itself,
  * so a line that it would misread is refused. Such a line gets only a warning if the misreading
  * changes nothing, if the setting is not a known one, or if it names a folder and the replica's
- * keys or data already lie where the misreading leads.
+ * keys or data already lie where the misreading leads. Nor does it stop a replica that has data,
+ * and so may have run with that line for years, unless it names a folder.
  */
 final class ZooCfg {
   private static final String PROPERTY = "zookeeper.";
@@ -36,6 +37,7 @@ final class ZooCfg {
   private final Map<String, String> asRead = new HashMap<>();
   private final Map<String, String> ours = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
+  private final List<String> tolerated = new ArrayList<>();
 
   /**
    * Checks every line, and changes nothing.
@@ -73,6 +75,11 @@ final class ZooCfg {
 
   List<String> warnings() {
     return List.copyOf(warnings);
+  }
+
+  /** The faults for which a new replica would have been refused. */
+  List<String> tolerated() {
+    return List.copyOf(tolerated);
   }
 
   /** Replaces the system properties that ZooKeeper has made of our own settings. */
@@ -117,8 +124,21 @@ final class ZooCfg {
     } else if (fault != null && swallowed == null && isHarmless(line, known, unclear == null)) {
       warn(line, fault);
     } else if (fault != null) {
+      refuseUnlessEstablished(
+          line,
+          fault,
+          known.kind() == Kind.FOLDER || known.source() == Source.OURS || swallowed != null);
+    }
+  }
+
+  private void refuseUnlessEstablished(ConfigLine line, String fault, boolean always)
+      throws BadInputException {
+    String dataDir = asRead.getOrDefault("dataDir", "\0");
+    if (always || !new File(dataDir).isDirectory() || !DataFolder.isMarked(Path.of(dataDir))) {
       throw refusal(line, fault);
     }
+    warn(line, fault);
+    tolerated.add(line.say(file, fault));
   }
 
   /** Any name is allowed, since ZooKeeper passes them all on to providers that we cannot know. */

@@ -314,4 +314,17 @@ class ZooCfgTest {
           .isEqualTo(known.source() == KnownSetting.Source.PARSER);
     }
   }
+
+  @Test
+  void aReplicaThatHasDataStillStartsWithTheLinesThatItHasRunWith() throws IOException {
+    String lines = "jute.maxbuffer=4000000¶forceSync=false";
+    assertThatThrownBy(() -> start(lines)).hasMessageContaining("line 3");
+    DataFolder.claim(folder.resolve("data"), new Ownership("ab".repeat(32), 1));
+    assertThat(ServerFile.read(write(lines + "¶dataDir=@/data")).warnings())
+        .satisfiesExactly(
+            first -> assertThat(first).contains("line 3", "-Djute.maxbuffer=4000000"),
+            second -> assertThat(second).contains("line 4", "forceSync=no"));
+    assertThatThrownBy(() -> start("tickTime=2s")).hasMessageContainingAll("line 3", "tickTime");
+    assertThatThrownBy(() -> start("dataLogDir=@/logs # logs")).hasMessageContaining("line 3");
+  }
 }
