@@ -78,12 +78,15 @@ public final class Pem {
     byte[] bytes = Files.readAllBytes(file);
     boolean der = bytes.length > 1 && bytes[0] == 0x30 && bytes[1] < 0;
     boolean jks = bytes.length > 1 && bytes[0] == (byte) 0xfe && bytes[1] == (byte) 0xed;
-    return der || jks ? KeyStores.items(file) : pemItems(file);
+    return der || jks ? KeyStores.items(file) : pemItems(bytes, file);
   }
 
-  private static List<Object> pemItems(Path file) throws IOException {
+  private static List<Object> pemItems(byte[] bytes, Path file) throws IOException {
     String text =
-        TextFiles.read(file).lines().map(String::strip).collect(Collectors.joining("\n", "", "\n"));
+        TextFiles.decode(bytes, file.toString())
+            .lines()
+            .map(String::strip)
+            .collect(Collectors.joining("\n", "", "\n"));
     List<Object> items = new ArrayList<>();
     try (PEMParser parser = new PEMParser(new StringReader(text))) {
       for (Object item = parser.readObject(); item != null; item = parser.readObject()) {

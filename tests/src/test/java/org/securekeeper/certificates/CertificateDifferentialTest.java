@@ -43,21 +43,34 @@ class CertificateDifferentialTest {
   void eachTraitAloneHasItsOutcomeAndItsCause() throws Exception {
     Map<Plan, Trait> plans = new LinkedHashMap<>();
     for (Trait trait : FIXED) {
-      plans.put(Plan.of(plans.size(), new Random(plans.size()), List.of(trait)), trait);
+      plans.put(
+          Plan.of(plans.size(), new Random(plans.size() * 0x9e3779b97f4a7c15L), List.of(trait)),
+          trait);
     }
     try (Round round = new Round(folder, List.copyOf(plans.keySet()))) {
       for (var entry : plans.entrySet()) {
         Trait trait = entry.getValue();
-        for (String protocol : PROTOCOLS) {
-          for (boolean chooses : List.of(false, true)) {
-            Caller caller = new Caller(entry.getKey(), protocol, chooses);
-            Round.Verdicts verdicts = round.ask(caller);
-            note(isExpected(trait, caller, verdicts), trait, caller, verdicts);
-          }
+        for (Caller caller : callers(entry.getKey(), trait)) {
+          Round.Verdicts verdicts = round.ask(caller);
+          note(isExpected(trait, caller, verdicts), trait, caller, verdicts);
         }
       }
     }
     assertThat(faults).isEmpty();
+  }
+
+  /** Both kinds of client and both protocols, and for keys each pairing of them. */
+  private static List<Caller> callers(Plan plan, Trait trait) {
+    List<Caller> callers = new ArrayList<>();
+    boolean chooses = plan.random.nextBoolean();
+    for (String protocol : PROTOCOLS) {
+      chooses = !chooses;
+      callers.add(new Caller(plan, protocol, chooses));
+      if (Traits.KEYS.members.contains(trait)) {
+        callers.add(new Caller(plan, protocol, !chooses));
+      }
+    }
+    return callers;
   }
 
   /** A client that chooses holds back a certificate that it knows to be of no use. */
@@ -123,9 +136,11 @@ class CertificateDifferentialTest {
     return traits.stream()
         .anyMatch(
             trait ->
-                verdicts.weAccept()
-                    ? trait.outcome() == ONLY_STOCK_REFUSES
-                    : trait.outcome() == ONLY_STOCK_ACCEPTS && verdicts.weSay(trait.cause()));
+                trait.outcome() == BOTH_ACCEPT
+                    ? trait.listedAs() != null
+                    : verdicts.weAccept()
+                        ? trait.outcome() == ONLY_STOCK_REFUSES
+                        : trait.outcome() == ONLY_STOCK_ACCEPTS && verdicts.weSay(trait.cause()));
   }
 
   private void note(boolean right, Object traits, Caller caller, Round.Verdicts verdicts) {

@@ -165,8 +165,11 @@ final class ChainTraits {
             "a trusted client with a key of RSA",
             signed(plan -> trustAlone(plan, plan.leaf.signedBy(plan.leaf)))
                 .andThen(plan -> plan.leaf.keyType = "RSA-2048")),
-        accepted(
+        new Trait(
             "an expired intermediate is trusted, and its renewal sent",
+            Trait.Outcome.BOTH_ACCEPT,
+            null,
+            "passed over",
             signed(
                 plan -> {
                   Draft first = plan.above(plan.leaf);

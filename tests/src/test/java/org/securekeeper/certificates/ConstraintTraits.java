@@ -84,7 +84,7 @@ final class ConstraintTraits {
       uri .corp.example | covers | uri spiffe://a.corp.example?b
       ip 10.1.2.0/23 | covers | ip 10.1.3.4
       ip 10.1.2.0/23 | misses | ip 10.1.4.4
-      ip 10.0.0.0/8 | misses | ip a00::1
+      ip 10.0.0.0/8 | misses | ip fd00::1
       ip 10.0.0.0/8 | misses | cn 11.0.0.1
       dir O=corp,OU=Ops | covers | dir O=Corp,OU=Ops,CN=x
       dir O=Corp,OU=Ops | misses | dir O=Corp
@@ -191,9 +191,13 @@ final class ConstraintTraits {
               plan.issuer.with(Extension.nameConstraints, true, new NameConstraints(bounded, null));
             }),
         stricter(
+            "an address of IPv6 that starts like one of IPv4",
+            CERTIFICATE_NAME,
+            "IPv6",
+            permitting(true, "ip 10.0.0.0/8", "ip a00::1")),
+        refused(
             "every host's name is excluded",
             CERTIFICATE_NAME,
-            "empty",
             plan -> {
               constrain(plan.issuer, true, List.of(), List.of("dns "));
               give(plan.leaf, CORP);

@@ -8,7 +8,8 @@ import org.securekeeper.protocol.EnclaveError;
  * to.
  *
  * @param cause why SecureKeeper refuses; null if it does not, or if it depends on chance
- * @param listedAs words of the row in docs/compatibility.md, if the two servers differ
+ * @param listedAs words of the row in docs/compatibility.md, if the two servers differ, be it only
+ *     beside another trait
  */
 public record Trait(
     String name, Outcome outcome, EnclaveError cause, String listedAs, Consumer<Plan> shape) {

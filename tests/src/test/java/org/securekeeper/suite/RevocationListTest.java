@@ -171,7 +171,6 @@ class RevocationListTest {
     Pki stolen = root.issue("CN=leaked", Terms.CA);
     Pki deeper = stolen.issue("CN=deeper", Terms.CA);
     Pki client = stolen.issue("CN=anyone", Terms.CLIENT);
-    ensemble.asOwner("client-ca", "add", alone(deeper)).ok();
     assertThat(
             ensemble
                 .asOwner("client-ca", "revoke", stolen.writeTo(files).resolve("cert.pem"))
@@ -179,6 +178,7 @@ class RevocationListTest {
         .contains("holds 2 certificates");
     assertThat(ensemble.asOwner("client-ca", "revoke", alone(root)).failed())
         .contains("No valid client CA would be left");
+    ensemble.asOwner("client-ca", "add", alone(deeper)).ok();
     try (RawClient open = calls.session(calls.credentials(client))) {
       ensemble.asOwner("client-ca", "revoke", alone(stolen)).ok();
       ensemble.asOwner("provision").ok();

@@ -11,7 +11,6 @@ import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.ECKey;
 import java.security.interfaces.RSAKey;
-import java.security.spec.InvalidKeySpecException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -61,12 +60,12 @@ final class PemIdentity extends X509ExtendedKeyManager {
   }
 
   private static PrivateKey readKey(Path file) throws IOException, GeneralSecurityException {
-    try {
-      return Pem.privateKey(file);
-    } catch (InvalidKeySpecException e) {
+    PrivateKey key = Pem.privateKey(file);
+    if (!(key instanceof RSAKey || key instanceof ECKey)) {
       throw new BadInputException(
-          file + " holds a key that is neither RSA nor ECDSA. Ed25519 is not supported.", e);
+          file + " holds a key that is neither RSA nor ECDSA. Ed25519 is not supported.");
     }
+    return key;
   }
 
   private static boolean arePair(PrivateKey key, PublicKey certified)

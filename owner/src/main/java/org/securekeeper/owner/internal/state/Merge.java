@@ -32,7 +32,8 @@ public final class Merge {
         ours.lacksDecisionsOf(theirs)
             ? charter(newer.charter(), ours.charter(), theirs.charter())
             : newer.charter();
-    ClientPki pki = newer.charter().pki().keeping(ours.charter().pki()).keeping(theirs.charter().pki());
+    ClientPki pki =
+        newer.charter().pki().keeping(ours.charter().pki()).keeping(theirs.charter().pki());
     return new OwnerState(
         rules.trusting(rules.clientCas(), pki),
         rekeyed.serverCa(),

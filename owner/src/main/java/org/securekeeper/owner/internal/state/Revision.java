@@ -1,12 +1,12 @@
 package org.securekeeper.owner.internal.state;
 
-import org.securekeeper.owner.internal.pki.Listing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.TreeSet;
+import org.securekeeper.owner.internal.pki.Listing;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.WireWriter;
 
@@ -36,7 +36,7 @@ final class Revision {
             hashes(charter.clientCas()),
             hashes(charter.pki().issuerKeys()),
             charter.pki().locations(),
- Sha256.hex(Listing.pack(charter.pki().revoked())),
+            Sha256.hex(Listing.pack(charter.pki().revoked())),
             hashes(serverCa.chain()),
             keys,
             clients,
