@@ -38,7 +38,6 @@ record Outage(Lab lab, Run run) {
         migrate(stock, successors, writer);
         writer.requireNothingLost();
       }
-      stock.purge();
     }
   }
 
