@@ -19,7 +19,7 @@ record Outage(Lab lab, Run run) {
   /** Each round ends by going back to stock, whose folders the migration has not changed. */
   void measure(Target stock) throws IOException, InterruptedException, KeeperException {
     // The client would log each attempt to reconnect.
-    ((Logger) LoggerFactory.getLogger("org.apache.zookeeper")).setLevel(Level.ERROR);
+    ((Logger) LoggerFactory.getLogger("org.apache.zookeeper")).setLevel(Level.OFF);
     new Scale(run).plant(stock, 0, run.quick() ? 100_000 : 1_000_000);
     for (int round = 1; round <= run.rounds(); round++) {
       run.progress("restart and migration: round " + round + " of " + run.rounds());

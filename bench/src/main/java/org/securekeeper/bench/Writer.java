@@ -17,7 +17,7 @@ import org.apache.zookeeper.ZooKeeper;
 /** One session of ZooKeeper's own client that keeps writing, and times the gaps in the answers. */
 final class Writer implements AutoCloseable {
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-  private static final int WRITES_TO_SETTLE = 1000;
+  private static final int WRITES_TO_SETTLE = 500;
   private static final int PATIENCE_SECONDS = 120;
 
   private final ZooKeeper zk;

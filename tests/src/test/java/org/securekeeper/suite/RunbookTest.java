@@ -84,8 +84,8 @@ class RunbookTest {
     variables.putAll(Map.of("CLIENT_CA", stock.caFile(), "STORE_PASSWORD", STORE_PASSWORD));
     variables.putAll(
         Map.of("SHARED", folder.resolve("shared"), "PRIVATE", folder.resolve("private")));
-    variables.put("PLATFORM", Product.platform().equals("HW") ? "" : "--insecure-platform");
-    variables.put("SECUREKEEPER_PASSPHRASE", "for this test");
+    String platform = Product.platform().equals("HW") ? "" : "--insecure-platform";
+    variables.put("PLATFORM", platform + " --no-passphrase"); // which saves seconds of scrypt
     variables.put("SECUREKEEPER_JVM_FLAGS", Build.TODAY.jvmFlags());
     variables.put(
         "PATH",
