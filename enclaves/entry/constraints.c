@@ -34,7 +34,7 @@ static bool covers_text(sk_bytes base, sk_bytes name, int joint) {
 static sk_bytes host_of(sk_bytes uri) {
   sk_bytes part;
   if (!sk_take_until(&uri, ':', &part) || !sk_skip(&uri, SK_LITERAL("//"))) {
-    return (sk_bytes){0};
+    return SK_LITERAL("");
   }
   for (const char *end = "/?#"; *end; end++) {
     sk_take_until(&uri, (uint8_t)*end, &part);
