@@ -5,6 +5,9 @@
 #include "der.h"
 #include "text.h"
 
+/* Mbed TLS adds the code of a cause to that of its effect. */
+#define NOT_IN_TABLE MBEDTLS_ERR_OID_NOT_FOUND
+
 static int defer_extension(void *context, const mbedtls_x509_crt *certificate,
                            const mbedtls_x509_buf *id, int critical, const unsigned char *start,
                            const unsigned char *end) {
@@ -22,7 +25,7 @@ sk_error sk_certificate_parse(mbedtls_x509_crt *list, sk_bytes der) {
     case MBEDTLS_ERR_PK_UNKNOWN_PK_ALG:
     case MBEDTLS_ERR_PK_UNKNOWN_NAMED_CURVE:
       return SK_E_CERTIFICATE_UNSUPPORTED;
-    case MBEDTLS_ERR_X509_UNKNOWN_SIG_ALG + MBEDTLS_ERR_OID_NOT_FOUND:
+    case MBEDTLS_ERR_X509_UNKNOWN_SIG_ALG + NOT_IN_TABLE:
       return SK_E_CERTIFICATE_SIGNATURE;
     default:
       return SK_E_CERTIFICATE_MALFORMED;

@@ -185,6 +185,7 @@ static SK_RESULT check_subject(sk_bytes lists, const mbedtls_x509_crt *certifica
 sk_error sk_constraints_check(sk_bytes constraints, const mbedtls_x509_crt *certificate) {
   sk_bytes lists;
   uint32_t kinds = 0;
+  const bool has_subject = !is_empty_name(sk_der_bytes(&certificate->subject_raw));
   SK_ENSURE(sk_der_take(&constraints, SK_DER_SEQUENCE, &lists), SK_E_CERTIFICATE_NAME);
   for (const mbedtls_x509_sequence *name = &certificate->subject_alt_names; name && name->buf.p;
        name = name->next) {
@@ -192,7 +193,5 @@ sk_error sk_constraints_check(sk_bytes constraints, const mbedtls_x509_crt *cert
     kinds |= 1U << kind;
     SK_TRY(check_name(lists, kind, sk_der_bytes(&name->buf)));
   }
-  return is_empty_name(sk_der_bytes(&certificate->subject_raw))
-             ? SK_OK
-             : check_subject(lists, certificate, kinds);
+  return has_subject ? check_subject(lists, certificate, kinds) : SK_OK;
 }
