@@ -105,7 +105,14 @@ final class Successors implements AutoCloseable {
       excerpts.add(
           Lab.start(
               Lab.command(
-                  "backup", "--since", at("base"), "--from", zooCfg, "--to", at("excerpts/" + k))));
+                  "backup",
+                  "--since",
+                  at("base"),
+                  "--stopped",
+                  "--from",
+                  zooCfg,
+                  "--to",
+                  at("excerpts/" + k))));
     }
     for (Process excerpt : excerpts) {
       Lab.finish(excerpt);

@@ -35,12 +35,19 @@ final class BackupCommand implements Callable<Integer> {
           "For a migration: write an excerpt, in plaintext, of what a stock ZooKeeper has logged since that base. --from names its zoo.cfg, and --to a file.")
   @Nullable Path base;
 
+  @Option(
+      names = "--stopped",
+      description =
+          "With --since: you have stopped this ZooKeeper, and nothing will start it again. Only such an excerpt counts for the tail.")
+  boolean stopped;
+
   private int writeExcerpt(Path base) throws IOException {
     if (source.logFolder != null) {
       throw new BadInputException("--since takes the dataLogDir from zoo.cfg, not --from-log.");
     }
     Excerpt excerpt =
-        new StockReplica(source.folder, Terminal.PROGRESS).excerpt(DataFolder.requireBase(base));
+        new StockReplica(source.folder, Terminal.PROGRESS)
+            .excerpt(DataFolder.requireBase(base), stopped);
     excerpt.write(target);
     System.out.printf(
         "Wrote an excerpt of %,d transactions of replica %d in %s.%n",
@@ -50,8 +57,7 @@ final class BackupCommand implements Callable<Integer> {
           "warning: the tail cannot come from this replica: " + excerpt.flaw() + ".");
     }
     if (!excerpt.stopped()) {
-      System.err.println(
-          "warning: its client port is in use, so the excerpt is good only for import --dry-run.");
+      System.err.println("note: without --stopped, the excerpt is good only for import --dry-run.");
     }
     return 0;
   }
@@ -60,6 +66,9 @@ final class BackupCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     if (base != null) {
       return writeExcerpt(base);
+    }
+    if (stopped) {
+      throw new BadInputException("--stopped needs --since.");
     }
     SourceFolder replica = source.open();
     replica.requireUsableTarget(target);

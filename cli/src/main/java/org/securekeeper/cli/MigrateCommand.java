@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
@@ -74,12 +76,23 @@ abstract class MigrateCommand implements Callable<Integer> {
         description = "With --tail-of: get ready while ZooKeeper runs, and wait for the excerpts.")
     boolean await;
 
+    @Option(
+        names = "--without",
+        paramLabel = "ID",
+        split = ",",
+        description =
+            "With --tail-of: need no excerpt from this replica. Its host is dead, and its ZooKeeper will never run again.")
+    Set<Long> dead = new TreeSet<>();
+
     @Override
     public Integer call() throws IOException, GeneralSecurityException {
       if (await && (base == null || target.dryRun)) {
         throw new BadInputException("--wait needs --tail-of, and does not go with --dry-run.");
       }
       if (base == null) {
+        if (!dead.isEmpty()) {
+          throw new BadInputException("--without needs --tail-of.");
+        }
         return super.call();
       }
       if (asBase || source.logFolder != null) {
@@ -95,7 +108,9 @@ abstract class MigrateCommand implements Callable<Integer> {
       }
       TailImport job;
       try (OwnerFolder owner = openOwner()) {
-        job = new TailImport(base, Keys.present(owner.state(), owner.secrets(options::passphrase)));
+        job =
+            new TailImport(
+                base, Keys.present(owner.state(), owner.secrets(options::passphrase)), dead);
       }
       TailImport.Result result =
           await

@@ -5,9 +5,11 @@ import static org.apache.zookeeper.CreateMode.EPHEMERAL;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -80,6 +82,8 @@ class RunbookTest {
     variables.putAll(Map.of("ID", machine, "PORT", stock.port, "SPARE", spare));
     variables.putAll(Map.of("OLD", stock.dataDir(machine), "OLD_CFG", stock.zooCfg(machine)));
     variables.putAll(Map.of("STOP_OLD", "sh ../stop old.pid", "STOP_NEW", "sh ../stop new.pid"));
+    variables.putAll(Map.of("DISABLE_NEW", "rm enabled", "OLD_CERTS", "old-certs"));
+    variables.put("OLD_CA", stock.caFile());
     variables.put("START_OLD", String.join(" ", stock.server(machine).command()));
     variables.putAll(Map.of("CLIENT_CA", stock.caFile(), "STORE_PASSWORD", STORE_PASSWORD));
     variables.putAll(
@@ -128,17 +132,45 @@ class RunbookTest {
     return servers;
   }
 
-  /** A client of the company's, with both kinds of trust store, which the runbook extends. */
-  private ZKClientConfig prepareClient() throws Exception {
-    Credentials client =
-        stock.ca.issue("CN=billing", Pki.Terms.CLIENT).credentials(home(CLIENT), stock.caFile());
+  /** Replaces both of the client's trust stores, and returns Java's. */
+  private Path trustOnly(Path ca) throws Exception {
+    Files.writeString(home(CLIENT).resolve("ca.pem"), Product.read(ca));
     KeyStore store = KeyStore.getInstance("PKCS12");
     store.load(null, null);
-    store.setCertificateEntry("company", stock.ca.chain().get(0));
+    store.setCertificateEntry("only", Pem.certificates(ca).get(0));
     Path storeFile = home(CLIENT).resolve("truststore.p12");
     try (OutputStream out = Files.newOutputStream(storeFile)) {
       store.store(out, STORE_PASSWORD.toCharArray());
     }
+    return storeFile;
+  }
+
+  /** A key on an old host, whose certificate is good for a client too, as one for quorum TLS is. */
+  private Credentials revokeOldServer() throws Exception {
+    Pki server = stock.ca.issue("CN=zk1", Pki.Terms.CLIENT);
+    Path certificates = Files.createDirectory(home(OWNER).resolve("old-certs"));
+    Files.writeString(certificates.resolve("zk1.pem"), server.certificatesPem());
+    asOwner();
+    return server.credentials(home(1).resolve("tls"), home(OWNER).resolve("owner/server-ca.pem"));
+  }
+
+  private void assertRevoked(Credentials credentials) throws Exception {
+    try (Socket socket =
+        credentials
+            .sslContext(true)
+            .getSocketFactory()
+            .createSocket(StockEnsemble.address(1), stock.port)) {
+      socket.setSoTimeout(30_000);
+      assertThatThrownBy(() -> socket.getInputStream().read())
+          .hasMessageContaining("certificate_revoked");
+    }
+  }
+
+  /** A client of the company's, with both kinds of trust store, which the runbook extends. */
+  private ZKClientConfig prepareClient() throws Exception {
+    Credentials client =
+        stock.ca.issue("CN=billing", Pki.Terms.CLIENT).credentials(home(CLIENT), stock.caFile());
+    Path storeFile = trustOnly(stock.caFile());
     Files.copy(home(OWNER).resolve("owner/server-ca.pem"), home(CLIENT).resolve("server-ca.pem"));
     run("each client", CLIENT);
     assertThat(Pem.certificates(home(CLIENT).resolve("ca.pem"))).hasSize(2);
@@ -159,10 +191,11 @@ class RunbookTest {
     List<Job> hosts = new ArrayList<>(List.of(start(leader, script)));
     Product.await().until(() -> Product.read(hosts.get(0).log()).contains("Wrote an excerpt"));
     load.awaitMore(20);
-    assertThat(folder.resolve("shared/tail")).doesNotExist();
-    for (int id : allBut(leader)) {
-      hosts.add(start(id, script));
-    }
+    int[] others = allBut(leader);
+    hosts.add(start(others[0], script));
+    Product.await().until(() -> Product.read(owner.log()).contains("[" + others[1] + "] to stop"));
+    assertThat(folder.resolve("shared/tail")).as("a majority is not enough").doesNotExist();
+    hosts.add(start(others[1], script));
     assertThat(owner.finish())
         .contains("transactions of replica")
         .doesNotContain("replica " + leader);
@@ -185,7 +218,7 @@ class RunbookTest {
     assertThat(zk.exists("/ephemeral", false).getEphemeralOwner()).isEqualTo(zk.getSessionId());
   }
 
-  private List<Path> filesWithPlaintext() throws IOException {
+  private List<Path> filesWithPlaintext(Path folder) throws IOException {
     try (Stream<Path> files = Files.walk(folder)) {
       return files
           .filter(file -> Files.isRegularFile(file) && Product.read(file).contains("canary"))
@@ -206,6 +239,7 @@ class RunbookTest {
     Files.writeString(folder.resolve("stop"), STOP);
     startServers("$START_OLD", "old.pid");
     asOwner();
+    Credentials oldServer = revokeOldServer();
     ZKClientConfig config = prepareClient();
     StockEnsemble.awaitLeader(stock.port + 1);
 
@@ -225,6 +259,7 @@ class RunbookTest {
       assertThat(asOwner()).contains("Would write");
 
       switchOver(load);
+      assertRevoked(oldServer);
       assertNothingLost(zk, load);
       assertThat(events).noneMatch(event -> event.getPath() != null);
       zk.setData("/watched", null, 0);
@@ -235,20 +270,35 @@ class RunbookTest {
             .doesNotContain("Reading snapshot", "Snapshotting", "igests are not matching");
       }
 
-      assertThat(filesWithPlaintext()).isNotEmpty();
+      assertThat(filesWithPlaintext(folder)).isNotEmpty();
       onEachHost();
       asOwner();
-      assertThat(filesWithPlaintext()).isEmpty();
+      assertThat(filesWithPlaintext(folder)).isEmpty();
+
+      trustOnly(home(CLIENT).resolve("server-ca.pem"));
+      run("each client", CLIENT);
+      assertThat(Pem.certificates(home(CLIENT).resolve("ca.pem")))
+          .contains(stock.ca.chain().get(0));
+      for (int id = 1; id <= 3; id++) {
+        Files.createFile(home(id).resolve("enabled"));
+      }
 
       int leader = StockEnsemble.awaitLeader(spare);
       run("each follower's host", allBut(leader));
       run("the leader's host", leader);
       asOwner();
       onEachHost();
+      onEachHost();
       startServers(next("each host"), "old.pid");
       StockEnsemble.awaitLeader(stock.port + 1);
       assertNothingLost(zk, load);
     }
+    for (int id = 1; id <= 3; id++) {
+      assertThat(home(id).resolve("enabled")).doesNotExist();
+    }
+    assertThat(filesWithPlaintext(folder.resolve("private"))).isNotEmpty();
+    asOwner();
+    assertThat(filesWithPlaintext(folder.resolve("private"))).isEmpty();
     assertThat(blocks).isEmpty();
   }
 }

@@ -57,15 +57,21 @@ class StandbyTest {
         Stream.concat(Stream.of(arguments), Stream.of("--owner", at("owner"))).toArray());
   }
 
-  private String excerpt(Stock stock) throws Exception {
+  private Product.Result excerpt(Stock stock, boolean stopped) throws Exception {
     Path zooCfg = stock.host(1).resolve("zoo.cfg");
-    return Product.securekeeper(
-            "backup", "--since", at("base"), "--from", zooCfg, "--to", at("in/1"))
-        .ok();
+    List<Object> words =
+        new ArrayList<>(
+            List.of("backup", "--since", at("base"), "--from", zooCfg, "--to", at("in/1")));
+    if (stopped) {
+      words.add("--stopped");
+    }
+    return Product.securekeeper(words.toArray());
   }
 
-  private Product.Result importTail() throws Exception {
-    return asOwner("import", "--tail-of", at("base"), "--from", at("in"), "--to", at("tail"));
+  private Product.Result importTail(Object... more) throws Exception {
+    Stream<Object> words =
+        Stream.of("import", "--tail-of", at("base"), "--from", at("in"), "--to", at("tail"));
+    return asOwner(Stream.concat(words, Stream.of(more)).toArray());
   }
 
   /** Imports a base halfway through a history, and returns what stock has at the end. */
@@ -92,10 +98,13 @@ class StandbyTest {
         }
       }
       expected = MigrationTest.view(stock::connect);
-      assertThat(excerpt(stock)).contains("client port is in use");
-      assertThat(importTail().failed()).contains("after each had stopped");
+      assertThat(excerpt(stock, true).failed()).contains("ZooKeeper may still run");
+      assertThat(at("in/1")).doesNotExist();
     }
-    excerpt(stock);
+    excerpt(stock, false).ok();
+    assertThat(importTail().failed()).contains("made with --stopped");
+    excerpt(stock, true).ok();
+    assertThat(importTail("--without", 0).failed()).contains("--without leaves fewer");
     importTail().ok();
     assertThat(importTail().failed()).contains("exists");
     return expected;

@@ -15,7 +15,7 @@ import org.securekeeper.protocol.internal.files.CheckedFile;
  * What one of stock ZooKeeper's replicas has logged since a base, in plaintext.
  *
  * @param base the id of that base
- * @param stopped false if the replica ran meanwhile, and so may have logged more
+ * @param stopped whether the operator has said that the replica has stopped for good
  * @param position how far it has come, for comparing replicas as an election does: its last zxid,
  *     or the start of its epoch if that is later
  * @param epoch the highest that it has accepted
@@ -34,7 +34,7 @@ public record Excerpt(
    *
    * @param needed how many voters are sure to include one that has every committed transaction
    */
-  public record Membership(long id, List<Long> voters, int needed) {}
+  public record Membership(long id, List<Long> voters, List<Long> observers, int needed) {}
 
   private static final CheckedFile FILE = new CheckedFile("excerpt");
 
@@ -42,19 +42,22 @@ public record Excerpt(
     MaxBuffer.raise();
     WireReader in = FILE.read(file);
     String base = new String(in.sized(), UTF_8);
-    long id = in.u64();
-    List<Long> voters = new ArrayList<>();
-    for (int count = in.u32(); count > 0; count--) {
-      voters.add(in.u64());
-    }
     return new Excerpt(
         base,
-        new Membership(id, voters, in.u32()),
+        new Membership(in.u64(), ids(in), ids(in), in.u32()),
         in.u32() == 1,
         in.u64(),
         in.u64(),
         new String(in.sized(), UTF_8),
         transactions(in));
+  }
+
+  private static List<Long> ids(WireReader in) throws IOException {
+    List<Long> ids = new ArrayList<>();
+    for (int count = in.u32(); count > 0; count--) {
+      ids.add(in.u64());
+    }
+    return ids;
   }
 
   private static List<Transaction> transactions(WireReader in) throws IOException {
@@ -68,8 +71,11 @@ public record Excerpt(
   /** It may replace an earlier excerpt. */
   public void write(Path file) throws IOException {
     WireWriter out = new WireWriter().sized(base.getBytes(UTF_8));
-    out.u64(membership.id()).u32(membership.voters().size());
-    membership.voters().forEach(out::u64);
+    out.u64(membership.id());
+    for (List<Long> ids : List.of(membership.voters(), membership.observers())) {
+      out.u32(ids.size());
+      ids.forEach(out::u64);
+    }
     out.u32(membership.needed()).u32(stopped ? 1 : 0).u64(position).u64(epoch);
     out.sized(flaw.getBytes(UTF_8));
     for (Transaction transaction : transactions) {

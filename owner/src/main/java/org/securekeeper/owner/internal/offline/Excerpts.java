@@ -8,16 +8,22 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.files.Base;
 
-/** The excerpts of an ensemble's replicas, of which one has the ensemble's final history. */
-record Excerpts(List<Excerpt> all) {
+/**
+ * The excerpts of an ensemble's replicas, of which one has the ensemble's final history.
+ *
+ * @param dead the ids of the replicas that the owner has said will never run again
+ */
+record Excerpts(List<Excerpt> all, Set<Long> dead) {
   private static final String REMEDY = " Let ZooKeeper run, and begin again with a new base.";
 
   /** Every file in {@code source} that is not hidden, or {@code source} itself if it is a file. */
-  static Excerpts read(Path source, Base base) throws IOException {
+  static Excerpts read(Path source, Base base, Set<Long> dead) throws IOException {
     List<Excerpt> all = new ArrayList<>();
     for (Path file : files(source)) {
       all.add(readOne(file, base));
@@ -26,7 +32,7 @@ record Excerpts(List<Excerpt> all) {
       throw new BadInputException(
           source + " has no excerpts. Make one on each host with securekeeper backup --since.");
     }
-    return new Excerpts(all);
+    return new Excerpts(all, dead);
   }
 
   static List<Path> files(Path source) throws IOException {
@@ -46,14 +52,49 @@ record Excerpts(List<Excerpt> all) {
     return excerpt;
   }
 
-  /** Whether no further excerpt could change what {@link #elect} says. */
-  boolean areDecisive() {
-    try {
-      elect(false);
-      return true;
-    } catch (IOException refusal) {
-      return ids(all.stream().filter(Excerpt::stopped).toList())
-          .containsAll(all.get(0).membership().voters());
+  /** Every voter and observer that any of the replicas knows of. */
+  private Set<Long> members() {
+    Set<Long> members = new TreeSet<>(ids(all));
+    for (Excerpt excerpt : all) {
+      members.addAll(excerpt.membership().voters());
+      members.addAll(excerpt.membership().observers());
+    }
+    return members;
+  }
+
+  /**
+   * The members that may still run. Any of them could join the new ensemble, or lead it, and so put
+   * plaintext into it.
+   */
+  Set<Long> missing(boolean rehearsal) {
+    Set<Long> missing = members();
+    missing.removeAll(dead);
+    ids(counted(rehearsal)).forEach(missing::remove);
+    return missing;
+  }
+
+  private List<Excerpt> counted(boolean rehearsal) {
+    return all.stream().filter(excerpt -> rehearsal || excerpt.stopped()).toList();
+  }
+
+  /** Refuses what no further excerpt could mend. */
+  void requireOneEnsemble() throws IOException {
+    Excerpt.Membership ensemble = all.get(0).membership();
+    for (Excerpt excerpt : all) {
+      if (!excerpt.membership().voters().equals(ensemble.voters())) {
+        throw new BadInputException(
+            "The replicas' zoo.cfg name different voters: %s and %s."
+                .formatted(ensemble.voters(), excerpt.membership().voters()));
+      }
+    }
+    if (!members().containsAll(dead)) {
+      throw new BadInputException(
+          "--without names %s, but the replicas are %s.".formatted(dead, members()));
+    }
+    if (ensemble.voters().stream().filter(id -> !dead.contains(id)).count() < ensemble.needed()) {
+      throw new BadInputException(
+          "The tail needs %d of the voters %s, and --without leaves fewer."
+              .formatted(ensemble.needed(), ensemble.voters()));
     }
   }
 
@@ -91,25 +132,17 @@ record Excerpts(List<Excerpt> all) {
   }
 
   private List<Excerpt> quorum(boolean rehearsal) throws IOException {
-    Excerpt.Membership ensemble = all.get(0).membership();
-    for (Excerpt excerpt : all) {
-      if (!excerpt.membership().voters().equals(ensemble.voters())) {
-        throw new BadInputException(
-            "The replicas' zoo.cfg name different voters: %s and %s."
-                .formatted(ensemble.voters(), excerpt.membership().voters()));
-      }
+    requireOneEnsemble();
+    Set<Long> missing = missing(rehearsal);
+    if (!missing.isEmpty()) {
+      throw new BadInputException(
+          "The tail needs excerpts from all replicas%s. There is none from %s. Name a replica with --without only if its host is dead."
+              .formatted(rehearsal ? "" : ", made with --stopped after each had stopped", missing));
     }
     List<Excerpt> voters =
-        all.stream()
-            .filter(excerpt -> rehearsal || excerpt.stopped())
-            .filter(excerpt -> ensemble.voters().contains(excerpt.membership().id()))
+        counted(rehearsal).stream()
+            .filter(excerpt -> excerpt.membership().voters().contains(excerpt.membership().id()))
             .toList();
-    List<Long> ids = ids(voters);
-    if (ids.size() < ensemble.needed()) {
-      throw new BadInputException(
-          "The tail needs excerpts from %d of the voters %s, made after each had stopped. There are such excerpts from %s."
-              .formatted(ensemble.needed(), ensemble.voters(), ids.isEmpty() ? "none" : ids));
-    }
     if (!rehearsal) {
       requireNoneAhead(voters);
     }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -18,17 +19,19 @@ import org.securekeeper.protocol.internal.files.CheckedFile;
 final class Inbox {
   private final Path folder;
   private final Base base;
+  private final Set<Long> dead;
   private final Progress progress;
   private final Map<Path, String> seen = new HashMap<>();
   private final Map<Path, Excerpt> whole = new TreeMap<>();
 
-  Inbox(Path folder, Base base, Progress progress) {
+  Inbox(Path folder, Base base, Set<Long> dead, Progress progress) {
     this.folder = folder;
     this.base = base;
+    this.dead = dead;
     this.progress = progress;
   }
 
-  /** Returns as soon as there are enough. */
+  /** Returns once every replica that is not dead has stopped. */
   Excerpts await() throws IOException {
     if (!Files.isDirectory(folder)) {
       throw new BadInputException("There is no folder " + folder + ".");
@@ -37,17 +40,28 @@ final class Inbox {
     if (whole.values().stream().anyMatch(Excerpt::stopped)) {
       throw new BadInputException(
           folder
-              + " already has an excerpt of a stopped replica. If ZooKeeper has run since, delete it. Otherwise leave out --wait.");
+              + " already has an excerpt of a stopped replica. It may be outdated. Delete the excerpts, and make them again once this command waits.");
+    }
+    if (!whole.isEmpty()) { // the rehearsal's show a mistake before the outage begins
+      excerpts().requireOneEnsemble();
     }
     progress.note("waiting for excerpts in " + folder);
-    while (!readChanges() || whole.isEmpty() || !excerpts().areDecisive()) {
+    while (!readChanges() || whole.isEmpty() || !haveAllStopped()) {
       LockSupport.parkNanos(CheckedFile.POLL.toNanos());
     }
     return excerpts();
   }
 
+  private boolean haveAllStopped() {
+    Set<Long> missing = excerpts().missing(false);
+    if (!missing.isEmpty()) {
+      progress.note("still waiting for the replicas " + missing + " to stop");
+    }
+    return missing.isEmpty();
+  }
+
   private Excerpts excerpts() {
-    return new Excerpts(List.copyOf(whole.values()));
+    return new Excerpts(List.copyOf(whole.values()), dead);
   }
 
   /** Returns whether there were any. */

@@ -75,7 +75,7 @@ record Layout(Path home, Path files) {
   private static void requireNoDeadLink(Path path) throws IOException {
     if (Files.isSymbolicLink(path) && !Files.exists(path)) {
       throw new BadInputException(
-          "%s is a link to %s, which does not exist here. Copy the folder with cp -RL or rsync -L."
+          "%s is a link to %s, which does not exist here. Copy the folder again on its host, with the files in place of the links."
               .formatted(path, Files.readSymbolicLink(path)));
     }
   }

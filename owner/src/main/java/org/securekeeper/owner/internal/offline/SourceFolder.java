@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.failure.ForeignDataException;
 import org.securekeeper.protocol.internal.files.DataFolder;
 import org.securekeeper.protocol.internal.files.SafeFiles;
@@ -67,22 +69,49 @@ public final class SourceFolder {
 
   /**
    * For a job that copies nodes as they are, for hosts to read. A host's link could lead it to
-   * plaintext that the owner has, so what comes by way of a link must look encrypted.
+   * plaintext that the owner has, so what comes by way of a link, or from a log folder without the
+   * same mark, must look encrypted.
    */
   Database loadCiphertext() throws IOException {
     Database database = load();
-    List<Path> links = outwardLinks();
-    if (!links.isEmpty()) {
+    Optional<String> doubt = doubt();
+    if (doubt.isPresent()) {
       database.walk(
           (path, node) -> {
             if (!Ciphertext.resembles(path, node)) {
               throw new ForeignDataException(
-                  "%s is a link out of the folder, and not all the data is encrypted. If it leads where it should, copy the folder with cp -RL."
-                      .formatted(links.get(0)));
+                  doubt.get()
+                      + ", and not all the data is encrypted. Copy the whole folder again on its host, with the files in place of any links.");
             }
           });
     }
     return database;
+  }
+
+  /** Why some of the files may not be the replica's own. */
+  private Optional<String> doubt() throws IOException {
+    List<Path> links = outwardLinks();
+    if (!links.isEmpty()) {
+      return Optional.of(links.get(0) + " is a link out of the folder");
+    }
+    if (log.equals(data)) {
+      return Optional.empty();
+    }
+    if (Files.isSymbolicLink(namedLog) || Files.isSymbolicLink(log.home())) {
+      return Optional.of(namedLog + " is reached by a link");
+    }
+    return hasLogFolderTheSameMark()
+        ? Optional.empty()
+        : Optional.of(namedLog + " lacks the securekeeper.format of " + named);
+  }
+
+  private boolean hasLogFolderTheSameMark() throws IOException {
+    try {
+      return DataFolder.isMarked(log.home())
+          && DataFolder.ownership(log.home()).equals(DataFolder.ownership(data.home()));
+    } catch (DamagedFileException unreadable) {
+      return false;
+    }
   }
 
   View view() throws IOException {

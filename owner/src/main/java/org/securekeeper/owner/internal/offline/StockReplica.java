@@ -39,33 +39,44 @@ public final class StockReplica {
     }
   }
 
-  /** What it has logged since {@code base}. */
-  public Excerpt excerpt(Base base) throws IOException {
-    boolean stoppedBefore = isStopped();
+  /**
+   * What it has logged since {@code base}.
+   *
+   * @param stopped the operator's word. Free ports prove nothing: the replica may be loading its
+   *     data, or be in another network namespace.
+   */
+  public Excerpt excerpt(Base base, boolean stopped) throws IOException {
+    if (stopped) {
+      requireFreePorts();
+    }
     History history = History.read(source, base.zxid());
     long epochStart = ZxidUtils.makeZxid(source.currentEpoch(), 0);
+    long epoch = source.epoch();
+    if (stopped) {
+      requireFreePorts();
+    }
     return new Excerpt(
         base.id(),
         membership(),
-        stoppedBefore && isStopped(),
+        stopped,
         Math.max(history.last(), epochStart),
-        source.epoch(),
+        epoch,
         history.flaw(base),
         history.since());
   }
 
   private Excerpt.Membership membership() {
     if (!config.isDistributed()) {
-      return new Excerpt.Membership(0, List.of(0L), 1);
+      return new Excerpt.Membership(0, List.of(0L), List.of(), 1);
     }
     var verifier = config.getQuorumVerifier();
     List<Long> voters = verifier.getVotingMembers().keySet().stream().sorted().toList();
+    List<Long> observers = verifier.getObservingMembers().keySet().stream().sorted().toList();
     int needed = verifier instanceof QuorumMaj ? voters.size() / 2 + 1 : voters.size();
-    return new Excerpt.Membership(config.getServerId(), voters, needed);
+    return new Excerpt.Membership(config.getServerId(), voters, observers, needed);
   }
 
-  /** Whether its client ports are free. */
-  private boolean isStopped() {
+  private void requireFreePorts() throws IOException {
     List<InetSocketAddress> addresses =
         Stream.of(config.getClientPortAddress(), config.getSecureClientPortAddress())
             .filter(Objects::nonNull)
@@ -74,9 +85,11 @@ public final class StockReplica {
       try (ServerSocket probe = new ServerSocket()) {
         probe.bind(address);
       } catch (IOException taken) {
-        return false;
+        throw new BadInputException(
+            "ZooKeeper may still run: its client port %d is not free here (%s). Stop it, and run this on its host."
+                .formatted(address.getPort(), taken.getMessage()),
+            taken);
       }
     }
-    return true;
   }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.zip.Adler32;
 import org.apache.jute.BinaryOutputArchive;
 import org.apache.jute.OutputArchive;
@@ -32,8 +33,11 @@ public final class TailImport {
 
   private final Base base;
   private final Keys keys;
+  private final Set<Long> dead;
 
-  public TailImport(Path baseFolder, Keys keys) throws IOException {
+  /** {@code dead} has the ids of the replicas from which no excerpt is needed. */
+  public TailImport(Path baseFolder, Keys keys, Set<Long> dead) throws IOException {
+    this.dead = Set.copyOf(dead);
     this.keys = keys;
     base = DataFolder.requireBase(baseFolder);
     Ownership found = DataFolder.ownership(baseFolder).orElseThrow();
@@ -48,12 +52,12 @@ public final class TailImport {
    * @param rehearsal whether the result will be thrown away, so that ZooKeeper may still run
    */
   public Result from(Path source, boolean rehearsal) throws IOException {
-    return from(Excerpts.read(source, base), rehearsal);
+    return from(Excerpts.read(source, base, dead), rehearsal);
   }
 
   /** From those that will come into {@code folder} once ZooKeeper stops. */
   public Result await(Path folder, Progress progress) throws IOException {
-    return from(new Inbox(folder, base, progress).await(), false);
+    return from(new Inbox(folder, base, dead, progress).await(), false);
   }
 
   private Result from(Excerpts excerpts, boolean rehearsal) throws IOException {

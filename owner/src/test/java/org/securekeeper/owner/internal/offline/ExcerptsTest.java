@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.txn.DeleteTxn;
 import org.apache.zookeeper.txn.TxnHeader;
@@ -26,6 +27,7 @@ class ExcerptsTest {
   private static final Progress QUIET = (step, nodes, total) -> {};
 
   @TempDir Path folder;
+  private List<Long> observers = List.of();
 
   private StockFiles replica() throws IOException {
     return StockFiles.in(Files.createTempDirectory(folder, "replica")).snapshot(0);
@@ -39,11 +41,11 @@ class ExcerptsTest {
     return history(files, base).flaw(base);
   }
 
-  private static Excerpt excerpt(long id, boolean stopped, StockFiles files) throws IOException {
+  private Excerpt excerpt(long id, boolean stopped, StockFiles files) throws IOException {
     History history = history(files, BASE);
     return new Excerpt(
         BASE.id(),
-        new Excerpt.Membership(id, VOTERS, 2),
+        new Excerpt.Membership(id, VOTERS, observers, 2),
         stopped,
         history.last(),
         history.last() >> 32,
@@ -55,8 +57,8 @@ class ExcerptsTest {
     return excerpt(id, true, replica().log(log));
   }
 
-  private static long winner(Excerpt... all) throws IOException {
-    return new Excerpts(List.of(all)).elect(false).membership().id();
+  private static long winner(Set<Long> dead, Excerpt... all) throws IOException {
+    return new Excerpts(List.of(all), dead).elect(false).membership().id();
   }
 
   @Test
@@ -80,39 +82,84 @@ class ExcerptsTest {
 
   @Test
   void theFurthestOfAMajorityWinsAsInAnElection() throws Exception {
-    assertThat(winner(stopped(1, A + 2, A + 3), stopped(3, A + 2, A + 3, A + 4))).isEqualTo(3);
-    assertThat(winner(stopped(1, A + 2, A + 3, A + 4), stopped(2, A + 2, B + 1))).isEqualTo(2);
+    assertThat(winner(Set.of(2L), stopped(1, A + 2, A + 3), stopped(3, A + 2, A + 3, A + 4)))
+        .isEqualTo(3);
+    assertThat(winner(Set.of(3L), stopped(1, A + 2, A + 3, A + 4), stopped(2, A + 2, B + 1)))
+        .isEqualTo(2);
   }
 
   @Test
-  void aMinorityAnObserverACopyOrARunningReplicaMakesNoMajority() throws Exception {
+  void everyVoterAndObserverMustHaveStoppedOrBeDead() throws Exception {
     Excerpt one = stopped(1, A + 2);
-    Excerpt running = excerpt(2, false, replica().log(A + 2));
-    for (Excerpt other : List.of(one, stopped(4, A + 2), running)) {
-      assertThat(new Excerpts(List.of(one, other)).areDecisive()).isFalse();
-      assertThatThrownBy(() -> winner(one, other)).hasMessageContaining("from 2 of the voters");
+    Excerpt two = stopped(2, A + 2, A + 3);
+    Excerpt running = excerpt(3, false, replica().log(A + 2));
+    for (Excerpt other : List.of(one, running)) {
+      assertThatThrownBy(() -> winner(Set.of(), one, two, other))
+          .hasMessageContaining("none from [3]");
+      assertThat(winner(Set.of(3L), one, two, other)).isEqualTo(2);
     }
-    assertThat(new Excerpts(List.of(one, running)).elect(true).flaw()).isEmpty();
+    assertThat(new Excerpts(List.of(one, two, running), Set.of()).elect(true)).isEqualTo(two);
+    assertThatThrownBy(() -> new Excerpts(List.of(one, two), Set.of()).elect(true))
+        .hasMessageContaining("none from [3]");
+
+    observers = List.of(4L); // which only the third zoo.cfg names
+    Excerpt three = stopped(3, A + 2);
+    assertThatThrownBy(() -> winner(Set.of(), one, two, three))
+        .hasMessageContaining("none from [4]");
+    assertThat(winner(Set.of(4L), one, two, three)).isEqualTo(2);
+    assertThat(winner(Set.of(), one, two, three, stopped(4, A + 2, A + 3, A + 4))).isEqualTo(2);
+  }
+
+  @Test
+  void theDeadMustBeMembersAndLeaveAMajorityOfVoters() throws Exception {
+    observers = List.of(4L);
+    Excerpt one = stopped(1, A + 2);
+    assertThatThrownBy(() -> winner(Set.of(2L, 3L), one, stopped(4, A + 2)))
+        .hasMessageContaining("needs 2 of the voters");
+
+    Path inbox = folder.resolve("inbox");
+    excerpt(1, false, replica().log(A + 2)).write(inbox.resolve("1"));
+    assertThatThrownBy(() -> new Inbox(inbox, BASE, Set.of(7L), QUIET).await())
+        .hasMessageContaining("names [7], but the replicas are [1, 2, 3, 4]");
+  }
+
+  @Test
+  void freePortsDoNotMakeAReplicaStoppedAndItsObserversAreNamed() throws Exception {
+    Path data = replica().log(A + 2).home();
+    Files.writeString(data.resolve("myid"), "1");
+    StringBuilder lines = new StringBuilder("initLimit=5\nsyncLimit=5\ndataDir=" + data + "\n");
+    for (int id = 1; id <= 4; id++) {
+      lines.append(
+          "server.%d=127.0.0.%1$d:2888:3888%s\n".formatted(id, id == 4 ? ":observer" : ""));
+    }
+    StockReplica stock =
+        new StockReplica(Files.writeString(folder.resolve("zoo.cfg"), lines), QUIET);
+    assertThat(stock.excerpt(BASE, false).stopped()).isFalse();
+    Excerpt last = stock.excerpt(BASE, true);
+    assertThat(last.stopped()).isTrue();
+    assertThat(last.membership()).isEqualTo(new Excerpt.Membership(1, VOTERS, List.of(4L), 2));
   }
 
   @Test
   void aFlawedWinnerIsReplacedOnlyByOneThatHasComeAsFar() throws Exception {
     Excerpt behind = stopped(1, A + 2, A + 3);
     Excerpt flawed = excerpt(2, true, replica().log(A + 2, B + 1).snapshot(B));
-    assertThatThrownBy(() -> winner(behind, flawed)).hasMessageContaining("a new base");
-    assertThat(new Excerpts(List.of(behind, flawed)).areDecisive()).isFalse();
-    assertThat(new Excerpts(List.of(behind, flawed, stopped(3, A + 2))).areDecisive()).isTrue();
-    assertThat(winner(behind, flawed, stopped(3, A + 2, A + 3, B + 1))).isEqualTo(3);
+    assertThatThrownBy(() -> winner(Set.of(), behind, flawed, stopped(3, A + 2)))
+        .hasMessageContaining("a new base");
+    assertThat(winner(Set.of(), behind, flawed, stopped(3, A + 2, A + 3, B + 1))).isEqualTo(3);
   }
 
   @Test
   void excerptsThatContradictEachOtherAreRefused() {
     assertThatThrownBy(
-            () -> winner(stopped(1, A + 2, B + 1, B + 2), stopped(2, A + 2, A + 3, B + 1)))
+            () ->
+                winner(
+                    Set.of(3L), stopped(1, A + 2, B + 1, B + 2), stopped(2, A + 2, A + 3, B + 1)))
         .hasMessageContaining("differ before 0x200000001");
     assertThatThrownBy(
             () ->
                 winner(
+                    Set.of(3L),
                     stopped(1, A + 2),
                     stopped(2, A + 2),
                     excerpt(3, false, replica().log(A + 2, B + 1))))
@@ -124,9 +171,10 @@ class ExcerptsTest {
     Path inbox = folder.resolve("inbox");
     stopped(1, A + 2).write(inbox.resolve("1"));
     stopped(2, A + 2).write(inbox.resolve("2"));
-    assertThatThrownBy(() -> new Inbox(inbox, BASE, QUIET).await())
-        .hasMessageContaining("already has an excerpt");
-    assertThatThrownBy(() -> Excerpts.read(inbox, new Base("cd", A + 2, 0)))
+    assertThatThrownBy(() -> new Inbox(inbox, BASE, Set.of(), QUIET).await())
+        .hasMessageContaining("already has an excerpt")
+        .hasMessageNotContaining("--wait");
+    assertThatThrownBy(() -> Excerpts.read(inbox, new Base("cd", A + 2, 0), Set.of()))
         .hasMessageContaining("another base");
   }
 
@@ -136,7 +184,13 @@ class ExcerptsTest {
         new Transaction(new TxnHeader(7, 0, A + 3, A + 3, OpCode.delete), new DeleteTxn("/a"));
     var excerpt =
         new Excerpt(
-            "ab", new Excerpt.Membership(2, VOTERS, 2), true, A + 3, 1, "", List.of(delete));
+            "ab",
+            new Excerpt.Membership(2, VOTERS, List.of(4L), 2),
+            true,
+            A + 3,
+            1,
+            "",
+            List.of(delete));
     Path file = folder.resolve("excerpt");
     excerpt.write(file);
     assertThat(file)
@@ -144,10 +198,10 @@ class ExcerptsTest {
             HexFormat.of()
                 .parseHex(
                     "5365637572654b6565706572206578636572707420310a0000000261620000000000000002000000"
-                        + "03000000000000000100000000000000020000000000000003000000020000000100000001000000"
-                        + "03000000000000000100000000000000260000000000000007000000000000000100000003000000"
-                        + "010000000300000002000000022f614e6a8d3230b36b702679c5d122591b2eb1c6c57a812af599d8"
-                        + "d1562ca26ed821"));
+                        + "03000000000000000100000000000000020000000000000003000000010000000000000004000000"
+                        + "02000000010000000100000003000000000000000100000000000000260000000000000007000000"
+                        + "000000000100000003000000010000000300000002000000022f614bef4156eed5d2c4d190b308e7"
+                        + "3231ab52d90f2f591ba2023631ce57b47f705b"));
     assertThat(Excerpt.read(file)).isEqualTo(excerpt);
   }
 }

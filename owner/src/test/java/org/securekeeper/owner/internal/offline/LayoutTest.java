@@ -86,7 +86,7 @@ class LayoutTest implements Progress {
     assertComplete(source(disk));
 
     Files.move(disk, folder.resolve("unmounted"));
-    assertThatThrownBy(() -> source(stock.home()).load()).hasMessageContaining("cp -RL");
+    assertThatThrownBy(() -> source(stock.home()).load()).hasMessageContaining("again on its host");
   }
 
   @Test
@@ -156,6 +156,34 @@ class LayoutTest implements Progress {
     link("hostile/version-2/log.1", stock.file("log.1"));
     assertThatThrownBy(() -> Backup.read(source(hostile.home())))
         .hasMessageContaining("not all the data is encrypted")
+        .hasMessageContaining("again on its host")
         .hasMessageNotContaining("secret");
+  }
+
+  @Test
+  void plaintextIsNotCopiedFromALogFolderThatIsALinkOrLacksTheMark() throws Exception {
+    StockFiles copy = StockFiles.in(folder.resolve("copy"));
+    DataFolder.claim(copy.home(), OWNER);
+    copy.snapshot(0);
+    Path empty = Files.createDirectory(folder.resolve("empty"));
+    assertThat(Backup.read(new SourceFolder(copy.home(), empty, this)).zxid()).isZero();
+
+    Path foreign = folder.resolve("foreign");
+    DataFolder.claim(foreign, new Ownership("1".repeat(64), 1));
+    StockFiles.in(foreign).log(1, 2);
+    Path marked = folder.resolve("marked");
+    DataFolder.claim(marked, OWNER);
+    StockFiles.in(marked).log(1, 2);
+    for (Path logs :
+        List.of(
+            link("copy/logs", stock.home()),
+            link("copy/files", stock.file("")),
+            link("copy/marked", marked),
+            folder.resolve("copy/marked/version-2"),
+            stock.home(),
+            foreign)) {
+      assertThatThrownBy(() -> Backup.read(new SourceFolder(copy.home(), logs, this)))
+          .hasMessageContainingAll(logs.toString(), "not all the data is encrypted");
+    }
   }
 }
