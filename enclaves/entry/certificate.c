@@ -37,15 +37,15 @@ int sk_pk_parse_subpubkey(unsigned char **at, const unsigned char *end, mbedtls_
   sk_bytes rest = {*at, (size_t)(end - *at)};
   sk_bytes info;
   sk_bytes algorithm;
-  sk_bytes bits;
+  sk_bytes bits = {0};
   if (!sk_der_take(&rest, SK_DER_SEQUENCE, &info) ||
       !sk_der_take(&info, SK_DER_SEQUENCE, &algorithm) ||
       !sk_starts_with(algorithm, SK_LITERAL("\x06\x09" MBEDTLS_OID_RSASSA_PSS))) {
     return mbedtls_pk_parse_subpubkey(at, end, key);
   }
   *at = (unsigned char *)rest.data;
-  bool read = sk_der_take(&info, MBEDTLS_ASN1_BIT_STRING, &bits) &&
-              sk_skip(&bits, SK_LITERAL("\0")) &&
+  sk_der_take(&info, MBEDTLS_ASN1_BIT_STRING, &bits);
+  bool read = sk_skip(&bits, SK_LITERAL("\0")) &&
               mbedtls_pk_parse_public_key(key, bits.data, bits.size) == 0;
   return read ? 0 : MBEDTLS_ERR_PK_INVALID_PUBKEY;
 }

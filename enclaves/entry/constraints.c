@@ -113,9 +113,9 @@ static SK_RESULT check_list(sk_bytes *lists, int tag, int kind, sk_bytes name) {
   bool inside = false;
   sk_der_take(lists, tag, &subtrees);
   while (!inside && subtrees.size > 0) {
-    sk_bytes subtree;
+    sk_bytes subtree = {0};
     sk_bytes base;
-    SK_ENSURE(sk_der_take(&subtrees, SK_DER_SEQUENCE, &subtree), SK_E_CERTIFICATE_NAME);
+    sk_der_take(&subtrees, SK_DER_SEQUENCE, &subtree);
     const uint8_t *base_tag = subtree.data;
     SK_ENSURE(sk_der_take(&subtree, SK_DER_ANY, &base), SK_E_CERTIFICATE_NAME);
     sk_skip(&subtree, SK_LITERAL("\x80\1\0")); /* the default minimum; no other bound is allowed */
@@ -183,7 +183,7 @@ static SK_RESULT check_subject(sk_bytes lists, const mbedtls_x509_crt *certifica
 }
 
 sk_error sk_constraints_check(sk_bytes constraints, const mbedtls_x509_crt *certificate) {
-  sk_bytes lists;
+  sk_bytes lists = {0};
   uint32_t kinds = 0;
   const bool has_subject = !is_empty_name(sk_der_bytes(&certificate->subject_raw));
   SK_ENSURE(sk_der_take(&constraints, SK_DER_SEQUENCE, &lists), SK_E_CERTIFICATE_NAME);

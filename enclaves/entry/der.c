@@ -6,10 +6,11 @@ bool sk_der_take(sk_bytes *from, int tag, sk_bytes *content) {
   }
   unsigned char *start = (unsigned char *)from->data + 1;
   const unsigned char *end = from->data + from->size;
-  size_t size;
-  if (mbedtls_asn1_get_len(&start, end, &size) != 0) {
+  size_t size = 0;
+  if (mbedtls_asn1_get_len(&start, end, &size) != 0) { /* which also fails if it passes the end */
     return false;
   }
-  *from = (sk_bytes){start, (size_t)(end - start)};
-  return sk_take(from, size, content) == SK_OK;
+  *content = (sk_bytes){start, size};
+  *from = (sk_bytes){start + size, (size_t)(end - start) - size};
+  return true;
 }

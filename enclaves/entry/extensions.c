@@ -32,26 +32,25 @@ static sk_bytes extensions_of(const mbedtls_x509_crt *certificate) {
   return list;
 }
 
-/* Mbed TLS has refused any certificate whose list is misshapen, so this ends only at its end. */
-static bool take_extension(sk_bytes *list, extension *taken) {
-  sk_bytes fields;
-  sk_bytes id;
-  sk_bytes flag;
-  if (!sk_der_take(list, SK_DER_SEQUENCE, &fields) ||
-      !sk_der_take(&fields, MBEDTLS_ASN1_OID, &id)) {
-    return false;
-  }
+static SK_RESULT take_extension(sk_bytes *list, extension *taken) {
+  sk_bytes fields = {0};
+  sk_bytes id = {0};
+  sk_bytes flag = SK_LITERAL("\0");
+  sk_der_take(list, SK_DER_SEQUENCE, &fields);
+  sk_der_take(&fields, MBEDTLS_ASN1_OID, &id);
+  sk_der_take(&fields, MBEDTLS_ASN1_BOOLEAN, &flag);
   taken->id = sk_skip(&id, SK_LITERAL(MBEDTLS_OID_ID_CE)) && id.size == 1 ? id.data[0] : OTHER;
-  taken->critical =
-      sk_der_take(&fields, MBEDTLS_ASN1_BOOLEAN, &flag) && !sk_equal(flag, SK_LITERAL("\0"));
-  return sk_der_take(&fields, MBEDTLS_ASN1_OCTET_STRING, &taken->value);
+  taken->critical = !sk_equal(flag, SK_LITERAL("\0"));
+  return sk_der_take(&fields, MBEDTLS_ASN1_OCTET_STRING, &taken->value)
+             ? SK_OK
+             : SK_E_CERTIFICATE_MALFORMED;
 }
 
 static bool has_extension(sk_chain chain, int id) {
   bool found = false;
   for (size_t i = 0; i < chain.count; i++) {
     sk_bytes list = extensions_of(chain.certificates[i]);
-    for (extension next; take_extension(&list, &next);) {
+    for (extension next; list.size > 0 && take_extension(&list, &next) == SK_OK;) {
       found = found || next.id == id;
     }
   }
@@ -92,8 +91,8 @@ static bool shares_a_policy(sk_chain chain) {
 
 /* The value says after how many further certificates a policy is required, if ever. */
 static SK_RESULT check_required_policy(sk_bytes value, sk_chain chain, size_t depth) {
-  sk_bytes fields;
-  sk_bytes skipped;
+  sk_bytes fields = {0};
+  sk_bytes skipped = {0};
   SK_ENSURE(sk_der_take(&value, SK_DER_SEQUENCE, &fields), SK_E_CERTIFICATE_POLICY);
   bool required = sk_der_take(&fields, MBEDTLS_ASN1_CONTEXT_SPECIFIC, &skipped) &&
                   (skipped.size != 1 || skipped.data[0] <= depth);
@@ -148,7 +147,8 @@ static SK_RESULT check_extension(extension checked, sk_chain chain, size_t depth
 sk_error sk_extensions_check(sk_chain chain) {
   for (size_t depth = 0; depth < chain.count; depth++) {
     sk_bytes list = extensions_of(chain.certificates[depth]);
-    for (extension next; take_extension(&list, &next);) {
+    for (extension next = {0}; list.size > 0;) {
+      SK_TRY(take_extension(&list, &next));
       SK_TRY(check_extension(next, chain, depth));
     }
   }

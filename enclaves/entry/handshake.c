@@ -10,9 +10,7 @@
 
 enum { HEADER_SIZE = 4, CERTIFICATE_REQUIRED = 116 };
 
-static bool is_tls13(const mbedtls_ssl_context *ssl) {
-  return ssl->tls_version == MBEDTLS_SSL_VERSION_TLS1_3;
-}
+#define IS_TLS13(ssl) ((ssl)->tls_version == MBEDTLS_SSL_VERSION_TLS1_3)
 
 /* What follows the client's own certificate may be unreadable, as long as its path can do without.
  */
@@ -84,14 +82,14 @@ void sk_handshake_begin(sk_tls *tls) {
 static int request_certificate(sk_tls *tls) {
   mbedtls_ssl_context *ssl = &tls->ssl;
   SK_LOCAL_BUFFER(body);
-  SK_TRY(sk_proof_request(is_tls13(ssl), sk_buffer_from(&tls->server->ca_names, 0), &body));
+  SK_TRY(sk_proof_request(IS_TLS13(ssl), sk_buffer_from(&tls->server->ca_names, 0), &body));
   SK_ENSURE(mbedtls_ssl_flush_output(ssl) == 0, SK_E_MEMORY);
   ssl->out_msgtype = MBEDTLS_SSL_MSG_HANDSHAKE;
   ssl->out_msg[0] = MBEDTLS_SSL_HS_CERTIFICATE_REQUEST;
   memcpy(ssl->out_msg + HEADER_SIZE, body.data, body.size); /* SK_CA_NAMES_MAX leaves room */
   ssl->out_msglen = HEADER_SIZE + body.size;
   ssl->handshake->certificate_request_sent = true;
-  ssl->state = is_tls13(ssl) ? MBEDTLS_SSL_SERVER_CERTIFICATE : MBEDTLS_SSL_SERVER_HELLO_DONE;
+  ssl->state = IS_TLS13(ssl) ? MBEDTLS_SSL_SERVER_CERTIFICATE : MBEDTLS_SSL_SERVER_HELLO_DONE;
   return mbedtls_ssl_write_handshake_msg(ssl);
 }
 
@@ -106,15 +104,15 @@ static int check_proof(sk_tls *tls) {
   SK_ENSURE(tls->client && ssl->in_msgtype == MBEDTLS_SSL_MSG_HANDSHAKE &&
                 ssl->in_msg[0] == MBEDTLS_SSL_HS_CERTIFICATE_VERIFY,
             SK_E_CERTIFICATE_UNPROVEN);
-  if (is_tls13(ssl)) {
+  if (IS_TLS13(ssl)) {
     transcript.data = hash;
     SK_CRYPTO(mbedtls_ssl_get_handshake_transcript(ssl, ssl->handshake->ciphersuite_info->mac, hash,
                                                    sizeof hash, &transcript.size));
   }
   const sk_bytes body = {ssl->in_msg + HEADER_SIZE, ssl->in_hslen - HEADER_SIZE};
-  SK_TRY(sk_proof_check(is_tls13(ssl), body, transcript, &tls->client->pk));
+  SK_TRY(sk_proof_check(IS_TLS13(ssl), body, transcript, &tls->client->pk));
   tls->proved = true;
-  ssl->state = is_tls13(ssl) ? MBEDTLS_SSL_CLIENT_FINISHED : MBEDTLS_SSL_CLIENT_CHANGE_CIPHER_SPEC;
+  ssl->state = IS_TLS13(ssl) ? MBEDTLS_SSL_CLIENT_FINISHED : MBEDTLS_SSL_CLIENT_CHANGE_CIPHER_SPEC;
   return mbedtls_ssl_update_handshake_status(ssl);
 }
 
@@ -124,10 +122,10 @@ static int step(sk_tls *tls) {
     return request_certificate(tls);
   }
   if (ssl->state ==
-      (is_tls13(ssl) ? MBEDTLS_SSL_CLIENT_CERTIFICATE_VERIFY : MBEDTLS_SSL_CERTIFICATE_VERIFY)) {
+      (IS_TLS13(ssl) ? MBEDTLS_SSL_CLIENT_CERTIFICATE_VERIFY : MBEDTLS_SSL_CERTIFICATE_VERIFY)) {
     return check_proof(tls);
   }
-  if (ssl->state == MBEDTLS_SSL_CLIENT_CERTIFICATE && is_tls13(ssl)) {
+  if (ssl->state == MBEDTLS_SSL_CLIENT_CERTIFICATE && IS_TLS13(ssl)) {
     /* The client reads with this key by now. Mbed TLS would send an alert under the last one. */
     mbedtls_ssl_set_outbound_transform(ssl, ssl->transform_application);
   }

@@ -34,3 +34,40 @@ TEST(the_empty_directory_name_covers_every_subject) {
   CHECK_OK(on_alice("3008a0063004a4023000"));
   CHECK(on_alice("3008a1063004a4023000") == SK_E_CERTIFICATE_NAME);
 }
+
+/* Whether one permitted `base` of `kind` allows a certificate with just that alternative name. */
+static bool allows(int kind, sk_bytes base, sk_bytes name) {
+  const uint8_t size = (uint8_t)base.size;
+  const uint8_t front[] = {0x30, size + 6, 0xa0, size + 4, 0x30, size + 2, 0x80 | kind, size};
+  const mbedtls_x509_crt certificate = {
+      .subject_raw = {.len = 2, .p = (uint8_t *)"\x30"},
+      .subject_alt_names = {.buf = {0x80 | kind, name.size, (uint8_t *)name.data}}};
+  sk_buffer *constraints = test_buffer();
+  CHECK_OK(sk_buffer_append(constraints, SK_ARRAY(front)));
+  CHECK_OK(sk_buffer_append(constraints, base));
+  return sk_constraints_check(sk_buffer_from(constraints, 0), &certificate) == SK_OK;
+}
+
+TEST(a_name_is_compared_in_all_of_its_bytes_and_in_no_others) {
+  const sk_bytes longer = text("a.b.example");
+  const sk_bytes address = hex("0a000000ff00000000000000000000000000000000000000");
+  CHECK(allows(MBEDTLS_X509_SAN_DNS_NAME, text("b.example"), longer));
+  CHECK(!allows(MBEDTLS_X509_SAN_DNS_NAME, text("c.example"), longer));
+  CHECK(!allows(MBEDTLS_X509_SAN_DNS_NAME, text(".b.example"), (sk_bytes){longer.data + 4, 7}));
+  CHECK(!allows(MBEDTLS_X509_SAN_IP_ADDRESS, address, hex("0a000001")));
+  CHECK(!allows(MBEDTLS_X509_SAN_REGISTERED_ID, hex("2a"), hex("2b")));
+}
+
+#define ORGANISATION(letter) "300c310a3008060355040a0c01" letter
+
+TEST(a_directory_name_is_compared_without_regard_to_case) {
+  const int kind = MBEDTLS_X509_SAN_DIRECTORY_NAME;
+  CHECK(allows(kind, hex(ORGANISATION("61")), hex(ORGANISATION("41"))));
+  CHECK(!allows(kind, hex(ORGANISATION("61")), hex(ORGANISATION("62"))));
+}
+
+TEST(a_kind_of_name_that_cannot_be_compared_is_refused_where_it_is_excluded_too) {
+  const mbedtls_x509_crt certificate = {.subject_raw = {.len = 2, .p = (uint8_t *)"\x30"},
+                                        .subject_alt_names = {.buf = {0x88, 1, (uint8_t *)"*"}}};
+  CHECK(sk_constraints_check(hex("3007a105300388012a"), &certificate) == SK_E_CERTIFICATE_NAME);
+}

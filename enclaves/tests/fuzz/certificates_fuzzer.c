@@ -17,7 +17,7 @@ void fuzz(sk_bytes input) {
   }
   const mbedtls_x509_crt *path[] = {&sent, sent.next};
   sk_error error = sk_extensions_check((sk_chain){path, SK_COUNT(path)});
-  CHECK(error == SK_OK || error >= SK_E_CERTIFICATE_EXTENSION);
+  CHECK(error == SK_OK || error >= SK_E_CERTIFICATE_MALFORMED);
   error = sk_constraints_check(input, &sent);
   CHECK(error == SK_OK || error == SK_E_CERTIFICATE_NAME);
   CHECK_OK(sk_certificate_facts(&sent, test_buffer()));

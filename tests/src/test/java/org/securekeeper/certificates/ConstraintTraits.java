@@ -131,6 +131,13 @@ final class ConstraintTraits {
             CERTIFICATE_NAME,
             permitting(true, "upn corp.example", "upn ann@corp.example")),
         accepted("a common name that is no host's", permitting(true, CORP, "cn a_b.example")),
+        accepted("a common name with a tilde", permitting(true, CORP, "cn a~b.example")),
+        accepted(
+            "a unit, under constraints on mailboxes",
+            plan -> {
+              constrain(plan.issuer, true, List.of("email corp.example"), List.of());
+              prefix(plan.leaf, BCStyle.OU, new DERUTF8String("Ops"));
+            }),
         accepted("a common name that ends in a dot", permitting(true, CORP, "cn other.")),
         accepted("a common name that is a number", permitting(true, CORP, "cn 12345")),
         accepted(

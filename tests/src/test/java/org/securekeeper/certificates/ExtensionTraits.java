@@ -136,7 +136,18 @@ final class ExtensionTraits {
             "a critical policy with a notice",
             CERTIFICATE_POLICY,
             plan -> qualified(plan.issuer, true)),
-        accepted("the same, below a CA without policies", plan -> qualified(plan.leaf, true)),
+        accepted(
+            "a notice, critically, for any policy",
+            plan -> {
+              var notice = new DERSequence(new PolicyQualifierInfo("https://corp.example/cps"));
+              plan.issuer.with(
+                  Extension.certificatePolicies,
+                  true,
+                  new CertificatePolicies(
+                      new PolicyInformation(new ASN1ObjectIdentifier(ANY), notice)));
+            }),
+        accepted(
+            "a critical notice below a CA without policies", plan -> qualified(plan.leaf, true)),
         refused(
             "a required policy that is missing",
             CERTIFICATE_POLICY,
@@ -171,6 +182,14 @@ final class ExtensionTraits {
               map(require(plan.issuer, 0));
               policies(plan.issuer, false, ONE);
               policies(plan.leaf, false, ONE);
+            }),
+        refused(
+            "a required policy, and only the inhibited one throughout",
+            CERTIFICATE_POLICY,
+            plan -> {
+              require(plan.issuer, 0).with(Extension.inhibitAnyPolicy, true, new ASN1Integer(0));
+              policies(plan.issuer, false, ANY);
+              policies(plan.leaf, false, ANY);
             }),
         accepted("a mapping of policies", plan -> map(plan.issuer)),
         stricter(
