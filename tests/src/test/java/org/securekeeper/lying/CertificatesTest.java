@@ -22,6 +22,7 @@ import org.securekeeper.kit.Crls;
 import org.securekeeper.kit.Pki;
 import org.securekeeper.owner.internal.pki.CrlSource;
 import org.securekeeper.owner.internal.state.Anchors;
+import org.securekeeper.protocol.EnclaveError;
 import org.securekeeper.protocol.FrameType;
 
 /** An enclave's own verdicts on certificates, with no owner's command to refuse a CA first. */
@@ -52,10 +53,24 @@ class CertificatesTest extends LyingHost {
         if (caller.failure == null) {
           caller.startSession().send(FrameType.CLOSE, new byte[0]);
         } else {
-          assertThat(caller.alert).as("%s on %s", trait, protocol).contains("Received fatal alert");
+          assertThat(caller.alert)
+              .as("%s on %s", trait, protocol)
+              .contains("Received fatal alert: " + alertFor(trait.cause()));
         }
       }
     }
+  }
+
+  /** Empty where it depends on whether the certificate could be read. */
+  private static String alertFor(EnclaveError cause) {
+    return switch (cause) {
+      case CERTIFICATE_FOREIGN -> "unknown_ca";
+      case CERTIFICATE_EXPIRED, CERTIFICATE_FUTURE -> "certificate_expired";
+      case CERTIFICATE_NAME, CERTIFICATE_POLICY -> "bad_certificate";
+      case CERTIFICATE_USAGE, CERTIFICATE_EXTENSION -> "unsupported_certificate";
+      case CERTIFICATE_UNPROVEN -> "decrypt_error";
+      default -> "";
+    };
   }
 
   @Test
@@ -118,6 +133,8 @@ class CertificatesTest extends LyingHost {
     host.owner.state = host.owner.state.withPki(host.owner.state.charter().pki().with(read));
     assertThat(closedByNextBundle())
         .containsExactly("1 CERTIFICATE_FOREIGN", "2 CERTIFICATE_REVOKED", "3 CERTIFICATE_REVOKED");
+    assertThat(entry.open(1, byList.issue("CN=late", Pki.Terms.CLIENT)).step().step().alert)
+        .contains("certificate_revoked");
     assertThat(client.read(A, client.create(A, SECRET).data())).isEqualTo(SECRET);
   }
 
