@@ -78,7 +78,7 @@ static SK_RESULT check_signature(size_t scheme, sk_bytes message, sk_bytes signa
 
 sk_error sk_proof_check(bool tls13, sk_bytes body, sk_bytes transcript, mbedtls_pk_context *key) {
   SK_LOCAL_BUFFER(message);
-  uint32_t id_and_size;
+  uint32_t id_and_size = 0;
   SK_ENSURE(sk_take_u32(&body, &id_and_size) == SK_OK && (id_and_size & 0xffff) == body.size,
             SK_E_CERTIFICATE_UNPROVEN);
   SK_TRY(tls13 ? sk_buffer_append(&message, TLS13_CONTEXT) : SK_OK);

@@ -48,6 +48,17 @@ TEST(a_handshake_that_cannot_go_on_ends_the_connection_and_says_why) {
   CHECK(answer_to(HELLO("0303", "0004")) == SK_E_TLS_MISMATCH);
 }
 
+TEST(a_hello_that_is_too_long_is_not_blamed_on_a_certificate) {
+  sk_buffer *records = test_buffer();
+  for (int i = 0; i < 2; i++) {
+    uint8_t *rest;
+    CHECK_OK(sk_buffer_append(records, hex("160301400001008000")));
+    CHECK_OK(sk_buffer_extend(records, 0x4000 - 4, &rest));
+    memset(rest, 0, 0x4000 - 4);
+  }
+  CHECK(answer_to(sk_buffer_from(records, 0)) == SK_E_TLS);
+}
+
 /* Offers TLS 1.2 with ECDHE and ECDSA on P-256, where a client's certificate goes in the clear. */
 #define GOOD_HELLO                                                       \
   hex("160301003f0100003b0303"                                           \

@@ -156,6 +156,11 @@ final class ChainTraits {
                 .andThen(plan -> limit(plan.leaf, new BasicConstraints(true)))),
         PINNED,
         stricter(
+            "a trusted client that has expired",
+            CERTIFICATE_EXPIRED,
+            TRUSTED_DATES,
+            signed(plan -> trustAlone(plan, plan.leaf.signedBy(plan.leaf, -3, -2)))),
+        stricter(
             "a trusted client with a weak key",
             CERTIFICATE_UNSUPPORTED,
             "2,048 bits",
