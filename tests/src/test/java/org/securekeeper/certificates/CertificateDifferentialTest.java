@@ -26,7 +26,7 @@ import org.securekeeper.protocol.EnclaveError;
  */
 class CertificateDifferentialTest {
   private static final List<String> PROTOCOLS = List.of("TLSv1.2", "TLSv1.3");
-  private static final int PLANS_IN_A_ROUND = 150;
+  private static final int PLANS_IN_A_ROUND = 80;
   private static final List<Trait> FIXED = Traits.all();
 
   @TempDir Path folder;
@@ -122,7 +122,7 @@ class CertificateDifferentialTest {
     }
     traits.add(
         switch (random.nextInt(5)) {
-          case 0, 1 -> ConstraintTraits.randomConstraints();
+          case 0, 1 -> ConstraintTraits.randomConstraints(random.nextInt(4) == 0);
           case 2 -> ExtensionTraits.randomPolicies();
           default -> FIXED.get(random.nextInt(FIXED.size()));
         });

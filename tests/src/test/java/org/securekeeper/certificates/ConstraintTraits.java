@@ -25,6 +25,7 @@ import org.bouncycastle.asn1.x509.NameConstraints;
 /** Name constraints. */
 final class ConstraintTraits {
   private static final String CORP = "dns corp.example";
+  private static final String MERGING = "merges the name constraints";
   private static final List<String> BASES =
       List.of(
           CORP,
@@ -181,6 +182,28 @@ final class ConstraintTraits {
                       plan.leaf.name.clear();
                       plan.leaf.name.addAll(plan.issuer.name);
                     })),
+        stricter(
+            "a name outside the one that is permitted and, higher up, excluded",
+            CERTIFICATE_NAME,
+            MERGING,
+            plan -> {
+              constrain(plan.deepen(), true, List.of(), List.of("dns other.example"));
+              constrain(
+                  plan.issuer, true, List.of("dns other.example", "ip 10.0.0.0/8"), List.of());
+              give(plan.leaf, CORP);
+            }),
+        Trait.looser(
+            "the second of two names that a CA permits within another's",
+            MERGING,
+            plan -> {
+              constrain(plan.deepen(), true, List.of(CORP), List.of());
+              constrain(
+                  plan.issuer,
+                  true,
+                  List.of("dns a.corp.example", "dns b.corp.example"),
+                  List.of());
+              give(plan.leaf, "dns b.corp.example");
+            }),
         refused(
             "an excluded name",
             CERTIFICATE_NAME,
@@ -219,14 +242,15 @@ final class ConstraintTraits {
             }));
   }
 
-  static Trait randomConstraints() {
-    return Trait.random(
+  /** With two CAs that have constraints, stock may lose some of them. */
+  static Trait randomConstraints(boolean twoCas) {
+    return new Trait(
         "random constraints",
+        twoCas ? Trait.Outcome.ONLY_STOCK_ACCEPTS : Trait.Outcome.BY_CHANCE,
+        CERTIFICATE_NAME,
+        MERGING,
         plan -> {
-          for (Draft ca :
-              plan.random.nextBoolean()
-                  ? List.of(plan.issuer)
-                  : List.of(plan.issuer, plan.deepen())) {
+          for (Draft ca : twoCas ? List.of(plan.issuer, plan.deepen()) : List.of(plan.issuer)) {
             constrain(ca, plan.random.nextBoolean(), plan.some(BASES, 3), plan.some(BASES, 1));
           }
           names(plan.leaf, plan.some(NAMES, 3));
