@@ -3,6 +3,7 @@ package org.securekeeper.lying;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -154,6 +155,21 @@ class CertificatesTest extends LyingHost {
   void aClientWithoutACertificateIsToldSo() throws Exception {
     assertThat(entry.open(1, null).step().step().alert).contains("certificate_required");
     assertThat(entry.open(2, null).withTls12().step().step().alert).contains("handshake_failure");
+  }
+
+  @Test
+  void aGoodSignatureInAnotherKindOfMessageProvesNothing() throws Exception {
+    final byte certificateVerify = 15;
+    final byte finished = 20;
+    Connection caller = entry.open(1, alice).withTls12().step();
+    // On TLS 1.2 these messages are in clear, and Java puts them into one record.
+    ByteBuffer flight = ByteBuffer.wrap(caller.records(new byte[0]));
+    int at = 5;
+    while (flight.get(at) != certificateVerify) {
+      at += 4 + (flight.getInt(at) & 0xffffff);
+    }
+    caller.send(FrameType.TLS, flight.put(at, finished).array());
+    assertThat(caller.failure).isEqualTo("CERTIFICATE_UNPROVEN");
   }
 
   @Test
