@@ -1,5 +1,6 @@
 package org.securekeeper.bench;
 
+import java.util.regex.Pattern;
 import static org.securekeeper.bench.Variant.DELAYED;
 import static org.securekeeper.bench.Variant.JDK;
 import static org.securekeeper.bench.Variant.OPENSSL;
@@ -38,6 +39,7 @@ public final class Bench implements Callable<Integer> {
     LATENCY,
     POLICY,
     CONNECTIONS,
+    STORMS,
     SCALE,
     QUORUM,
     YCSB,
@@ -63,6 +65,13 @@ public final class Bench implements Callable<Integer> {
       paramLabel = "SERVER",
       description = "Of ${COMPLETION-CANDIDATES}.")
   List<Variant> variants = new ArrayList<>();
+
+  @Option(
+      names = "--cells",
+      defaultValue = ".*",
+      paramLabel = "REGEX",
+      description = "Only the cells whose whole name matches, such as 'GET.*'.")
+  Pattern cells;
 
   @Option(names = "--seconds", description = "Of one measurement.")
   @Nullable Double seconds;
@@ -117,9 +126,9 @@ public final class Bench implements Callable<Integer> {
     return new Run(
         generator,
         results,
-        seconds != null ? seconds : quick ? 0.4 : 1,
-        rounds != null ? rounds : quick ? 3 : 5,
-        quick ? 1 : 2,
+        seconds != null ? seconds : 0.2,
+        rounds != null ? rounds : quick ? 5 : 20,
+        quick ? 3 : 6,
         quick,
         System.nanoTime());
   }
@@ -143,7 +152,7 @@ public final class Bench implements Callable<Integer> {
         Operations operations = new Operations(run);
         operations.prepare(target);
         if (parts.contains(Part.CELLS)) {
-          operations.cells(List.of(target));
+          new Cells(run, cells).measure(List.of(target));
         }
         if (parts.contains(Part.MIXES)) {
           operations.mixes(List.of(target));
@@ -172,7 +181,7 @@ public final class Bench implements Callable<Integer> {
       threeReplicas(lab, run);
       try (Fleet fleet = fleet(lab, run, 3, List.of(Part.MIGRATION), OPENSSL)) {
         for (Target stock : fleet.targets()) {
-          new Outage(lab, run).measure(stock);
+          new Outage(lab, run.ofLongRounds()).measure(stock);
         }
       }
       try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SOAK), SECUREKEEPER)) {
@@ -195,7 +204,8 @@ public final class Bench implements Callable<Integer> {
   }
 
   private static String method(Run run) {
-    return "Medians of %d interleaved rounds of %s s; ± is half their range."
+    return ("%d paired rounds of %s s. A figure is their median, and ± half their range. A ratio is"
+            + " the geometric mean of the rounds' ratios, with its 95%% confidence interval.")
         .formatted(run.rounds(), run.seconds());
   }
 
@@ -211,11 +221,12 @@ public final class Bench implements Callable<Integer> {
             JDK,
             OPENSSL,
             SECUREKEEPER,
+            Variant.LONG_PATH,
             DELAYED,
             SIM)) {
       Operations operations = new Operations(run);
       if (parts.contains(Part.CELLS)) {
-        operations.cells(fleet.targets());
+        new Cells(run, cells).measure(fleet.targets());
       } else {
         operations.warm(fleet.targets());
       }
@@ -236,7 +247,11 @@ public final class Bench implements Callable<Integer> {
     }
     try (Fleet fleet =
         fleet(lab, run, 1, List.of(Part.CONNECTIONS), JDK, OPENSSL, SECUREKEEPER, SHARED)) {
-      new Scale(run).connections(fleet.targets());
+      new Scale(run).connections(fleet.targets(), Scale.CONNECTION);
+    }
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.STORMS), JDK, OPENSSL, SECUREKEEPER);
+        Generator bystander = new Generator(lab.client())) {
+      new Storms(run.ofLongRounds(), bystander).measure(fleet.targets());
     }
     try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SCALE), OPENSSL, SECUREKEEPER)) {
       new Scale(run).children(fleet.targets());
@@ -257,7 +272,7 @@ public final class Bench implements Callable<Integer> {
             OPENSSL,
             SECUREKEEPER)) {
       if (parts.contains(Part.QUORUM)) {
-        new Operations(run).cells(fleet.targets());
+        new Cells(run, cells).measure(fleet.targets());
       }
       if (parts.contains(Part.YCSB)) {
         new Ycsb(run).measure(fleet.of(JDK, OPENSSL, SECUREKEEPER));

@@ -101,6 +101,9 @@ final class Generator implements AutoCloseable {
     /** The replies to each client in the last run. */
     int[] counts = new int[0];
 
+    /** How many got no session. */
+    final int refused;
+
     /** All connect at once. */
     Clients(Target target, int count, int sessionSeconds) {
       this.target = target;
@@ -119,7 +122,35 @@ final class Generator implements AutoCloseable {
                   }
                 });
       }
-      sessions.forEach(session -> await(session.connected));
+      sessions.removeIf(session -> await(session.connected.handle((done, why) -> why != null)));
+      refused = count - sessions.size();
+    }
+
+    /** Sends requests that are not measured. */
+    void prepare(IntUnaryOperator count, Workload workload) {
+      start(count, PATIENCE_SECONDS, Operations.IN_FLIGHT, 0, workload, new Histogram(3))
+          .forEach(Generator::await);
+    }
+
+    /** Requests that go on, one every 5 ms from each client, until they are ended. */
+    final class Watch {
+      private final Histogram latencies = new Histogram(3);
+      private final List<CompletableFuture<Integer>> runs;
+
+      private Watch(Workload workload) {
+        runs = start(client -> Integer.MAX_VALUE, PATIENCE_SECONDS, 1, 5_000_000, workload, latencies);
+      }
+
+      /** The longest time from when a request was due until its reply, in milliseconds. */
+      double end() {
+        sessions.forEach(Session::stop);
+        runs.forEach(Generator::await);
+        return latencies.getMaxValue() / 1e6;
+      }
+    }
+
+    Watch watch(Workload workload) {
+      return new Watch(workload);
     }
 
     Map<String, Double> during(double seconds, int inFlight, Workload workload)
@@ -146,8 +177,14 @@ final class Generator implements AutoCloseable {
         IntUnaryOperator count, double seconds, int inFlight, long interval, Workload workload)
         throws InterruptedException {
       Histogram latencies = new Histogram(3);
-      List<CompletableFuture<Integer>> runs = new ArrayList<>();
       Meter meter = new Meter(target);
+      var runs = start(count, seconds, inFlight, interval, workload, latencies);
+      counts = runs.stream().mapToInt(Generator::await).toArray();
+      return meter.figures(latencies);
+    }
+
+    private List<CompletableFuture<Integer>> start(IntUnaryOperator count, double seconds, int inFlight, long interval, Workload workload, Histogram latencies) {
+      List<CompletableFuture<Integer>> runs = new ArrayList<>();
       long start = System.nanoTime();
       for (int i = 0; i < sessions.size(); i++) {
         var plan =
@@ -160,8 +197,7 @@ final class Generator implements AutoCloseable {
                 latencies);
         runs.add(sessions.get(i).run(plan, interval * i / sessions.size()));
       }
-      counts = runs.stream().mapToInt(Generator::await).toArray();
-      return meter.figures(latencies);
+      return runs;
     }
 
     /** Hangs up on every second session, and closes the others in good order. */
@@ -184,7 +220,17 @@ final class Generator implements AutoCloseable {
 
   /** The clients send no pings, so {@code sessionSeconds} must outlast their longest silence. */
   Clients connect(Target target, int count, int sessionSeconds) {
-    return new Clients(target, count, sessionSeconds);
+    Clients clients = new Clients(target, count, sessionSeconds);
+    if (clients.refused > 0) {
+      throw new IllegalStateException(
+          "%s refused %d of %d clients".formatted(target.variant.label, clients.refused, count));
+    }
+    return clients;
+  }
+
+  /** No client tries twice. */
+  Clients connectWhoeverCan(Target target, int count) {
+    return new Clients(target, count, 2 * PATIENCE_SECONDS);
   }
 
   private static <T> T await(CompletableFuture<T> future) {

@@ -1,5 +1,6 @@
 package org.securekeeper.bench;
 
+import java.util.Comparator;
 import static org.securekeeper.bench.Meter.THROUGHPUT;
 import static org.securekeeper.bench.Variant.SECUREKEEPER;
 
@@ -10,7 +11,7 @@ import java.util.stream.DoubleStream;
 
 /** Holds SecureKeeper's figures against its targets. A ratio is to the better stock TLS server. */
 final class Goals {
-  private static final String CELLS = Operations.cellsSection(1);
+  private static final String CELLS = Cells.section(1);
 
   private final Results results;
   private final StringBuilder table =
@@ -25,27 +26,44 @@ final class Goals {
   }
 
   private String fill() {
-    String get = "GET" + Operations.PIPELINED;
-    atLeast("Geometric mean of the twelve cells", 1.10, geometricMean(SECUREKEEPER));
-    atLeast("Worst cell", 0.92, cells(SECUREKEEPER).min().orElse(Double.NaN));
-    atLeast("Pipelined GET", 1.4, ratio(CELLS, THROUGHPUT, get, SECUREKEEPER));
+    String get = "GET" + Cells.PIPELINED;
+    atLeast("Geometric mean of the twelve cells", 1.25, Ratio.meanOf(cells(CELLS, SECUREKEEPER)));
+    atLeast("The same, three replicas", 1.30, Ratio.meanOf(cells(Cells.section(3), SECUREKEEPER)));
+    cells(CELLS, SECUREKEEPER).stream()
+        .min(Comparator.comparing(Ratio::value))
+        .ifPresent(worst -> atLeast("Worst cell", 0.90, worst));
+    atLeast("Pipelined GET", 2.5, ratio(CELLS, THROUGHPUT, get, SECUREKEEPER));
     atLeast(
         "Pipelined GET, against plaintext",
         1,
-        results.median(CELLS, THROUGHPUT, get, SECUREKEEPER)
-            / results.median(CELLS, THROUGHPUT, get, Variant.PLAIN));
-    atLeast("Geometric mean with 4 µs crossings", 0.95, geometricMean(Variant.DELAYED));
-    atLeast("YCSB A, three replicas", 0.97, ratio(Ycsb.SECTION, THROUGHPUT, "A", SECUREKEEPER));
-    atLeast("YCSB B, three replicas", 0.97, ratio(Ycsb.SECTION, THROUGHPUT, "B", SECUREKEEPER));
+        Ratio.of(
+            results.rounds(new Results.Key(CELLS, THROUGHPUT, get, SECUREKEEPER)),
+            results.rounds(new Results.Key(CELLS, THROUGHPUT, get, Variant.PLAIN))));
+    atLeast("Geometric mean with 4 µs crossings", 1.05, Ratio.meanOf(cells(CELLS, Variant.DELAYED)));
+    atLeast("YCSB A, three replicas", 1.0, ratio(Ycsb.SECTION, THROUGHPUT, "A", SECUREKEEPER));
+    atLeast("YCSB B, three replicas", 1.1, ratio(Ycsb.SECTION, THROUGHPUT, "B", SECUREKEEPER));
     atMost(
         "p99 latency at half of stock's peak load",
         1.15,
         results.median(Operations.LATENCY, Meter.P99, Operations.HALF_LOAD, SECUREKEEPER)
             / results.bestTls(Operations.LATENCY, Meter.P99, Operations.HALF_LOAD, false));
     atLeast(
-        "1,000 clients connecting at once",
+        "2,000 clients connecting at once",
         1,
-        ratio(Scale.CONNECTING, Scale.HANDSHAKES, "connect", SECUREKEEPER));
+        ratio(Storms.STORM, Storms.SESSIONS, Storms.CONNECT, SECUREKEEPER));
+    atMost("Most of them refused", 0, results.highest(Storms.REFUSED, SECUREKEEPER));
+    atMost(
+        "A reader's worst wait in any storm or herd, ms",
+        200,
+        results.highest(Storms.WORST_WAIT, SECUREKEEPER));
+    for (String row : results.rows(Scale.CHILDREN).stream().skip(1).toList()) {
+      Ratio cpu = ratio(Scale.CHILDREN, Scale.CHILD_CPU, row, SECUREKEEPER);
+      add("CPU a child, in a listing of " + row, "≤ 2.00", cpu.toString(), cpu.value() <= 2);
+    }
+    atMost(
+        "KB an idle connection, after 2,000 revocations and with 10,000 rules",
+        300,
+        results.median(Scale.MEMORY, Scale.BYTES, Scale.GROWN, SECUREKEEPER) / 1000);
     atMost(
         "KB an idle connection, own enclave",
         600,
@@ -70,17 +88,12 @@ final class Goals {
     return table.toString();
   }
 
-  private double ratio(String section, String metric, String row, Variant variant) {
-    return results.median(section, metric, row, variant)
-        / results.bestTls(section, metric, row, true);
+  private Ratio ratio(String section, String metric, String row, Variant variant) {
+    return results.ratio(new Results.Key(section, metric, row, variant), metric);
   }
 
-  private DoubleStream cells(Variant variant) {
-    return results.rows(CELLS).stream().mapToDouble(row -> ratio(CELLS, THROUGHPUT, row, variant));
-  }
-
-  private double geometricMean(Variant variant) {
-    return Math.exp(cells(variant).map(Math::log).average().orElse(Double.NaN));
+  private List<Ratio> cells(String section, Variant variant) {
+    return results.rows(section).stream().map(row -> ratio(section, THROUGHPUT, row, variant)).toList();
   }
 
   private void growth(String name, String section, String metric) {
@@ -94,26 +107,27 @@ final class Goals {
     }
   }
 
+  private void atLeast(String name, double wanted, Ratio measured) {
+    add(name, "≥ " + number(wanted), measured.toString(), measured.value() >= wanted);
+  }
+
   private void atLeast(String name, double wanted, double measured) {
-    add(name, "≥", wanted, measured, measured >= wanted);
+    add(name, "≥ " + number(wanted), number(measured), measured >= wanted);
   }
 
   private void atMost(String name, double wanted, double measured) {
-    add(name, "≤", wanted, measured, measured <= wanted);
+    add(name, "≤ " + number(wanted), number(measured), measured <= wanted);
   }
 
-  private void add(String name, String sign, double wanted, double measured, boolean met) {
-    if (!Double.isNaN(measured)) {
-      String number = wanted >= 100 ? "%.0f" : "%.2f";
-      table.append(
-          String.format(
-              Locale.ROOT,
-              "| %s | %s " + number + " | " + number + " | %s |%n",
-              name,
-              sign,
-              wanted,
-              measured,
-              met ? "met" : "**missed**"));
+  private static String number(double value) {
+    String format = value >= 20 || value == 0 ? "%.0f" : "%.2f";
+    return Double.isNaN(value) ? "" : String.format(Locale.ROOT, format, value);
+  }
+
+  /** What was not measured gets no row. */
+  private void add(String name, String wanted, String measured, boolean met) {
+    if (!measured.isEmpty()) {
+      table.append("| %s | %s | %s | %s |\n".formatted(name, wanted, measured, met ? "met" : "**missed**"));
     }
   }
 }

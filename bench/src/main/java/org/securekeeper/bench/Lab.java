@@ -29,6 +29,12 @@ import org.securekeeper.protocol.internal.files.SafeFiles;
 final class Lab implements AutoCloseable {
   static final List<String> JVM_FLAGS = List.of("-Xms1500m", "-Xmx1500m", "-XX:+UseParallelGC");
 
+  /** What SecureKeeper sets by itself. Stock ZooKeeper gets the same. */
+  private static final List<String> NETTY_FLAGS =
+      List.of(
+          "-Dio.netty.eventLoopThreads=" + Runtime.getRuntime().availableProcessors(),
+          "-Dio.netty.leakDetection.level=disabled");
+
   private static final Path MEMORY = Path.of("/dev/shm");
   private static final Path MODELS = Path.of("build/bench/native").toAbsolutePath();
   private static final Path DIST = Path.of("dist").toAbsolutePath();
@@ -127,6 +133,7 @@ final class Lab implements AutoCloseable {
       lines.add("securekeeper.deployment=" + deployment);
       lines.add("securekeeper.nativeDir=" + nativeDir(variant));
       lines.add("securekeeper.clientsPerEnclave=" + (variant == Variant.SHARED ? 250 : 1));
+      lines.add("securekeeper.shortPath=" + (variant != Variant.LONG_PATH));
     }
     return lines;
   }
@@ -148,6 +155,7 @@ final class Lab implements AutoCloseable {
     }
     ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(List.of(tool("java"))));
     builder.command().addAll(JVM_FLAGS);
+builder.command().addAll(NETTY_FLAGS);
     builder
         .command()
         .addAll(

@@ -18,7 +18,7 @@ import org.securekeeper.bench.Generator.Clients;
  */
 record PolicyCost(Lab lab, Run run) {
   static final String SECTION = "With a policy";
-  static final String ROW = "GET" + Operations.PIPELINED;
+  static final String ROW = "GET" + Cells.PIPELINED;
   static final String RATIO = "% of the run beside it, without rules";
 
   /** Every rule applies to the one client, and the rule that allows a read has 996 siblings. */
@@ -32,7 +32,7 @@ record PolicyCost(Lab lab, Run run) {
   void measure(Target target) throws IOException, InterruptedException {
     run.progress(SECTION);
     try (Clients clients = run.generator().connect(target, 4)) {
-      for (int pair = -10; pair < 20 * run.rounds(); pair++) {
+      for (int pair = -10; pair < 5 * run.rounds(); pair++) {
         Map<Variant, Double> rates = new EnumMap<>(Variant.class);
         for (boolean ruled : List.of(pair % 2 == 0, pair % 2 != 0)) {
           Variant variant = ruled ? Variant.POLICY : Variant.SECUREKEEPER;
@@ -58,7 +58,7 @@ record PolicyCost(Lab lab, Run run) {
     }
     target.settle();
     return clients.during(
-        run.seconds() / 5,
+        run.seconds() / 2,
         Operations.IN_FLIGHT,
         (out, client, n) -> Requests.get(out, Operations.HOMES.get(client)));
   }

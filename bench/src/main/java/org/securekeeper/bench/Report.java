@@ -24,6 +24,7 @@ record Report(Results results, String conditions) {
       Files.writeString(
           folder.resolve(file), new Chart(results, section, metrics.get(0), variants).svg());
       text.append("\n## ").append(section).append("\n");
+      text.append(ratios(section, metrics.get(0), variants));
       metrics.forEach(metric -> text.append(table(section, metric, variants)));
     }
     Files.writeString(folder.resolve("report.md"), text);
@@ -38,6 +39,24 @@ record Report(Results results, String conditions) {
             folder.resolve("results.json").toFile(),
             Map.of("conditions", conditions, "figures", figures));
     return text.toString();
+  }
+
+  /** Our servers against the faster stock server with TLS, in speed and in CPU time. */
+  private String ratios(String section, String speed, List<Variant> variants) {
+    StringBuilder rows = new StringBuilder();
+    for (Variant variant : speed.endsWith("/s") ? variants : List.<Variant>of()) {
+      for (String row : variant.isStock() ? List.<String>of() : results.rows(section)) {
+        Ratio faster = results.ratio(new Results.Key(section, speed, row, variant), speed);
+        Ratio cpu = results.ratio(new Results.Key(section, Meter.CPU, row, variant), speed);
+        if (!faster.logs().isEmpty()) {
+          rows.append("| %s | %s | %s | %s |\n".formatted(variant.label, row, faster, cpu));
+        }
+      }
+    }
+    return rows.isEmpty()
+        ? ""
+        : "\n| Ratio to stock | | %s | %s |\n| --- | --- | ---: | ---: |\n%s"
+            .formatted(speed, Meter.CPU, rows);
   }
 
   private String table(String section, String metric, List<Variant> variants) {

@@ -1,5 +1,6 @@
 package org.securekeeper.bench;
 
+import java.util.Comparator;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -52,6 +53,26 @@ final class Results {
         .map(variant -> median(section, metric, row, variant))
         .filter(median -> !median.isNaN())
         .reduce(higherIsBetter ? Math::max : Math::min)
+        .orElse(Double.NaN);
+  }
+
+  /** Against whichever stock server with TLS had the higher {@code decisive} figure in that row. */
+  Ratio ratio(Key ours, String decisive) {
+    Variant faster =
+        Stream.of(Variant.JDK, Variant.OPENSSL)
+            .filter(tls -> !rounds(new Key(ours.section(), decisive, ours.row(), tls)).isEmpty())
+            .max(Comparator.comparing(tls -> median(ours.section(), decisive, ours.row(), tls)))
+            .orElse(Variant.OPENSSL);
+    return Ratio.of(
+        rounds(ours), rounds(new Key(ours.section(), ours.metric(), ours.row(), faster)));
+  }
+
+  /** The highest of all rounds and rows; NaN if there is none. */
+  double highest(String metric, Variant variant) {
+    return values.entrySet().stream()
+        .filter(entry -> entry.getKey().metric().equals(metric) && entry.getKey().variant() == variant)
+        .flatMap(entry -> entry.getValue().stream())
+        .reduce(Math::max)
         .orElse(Double.NaN);
   }
 

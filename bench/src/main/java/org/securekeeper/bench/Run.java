@@ -32,6 +32,11 @@ record Run(
     void take(Target target, Notes notes) throws IOException, InterruptedException, KeeperException;
   }
 
+  /** For measurements that take seconds each: a quarter of the rounds. */
+  Run ofLongRounds() {
+    return new Run(generator, results, seconds, (rounds + 3) / 4, warmUps, quick, start);
+  }
+
   /** Takes each measurement from each target in turn, round after round, in a turning order. */
   void interleave(
       String section, List<Target> targets, int warmUpRounds, List<Measurement> measurements)

@@ -10,11 +10,10 @@ import org.securekeeper.bench.Generator.Clients;
 
 /** Many connections, many nodes and many children. */
 record Scale(Run run) {
-  static final String CONNECTING = "1,000 clients at once";
-  static final String HANDSHAKES = "sessions/s";
   static final String MEMORY = "Memory";
   static final String BYTES = "bytes";
   static final String CONNECTION = "an idle connection";
+  static final String GROWN = "the same, after 2,000 revocations and with 10,000 rules";
   static final String NODES = "GET by nodes";
   static final String CHILDREN = "LS by children";
   static final String CHILD_CPU = "server CPU ns/child";
@@ -23,7 +22,7 @@ record Scale(Run run) {
   private static final int FAN_OUT = 1000;
 
   /** Call it on servers that have had few connections, so that no freed memory is used again. */
-  void connections(List<Target> targets) throws IOException, InterruptedException, KeeperException {
+  void connections(List<Target> targets, String row) throws IOException, InterruptedException {
     for (Target target : targets) {
       for (int i = 0; i < 10; i++) { // the compiler's memory is not the connections'
         run.generator().connect(target, 20).close();
@@ -33,21 +32,9 @@ record Scale(Run run) {
       try (Clients idle = run.generator().connect(target, CLIENTS)) {
         idle.times(client -> 1, 1, (out, client, n) -> Requests.get(out, "/"));
         double each = (double) (target.liveHeap() + target.nativeMemory() - before) / CLIENTS;
-        run.results().add(MEMORY, CONNECTION, target.variant, Map.of(BYTES, each));
+        run.results().add(MEMORY, row, target.variant, Map.of(BYTES, each));
       }
     }
-    run.interleave(
-        CONNECTING,
-        targets,
-        1,
-        List.of(
-            (target, notes) -> {
-              long start = System.nanoTime();
-              Clients all = run.generator().connect(target, CLIENTS);
-              notes.add("connect", Map.of(HANDSHAKES, CLIENTS * 1e9 / (System.nanoTime() - start)));
-              all.close();
-              target.settle();
-            }));
   }
 
   private static String node(int index) {
@@ -121,7 +108,7 @@ record Scale(Run run) {
               (target, notes) -> {
                 try (Clients one = run.generator().connect(target, 1)) {
                   Map<String, Double> figures =
-                      one.during(run.seconds(), 1, (out, client, n) -> Requests.list(out, parent));
+                      one.during(2 * run.seconds(), 1, (out, client, n) -> Requests.list(out, parent));
                   notes.add(
                       "%,d children".formatted(count),
                       Map.of(

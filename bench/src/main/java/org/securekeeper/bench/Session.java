@@ -46,6 +46,7 @@ final class Session extends ByteToMessageDecoder {
   private int answered;
   private int xid;
   private long due;
+  private long deadline;
 
   Session(Channel channel, int number, int timeoutMillis) {
     this.timeoutMillis = timeoutMillis;
@@ -75,6 +76,7 @@ final class Session extends ByteToMessageDecoder {
         .execute(
             () -> {
               plan = next;
+deadline = next.deadline();
               finished = result;
               sent = 0;
               answered = 0;
@@ -84,12 +86,19 @@ final class Session extends ByteToMessageDecoder {
     return result;
   }
 
+  /** Brings the deadline forward to now. */
+  void stop() {
+    long now = System.nanoTime();
+    channel.eventLoop().execute(() -> deadline = now);
+  }
+
   private void pace(Plan running) {
     send(running);
-    if (running.interval() > 0 && due - running.deadline() < 0) {
+    if (running.interval() > 0 && due - deadline < 0) {
+      long wait = due - System.nanoTime();
       channel
           .eventLoop()
-          .schedule(() -> pace(running), due - System.nanoTime(), TimeUnit.NANOSECONDS);
+          .schedule(() -> pace(running), wait > 0 ? wait : running.interval(), TimeUnit.NANOSECONDS);
     }
   }
 
@@ -116,7 +125,7 @@ final class Session extends ByteToMessageDecoder {
   }
 
   private boolean hasMore(Plan running, long now) {
-    return sent < running.count() && (running.interval() > 0 ? due : now) - running.deadline() < 0;
+    return sent < running.count() && (running.interval() > 0 ? due : now) - deadline < 0;
   }
 
   @Override

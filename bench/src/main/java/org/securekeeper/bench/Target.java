@@ -160,12 +160,29 @@ final class Target implements AutoCloseable {
         .reduce(Duration.ZERO, Duration::plus);
   }
 
+  /** How often the threads of all replicas have been given a core. */
+  long contextSwitches() {
+    long total = 0;
+    for (Process process : processes) {
+      File[] threads = new File("/proc/" + process.pid() + "/task").listFiles();
+      for (File thread : threads == null ? new File[0] : threads) {
+        try {
+          String figures = Files.readString(thread.toPath().resolve("schedstat")).strip();
+          total += Long.parseLong(figures.substring(figures.lastIndexOf(' ') + 1));
+        } catch (IOException ended) {
+          // A thread that has ended counts no longer.
+        }
+      }
+    }
+    return total;
+  }
+
   /** Waits until a snapshot, a collection or the compiler no longer takes the next run's CPU. */
   void settle() throws InterruptedException {
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < 500; i++) {
       Duration before = cpu();
-      TimeUnit.MILLISECONDS.sleep(50);
-      if (cpu().minus(before).toMillis() <= 10) {
+      TimeUnit.MILLISECONDS.sleep(30);
+      if (cpu().minus(before).toMillis() < 10) {
         return;
       }
     }

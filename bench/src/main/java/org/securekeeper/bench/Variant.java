@@ -10,7 +10,8 @@ enum Variant {
   DELAYED("SecureKeeper + 4 µs (model of hardware)"),
   SIM("SecureKeeper, SIM"),
   ELSEWHERE("elsewhere"),
-  POLICY("SecureKeeper, 1,000 rules");
+  POLICY("SecureKeeper, 1,000 rules"),
+  LONG_PATH("SecureKeeper, shortPath=false");
 
   final String label;
 

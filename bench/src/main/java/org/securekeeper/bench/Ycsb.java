@@ -70,7 +70,7 @@ final class Ycsb {
       }
     }
     run.interleave(
-        SECTION, targets, 1, Arrays.stream(Mix.values()).map(this::measurement).toList());
+        SECTION, targets, run.warmUps(), Arrays.stream(Mix.values()).map(this::measurement).toList());
     for (ZooKeeper zk : clients.values().stream().flatMap(List::stream).toList()) {
       zk.close();
     }
@@ -101,7 +101,7 @@ final class Ycsb {
       CoreWorkload workload = Objects.requireNonNull(workloads.get(new Table(target, mix)));
       Histogram latencies = new ConcurrentHistogram(3);
       var meter = new Meter(target);
-      long deadline = System.nanoTime() + (long) (run.seconds() * 1e9);
+      long deadline = System.nanoTime() + (long) (2 * run.seconds() * 1e9);
       Objects.requireNonNull(clients.get(target)).stream()
           .map(
               zk ->

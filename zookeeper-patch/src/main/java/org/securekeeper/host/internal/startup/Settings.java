@@ -36,6 +36,7 @@ public record Settings(
           "warmEnclaves",
           "maxEnclaves",
           "maxHandshakes",
+          "shortPath",
           "probePort",
           "probePortAddress");
 
