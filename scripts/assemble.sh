@@ -1,5 +1,5 @@
 #!/bin/sh
-# Lays out dist/ from what Maven built. The server jar is ZooKeeper's own, with the two patched
+# Lays out dist/ from what Maven built. The server jar is ZooKeeper's own, with the three patched
 # classes and the host's classes added.
 set -eu
 upstream=$1

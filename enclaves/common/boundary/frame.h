@@ -23,6 +23,8 @@ typedef enum {
   SK_FRAME_FAILED = 10,      /* "NAME: text" of an sk_error */
   SK_FRAME_NOTICE = 11,      /* the same, for an error that the connection survives */
   SK_FRAME_ESTABLISHED = 12, /* the client's verified certificates, in DER */
+  /* To the entry enclave, empty, and answered like LOAD: see sk_bundle_narrow. */
+  SK_FRAME_NARROW = 13,
 } sk_frame_type;
 
 typedef struct {

@@ -1,6 +1,5 @@
 package org.securekeeper.bench;
 
-import java.util.regex.Pattern;
 import static org.securekeeper.bench.Variant.DELAYED;
 import static org.securekeeper.bench.Variant.JDK;
 import static org.securekeeper.bench.Variant.OPENSSL;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooKeeper;

@@ -83,7 +83,8 @@ final class Cells {
         all.add(
             (target, notes) ->
                 notes.add(
-                    operation + suffix, clientsOf(target).during(run.seconds(), inFlight, workload)));
+                    operation + suffix,
+                    clientsOf(target).during(run.seconds(), inFlight, workload)));
       }
     }
 

@@ -138,7 +138,8 @@ final class Generator implements AutoCloseable {
       private final List<CompletableFuture<Integer>> runs;
 
       private Watch(Workload workload) {
-        runs = start(client -> Integer.MAX_VALUE, PATIENCE_SECONDS, 1, 5_000_000, workload, latencies);
+        runs =
+            start(client -> Integer.MAX_VALUE, PATIENCE_SECONDS, 1, 5_000_000, workload, latencies);
       }
 
       /** The longest time from when a request was due until its reply, in milliseconds. */
@@ -183,7 +184,13 @@ final class Generator implements AutoCloseable {
       return meter.figures(latencies);
     }
 
-    private List<CompletableFuture<Integer>> start(IntUnaryOperator count, double seconds, int inFlight, long interval, Workload workload, Histogram latencies) {
+    private List<CompletableFuture<Integer>> start(
+        IntUnaryOperator count,
+        double seconds,
+        int inFlight,
+        long interval,
+        Workload workload,
+        Histogram latencies) {
       List<CompletableFuture<Integer>> runs = new ArrayList<>();
       long start = System.nanoTime();
       for (int i = 0; i < sessions.size(); i++) {

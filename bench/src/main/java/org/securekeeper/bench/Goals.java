@@ -1,13 +1,12 @@
 package org.securekeeper.bench;
 
-import java.util.Comparator;
 import static org.securekeeper.bench.Meter.THROUGHPUT;
 import static org.securekeeper.bench.Variant.SECUREKEEPER;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.DoubleStream;
 
 /** Holds SecureKeeper's figures against its targets. A ratio is to the better stock TLS server. */
 final class Goals {
@@ -39,7 +38,8 @@ final class Goals {
         Ratio.of(
             results.rounds(new Results.Key(CELLS, THROUGHPUT, get, SECUREKEEPER)),
             results.rounds(new Results.Key(CELLS, THROUGHPUT, get, Variant.PLAIN))));
-    atLeast("Geometric mean with 4 µs crossings", 1.05, Ratio.meanOf(cells(CELLS, Variant.DELAYED)));
+    atLeast(
+        "Geometric mean with 4 µs crossings", 1.05, Ratio.meanOf(cells(CELLS, Variant.DELAYED)));
     atLeast("YCSB A, three replicas", 1.0, ratio(Ycsb.SECTION, THROUGHPUT, "A", SECUREKEEPER));
     atLeast("YCSB B, three replicas", 1.1, ratio(Ycsb.SECTION, THROUGHPUT, "B", SECUREKEEPER));
     atMost(
@@ -93,7 +93,9 @@ final class Goals {
   }
 
   private List<Ratio> cells(String section, Variant variant) {
-    return results.rows(section).stream().map(row -> ratio(section, THROUGHPUT, row, variant)).toList();
+    return results.rows(section).stream()
+        .map(row -> ratio(section, THROUGHPUT, row, variant))
+        .toList();
   }
 
   private void growth(String name, String section, String metric) {
@@ -127,7 +129,8 @@ final class Goals {
   /** What was not measured gets no row. */
   private void add(String name, String wanted, String measured, boolean met) {
     if (!measured.isEmpty()) {
-      table.append("| %s | %s | %s | %s |\n".formatted(name, wanted, measured, met ? "met" : "**missed**"));
+      table.append(
+          "| %s | %s | %s | %s |\n".formatted(name, wanted, measured, met ? "met" : "**missed**"));
     }
   }
 }

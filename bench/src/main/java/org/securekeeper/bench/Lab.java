@@ -155,7 +155,7 @@ final class Lab implements AutoCloseable {
     }
     ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(List.of(tool("java"))));
     builder.command().addAll(JVM_FLAGS);
-builder.command().addAll(NETTY_FLAGS);
+    builder.command().addAll(NETTY_FLAGS);
     builder
         .command()
         .addAll(

@@ -36,7 +36,8 @@ final class Operations {
     paths.addAll(HOMES);
     IntStream.range(0, CHILDREN).forEach(i -> paths.add(LISTED + "/child-" + i));
     try (Clients one = run.generator().connect(target, 1)) {
-      one.prepare(client -> paths.size(),
+      one.prepare(
+          client -> paths.size(),
           (out, client, n) -> Requests.create(out, paths.get(n), SIZE, false));
     }
   }

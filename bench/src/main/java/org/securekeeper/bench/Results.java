@@ -1,8 +1,8 @@
 package org.securekeeper.bench;
 
-import java.util.Comparator;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +70,8 @@ final class Results {
   /** The highest of all rounds and rows; NaN if there is none. */
   double highest(String metric, Variant variant) {
     return values.entrySet().stream()
-        .filter(entry -> entry.getKey().metric().equals(metric) && entry.getKey().variant() == variant)
+        .filter(
+            entry -> entry.getKey().metric().equals(metric) && entry.getKey().variant() == variant)
         .flatMap(entry -> entry.getValue().stream())
         .reduce(Math::max)
         .orElse(Double.NaN);

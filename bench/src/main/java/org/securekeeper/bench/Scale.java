@@ -108,7 +108,8 @@ record Scale(Run run) {
               (target, notes) -> {
                 try (Clients one = run.generator().connect(target, 1)) {
                   Map<String, Double> figures =
-                      one.during(2 * run.seconds(), 1, (out, client, n) -> Requests.list(out, parent));
+                      one.during(
+                          2 * run.seconds(), 1, (out, client, n) -> Requests.list(out, parent));
                   notes.add(
                       "%,d children".formatted(count),
                       Map.of(

@@ -76,7 +76,7 @@ final class Session extends ByteToMessageDecoder {
         .execute(
             () -> {
               plan = next;
-deadline = next.deadline();
+              deadline = next.deadline();
               finished = result;
               sent = 0;
               answered = 0;
@@ -98,7 +98,8 @@ deadline = next.deadline();
       long wait = due - System.nanoTime();
       channel
           .eventLoop()
-          .schedule(() -> pace(running), wait > 0 ? wait : running.interval(), TimeUnit.NANOSECONDS);
+          .schedule(
+              () -> pace(running), wait > 0 ? wait : running.interval(), TimeUnit.NANOSECONDS);
     }
   }
 

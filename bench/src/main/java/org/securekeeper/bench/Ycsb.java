@@ -70,7 +70,10 @@ final class Ycsb {
       }
     }
     run.interleave(
-        SECTION, targets, run.warmUps(), Arrays.stream(Mix.values()).map(this::measurement).toList());
+        SECTION,
+        targets,
+        run.warmUps(),
+        Arrays.stream(Mix.values()).map(this::measurement).toList());
     for (ZooKeeper zk : clients.values().stream().flatMap(List::stream).toList()) {
       zk.close();
     }

@@ -1,6 +1,7 @@
 package org.securekeeper.host;
 
 import java.security.cert.Certificate;
+import org.securekeeper.host.internal.enclave.HandshakeQueue;
 
 /** Passes a connection's two byte streams through an entry enclave. */
 @Deprecated
@@ -17,7 +18,11 @@ public final class EnclaveTls extends org.securekeeper.host.internal.connection.
     boolean isThrottled();
   }
 
+  /** Its handshake runs on the channel's own thread. */
   public EnclaveTls(Replica replica, Client client) {
-    super(replica.target.deployment(), client);
+    super(
+        replica.target.deployment(),
+        new HandshakeQueue(Runnable::run, 1, () -> true, System::nanoTime),
+        client);
   }
 }

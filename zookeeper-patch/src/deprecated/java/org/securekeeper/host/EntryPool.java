@@ -3,6 +3,7 @@ package org.securekeeper.host;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Enclaves;
@@ -24,7 +25,9 @@ public final class EntryPool {
   }
 
   public Seat take(Occupant occupant) throws IOException {
-    return new Seat(target.lease(why -> occupant.evict(why.kind().name(), why.message())));
+    var lease = target.lease(why -> occupant.evict(why.kind().name(), why.message()));
+    lease.expectCertificate();
+    return new Seat(lease);
   }
 
   public void load(byte[] newer) {
@@ -39,6 +42,7 @@ public final class EntryPool {
   @SuppressWarnings("ClassCanBeStatic") // release 1 had it so
   public final class Seat {
     private final org.securekeeper.host.internal.enclave.EntryPool.EnclaveLease lease;
+    private final AtomicBoolean handshaking = new AtomicBoolean(true);
 
     private Seat(org.securekeeper.host.internal.enclave.EntryPool.EnclaveLease lease) {
       this.lease = lease;
@@ -49,7 +53,8 @@ public final class EntryPool {
     }
 
     public boolean keep() {
-      return lease.endHandshake();
+      lease.endHandshake();
+      return handshaking.getAndSet(false);
     }
 
     public int handle() {
@@ -57,6 +62,7 @@ public final class EntryPool {
     }
 
     public byte[] leave(boolean open) {
+      handshaking.set(false);
       return lease.release(open);
     }
   }

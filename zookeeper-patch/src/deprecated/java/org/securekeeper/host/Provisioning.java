@@ -8,6 +8,7 @@ import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.host.internal.provisioning.KeysInForce;
 import org.securekeeper.host.internal.provisioning.ProvisioningService;
 import org.securekeeper.jni.Enclaves;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 
 /** The replica's side of provisioning. */
 @Deprecated
@@ -30,7 +31,8 @@ public final class Provisioning {
                 required == null ? null : required.target(),
                 keys == null ? null : keys.target(),
                 newer -> {}),
-            thread));
+            thread,
+            () -> Occupancy.UNKNOWN));
   }
 
   Provisioning(ProvisioningService target) {

@@ -1,6 +1,7 @@
 package org.securekeeper.host;
 
 import io.netty.channel.Channel;
+import org.securekeeper.host.internal.connection.Turns;
 
 /** One client's replies, until its socket takes them. */
 @Deprecated
@@ -18,6 +19,6 @@ public final class ReplyQueue extends org.securekeeper.host.internal.connection.
   }
 
   public ReplyQueue(Channel channel, Source source) {
-    super(channel, source);
+    super(channel, source, new Turns(channel.eventLoop()));
   }
 }

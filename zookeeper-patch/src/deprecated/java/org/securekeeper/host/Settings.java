@@ -23,7 +23,7 @@ public record Settings(
         target.nativeDir(),
         target.pool().clientsPerEnclave(),
         target.pool().warmEnclaves(),
-        target.pool().maxEnclaves(),
+        target.pool().orMaxEnclaves(4096).maxEnclaves(), // as release 1 had it
         target.pool().maxHandshakes());
   }
 

@@ -5,6 +5,10 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelPromise;
+import io.netty.channel.EventLoop;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollChannelOption;
+import io.netty.channel.epoll.EpollMode;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.AttributeKey;
 import java.io.IOException;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.connection.EnclaveTls;
 import org.securekeeper.host.internal.connection.FirstBytes;
 import org.securekeeper.host.internal.connection.Limits;
+import org.securekeeper.host.internal.connection.Turns;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
@@ -39,14 +44,22 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
   private final Replica replica = ThisProcess.replica();
   private final Deployment deployment = replica.deployment();
   private final Map<InetAddress, Integer> connectionsByAddress = new ConcurrentHashMap<>();
+  private final Map<EventLoop, Turns> turns = new ConcurrentHashMap<>();
   private final AtomicInteger handshakes = new AtomicInteger();
   private final int handshakeLimit = Integer.getInteger(OUTSTANDING_HANDSHAKE_LIMIT, -1);
+
+  /** While a standalone server loads its data and gets its processors, clients meet no server. */
+  private volatile boolean starting;
 
   public SecureKeeperCnxnFactory() throws IOException, ReflectiveOperationException {
     // Only the pipeline of a new channel differs. Binding, rebinding and shutdown stay stock's.
     Field bootstrap = NettyServerCnxnFactory.class.getDeclaredField("bootstrap");
     bootstrap.setAccessible(true);
-    ((ServerBootstrap) bootstrap.get(this)).childHandler(new Pipeline());
+    ServerBootstrap listener = ((ServerBootstrap) bootstrap.get(this)).childHandler(new Pipeline());
+    if (Epoll.isAvailable()) {
+      // Or each request would cost a second read, to learn that nothing more has come.
+      listener.childOption(EpollChannelOption.EPOLL_MODE, EpollMode.LEVEL_TRIGGERED);
+    }
   }
 
   @Override
@@ -55,8 +68,13 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     replica.health().follow(this::currentRole, () -> deployment.manifest().certificateExpiry());
   }
 
-  private String currentRole() {
+  private @Nullable ZooKeeperServer server() {
     ZooKeeperServer server = zkServer;
+    return starting ? null : server;
+  }
+
+  private String currentRole() {
+    ZooKeeperServer server = server();
     return server != null && server.isRunning() ? server.getState() : "looking";
   }
 
@@ -67,7 +85,15 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     var folders = server.getTxnLogFactory();
     replica.claim(folders.getSnapDir().toPath().getParent());
     replica.claim(folders.getDataLogDir().toPath().getParent());
-    super.startup(server, startServer);
+    if (!startServer || !replica.hasShortPath() || server.getClass() != ZooKeeperServer.class) {
+      super.startup(server, startServer);
+      return;
+    }
+    starting = true;
+    super.startup(server, false);
+    server.startdata();
+    SecureKeeperPipeline.startStandalone(server, deployment);
+    starting = false;
   }
 
   @Override
@@ -110,18 +136,22 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
       }
       var cnxn =
           new SecureKeeperCnxn(
-              context.channel(), zkServer, SecureKeeperCnxnFactory.this, deployment.metrics());
+              context.channel(),
+              server(),
+              SecureKeeperCnxnFactory.this,
+              deployment.metrics(),
+              turns.computeIfAbsent(context.channel().eventLoop(), Turns::new));
       context.channel().attr(CONNECTION).set(cnxn);
       connectionsByAddress.merge(address, 1, Integer::sum);
       cnxns.add(cnxn);
       connection = cnxn;
-      context.channel().closeFuture().addListener(closed -> cnxn.replies.resume());
+      context.channel().closeFuture().addListener(closed -> cnxn.replies().resume());
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
       if (connection != null && context.channel().isWritable()) {
-        connection.replies.resume();
+        connection.replies().resume();
       }
     }
 
@@ -145,7 +175,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
       Runnable close = context::close;
       var deadline = context.executor().schedule(close, Limits.CLOSING_SECONDS, TimeUnit.SECONDS);
       promise.addListener(done -> deadline.cancel(false));
-      connection.replies.finish(() -> context.writeAndFlush(message, promise));
+      connection.replies().finish(() -> context.writeAndFlush(message, promise));
     }
 
     @Override
@@ -172,7 +202,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
         ServerMetrics.getMetrics().TLS_HANDSHAKE_EXCEEDED.add(1);
         cnxn.close(DisconnectReason.FAILED_HANDSHAKE);
       } else {
-        EnclaveTls tls = new EnclaveTls(deployment, cnxn);
+        EnclaveTls tls = new EnclaveTls(deployment, deployment.handshakes(), cnxn);
         tls.handshake().whenComplete((done, failure) -> handshakes.decrementAndGet());
         context.pipeline().addAfter(context.name(), null, tls);
         return context.pipeline().context(tls)

@@ -50,7 +50,11 @@ public final class LoopbackDeployment implements AutoCloseable {
   public static final EnclaveFactory ENCLAVES = enclaves();
 
   private static final Deployment.Machine MACHINE =
-      new Deployment.Machine(ENCLAVES, Runnable::run, Executors.newSingleThreadExecutor());
+      new Deployment.Machine(
+          ENCLAVES,
+          Runnable::run,
+          Executors.newSingleThreadExecutor(),
+          Executors.newSingleThreadExecutor());
 
   public final Deployment deployment;
   public final KeyFolder keyFolder;
@@ -171,7 +175,7 @@ public final class LoopbackDeployment implements AutoCloseable {
 
     @Override
     public boolean startTls(ChannelHandlerContext context) {
-      context.pipeline().addLast(new EnclaveTls(deployment, this));
+      context.pipeline().addLast(new EnclaveTls(deployment, deployment.handshakes(), this));
       return true;
     }
 

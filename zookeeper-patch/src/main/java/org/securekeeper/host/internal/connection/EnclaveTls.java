@@ -8,19 +8,17 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.DuplexChannel;
-import java.io.IOException;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.enclave.EntryPool;
 import org.securekeeper.host.internal.enclave.Fault;
+import org.securekeeper.host.internal.enclave.HandshakeQueue;
 import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Frame;
 import org.securekeeper.protocol.EnclaveError;
@@ -30,7 +28,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Stands between a client's socket and ZooKeeper, and passes both byte streams through an entry
- * enclave. It sees only TLS records and ciphertext. Everything runs on the channel's event loop.
+ * enclave. It sees only TLS records and ciphertext. Everything but the steps of the {@link
+ * Handshake} runs on the channel's event loop.
  */
 public class EnclaveTls extends ChannelDuplexHandler {
   /** ZooKeeper's side of the connection. */
@@ -49,16 +48,16 @@ public class EnclaveTls extends ChannelDuplexHandler {
   /** The most that one crossing takes in. */
   private static final int PIECE = 256 << 10;
 
-  /** The size of the server's side of a handshake, with a quote in its certificate. */
-  private static final int HANDSHAKE_SIZE = 8 << 10;
-
   private final Deployment deployment;
+  private final HandshakeQueue queue;
   private final Client client;
   private final CompletableFuture<Void> handshake = new CompletableFuture<>();
   private EntryPool.@Nullable EnclaveLease lease;
+  private @Nullable Handshake opening; // until it is over
   private @Nullable ByteBuf arrived;
 
-  public EnclaveTls(Deployment deployment, Client client) {
+  public EnclaveTls(Deployment deployment, HandshakeQueue queue, Client client) {
+    this.queue = queue;
     this.deployment = deployment;
     this.client = client;
   }
@@ -70,22 +69,45 @@ public class EnclaveTls extends ChannelDuplexHandler {
 
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
-    Future<?> deadline =
-        context
-            .executor()
-            .schedule(
-                () -> fail(context, new Fault(Fault.Host.TIMEOUT, "the client took too long")),
-                Limits.HANDSHAKE_SECONDS,
-                TimeUnit.SECONDS);
-    handshake.whenComplete((done, failure) -> deadline.cancel(false));
-    try {
-      var leased = deployment.lease(why -> context.executor().execute(() -> fail(context, why)));
-      byte[] settings = deployment.sessionSettings().encode(Instant.now());
+    Handshake begun = new Handshake(deployment, queue, context.channel(), new Steps(context));
+    opening = begun;
+    handshake.whenComplete(
+        (done, failure) -> {
+          opening = null;
+          begun.end();
+        });
+  }
+
+  private final class Steps implements Handshake.Listener {
+    private final ChannelHandlerContext context;
+
+    Steps(ChannelHandlerContext context) {
+      this.context = context;
+    }
+
+    @Override
+    public void leased(EntryPool.EnclaveLease leased) {
       lease = leased;
-      arrived = context.alloc().directBuffer();
-      Frame.begin(arrived, FrameType.OPEN, leased.handle(), settings.length).writeBytes(settings);
-    } catch (IOException e) {
-      fail(context, new Fault(Fault.Host.NO_ENCLAVE, e));
+    }
+
+    @Override
+    public void stepped(ByteBuf output) {
+      if (deliver(context, Frame.readAll(output))) {
+        context.flush();
+      }
+    }
+
+    @Override
+    public void failed(Fault why) {
+      fail(context, why);
+    }
+
+    @Override
+    public void leftOver(byte[] records) {
+      if (records.length > 0) {
+        channelRead(context, Unpooled.wrappedBuffer(records));
+      }
+      channelReadComplete(context);
     }
   }
 
@@ -93,7 +115,9 @@ public class EnclaveTls extends ChannelDuplexHandler {
   public void channelRead(ChannelHandlerContext context, Object message) {
     ByteBuf records = (ByteBuf) message;
     try {
-      if (lease != null) {
+      if (opening != null) {
+        opening.add(records);
+      } else if (lease != null) {
         int size = records.readableBytes();
         if (arrived == null) {
           arrived = context.alloc().directBuffer(Frame.HEADER_SIZE + size);
@@ -110,6 +134,9 @@ public class EnclaveTls extends ChannelDuplexHandler {
 
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
+    if (opening != null) {
+      opening.advance();
+    }
     receive(context);
     if (client.isThrottled()) { // ZooKeeper can turn reading on again just as it throttles anew
       context.channel().config().setAutoRead(false);
@@ -117,22 +144,19 @@ public class EnclaveTls extends ChannelDuplexHandler {
     context.fireChannelReadComplete();
   }
 
-  /** A guess at what encrypting adds: small requests are mostly names, and large ones data. */
-  private static int growth(int size) {
-    return Math.min(3 * size, size / 2 + (16 << 10)) + 256;
+  /**
+   * A guess at the size of requests once they are encrypted: small requests are mostly names, and
+   * large ones data.
+   */
+  private static int encrypted(int size) {
+    return size + Math.min(3 * size, size / 2 + (16 << 10)) + 256;
   }
 
   private void receive(ChannelHandlerContext context) {
     ByteBuf frames = arrived;
     arrived = null;
-    if (frames != null) {
-      int expected =
-          handshake.isDone()
-              ? frames.readableBytes() + growth(frames.readableBytes())
-              : HANDSHAKE_SIZE;
-      if (cross(context, frames, expected)) {
-        context.flush();
-      }
+    if (frames != null && cross(context, frames, encrypted(frames.readableBytes()))) {
+      context.flush();
     }
   }
 
@@ -202,9 +226,6 @@ public class EnclaveTls extends ChannelDuplexHandler {
       switch (frame.type()) {
         case FrameType.ZOOKEEPER -> context.fireChannelRead(frame.body().retain());
         case FrameType.ESTABLISHED -> {
-          if (lease != null && !lease.endHandshake()) {
-            return wrote; // its eviction is on the way
-          }
           if (!authenticate(frame.body())) {
             fail(
                 context,
@@ -292,6 +313,7 @@ public class EnclaveTls extends ChannelDuplexHandler {
 
   @Override
   public void close(ChannelHandlerContext context, ChannelPromise promise) {
+    handshake.cancel(false);
     context.writeAndFlush(endLease(true));
     context.close(promise);
   }

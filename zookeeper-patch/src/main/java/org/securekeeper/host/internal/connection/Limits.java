@@ -5,6 +5,9 @@ public final class Limits {
   /** As long as stock's TLS handler waits. */
   static final int HANDSHAKE_SECONDS = 10;
 
+  /** How long a newcomer waits for its handshake to begin. Most clients give up sooner. */
+  static final int QUEUE_SECONDS = 60;
+
   /** How long a refused client has to read its alert. */
   static final int ALERT_SECONDS = 2;
 

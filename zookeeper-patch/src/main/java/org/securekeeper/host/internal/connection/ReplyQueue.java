@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,15 +33,25 @@ public class ReplyQueue {
   /** Where a batch is cut, unless a single reply is larger. */
   private static final int BATCH_SIZE = 128 << 10;
 
+  /** With more than this to send, the client takes turns with others like it. */
+  private static final int SMALL_SIZE = 16 << 10;
+
   private final Channel channel;
   private final Source source;
   private final Runnable flush = this::flush;
   private final Deque<ByteBuffer[]> replies = new ArrayDeque<>();
+  private final Turns turns;
+  private final IntSupplier turn = this::takeTurn;
   private long size;
+  private int corks;
+  private boolean unannounced; // whether replies came while it was corked
+  private boolean awaitingTurn;
   private volatile boolean holding;
   private @Nullable Runnable whenEmpty;
 
-  public ReplyQueue(Channel channel, Source source) {
+  /** {@code turns} are those of the channel's event loop. */
+  public ReplyQueue(Channel channel, Source source, Turns turns) {
+    this.turns = turns;
     this.channel = channel;
     this.source = source;
   }
@@ -48,7 +59,8 @@ public class ReplyQueue {
   public void add(ByteBuffer[] reply) {
     boolean first;
     synchronized (this) {
-      first = replies.isEmpty();
+      first = size == 0 && corks == 0;
+      unannounced |= corks > 0;
       replies.add(reply);
       size += sizeOf(reply);
       if (size > Limits.UNSENT_BYTES) {
@@ -57,6 +69,27 @@ public class ReplyQueue {
       }
     }
     if (first) {
+      resume();
+    }
+  }
+
+  /** Until {@link #uncork}, replies that are added do not wake the event loop. */
+  public synchronized void cork() {
+    corks++;
+  }
+
+  /** Sends what has been added. On the event loop it does so at once. */
+  public void uncork() {
+    synchronized (this) {
+      corks--;
+      if (!unannounced) {
+        return;
+      }
+      unannounced = false;
+    }
+    if (channel.eventLoop().inEventLoop()) {
+      flush();
+    } else {
       resume();
     }
   }
@@ -82,23 +115,47 @@ public class ReplyQueue {
   }
 
   private void flush() {
-    for (boolean more = true; more; more = writeBatch()) {
-      if (!channel.isWritable() && channel.isActive()) {
+    while (canWrite() && size() > 0) {
+      if (size() > SMALL_SIZE && whenEmpty == null) {
+        awaitTurn();
         return;
       }
+      writeBatch();
     }
     Runnable last = whenEmpty;
-    whenEmpty = null;
-    if (last != null) {
+    if (last != null && size() == 0) {
+      whenEmpty = null;
       last.run();
     }
   }
 
-  /** Returns whether replies are left. */
-  private boolean writeBatch() {
+  /** A closed channel takes anything. */
+  private boolean canWrite() {
+    return channel.isWritable() || !channel.isActive();
+  }
+
+  private synchronized long size() {
+    return size;
+  }
+
+  private void awaitTurn() {
+    if (!awaitingTurn) {
+      awaitingTurn = true;
+      turns.await(turn);
+    }
+  }
+
+  private int takeTurn() {
+    awaitingTurn = false;
+    int bytes = canWrite() ? writeBatch() : 0;
+    flush();
+    return bytes;
+  }
+
+  /** Returns its size. */
+  private int writeBatch() {
     List<ByteBuffer[]> batch = new ArrayList<>();
     int bytes = 0;
-    boolean more;
     boolean release;
     synchronized (this) {
       while (bytes < BATCH_SIZE && !replies.isEmpty()) {
@@ -106,7 +163,6 @@ public class ReplyQueue {
         batch.add(replies.removeFirst());
       }
       size -= bytes;
-      more = !replies.isEmpty();
       release = holding && size <= Limits.UNSENT_BYTES / 2;
       if (release) {
         holding = false;
@@ -118,7 +174,7 @@ public class ReplyQueue {
     if (release) {
       source.release();
     }
-    return more;
+    return bytes;
   }
 
   private void write(List<ByteBuffer[]> batch, int bytes) {

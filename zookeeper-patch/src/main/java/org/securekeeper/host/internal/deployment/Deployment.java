@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.Counter;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.host.internal.enclave.EntryPool;
+import org.securekeeper.host.internal.enclave.HandshakeQueue;
 import org.securekeeper.host.internal.enclave.Metrics;
 import org.securekeeper.host.internal.enclave.NoEnclaveException;
 import org.securekeeper.host.internal.enclave.PoolLimits;
@@ -19,6 +20,7 @@ import org.securekeeper.host.internal.provisioning.SealedKeys;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.Ownership;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 
 /**
  * All that one owner's deployment has on this replica: its keys, its enclaves and its counts. It
@@ -26,9 +28,12 @@ import org.securekeeper.protocol.internal.Ownership;
  * can only be provisioned.
  */
 public final class Deployment {
-  /** What the deployments of one process share. Each executor runs its tasks one at a time. */
+  /** What the deployments of one process share. Only the last runs several tasks at a time. */
   public record Machine(
-      EnclaveFactory enclaves, Executor poolThread, Executor provisioningThread) {}
+      EnclaveFactory enclaves,
+      Executor poolThread,
+      Executor provisioningThread,
+      Executor handshakeThreads) {}
 
   /**
    * What a deployment starts from.
@@ -47,6 +52,7 @@ public final class Deployment {
   private final SessionSettings sessionSettings;
   private final Metrics metrics = new Metrics();
   private final ProvisioningService provisioning;
+  private final HandshakeQueue handshakes;
   private volatile @Nullable Running running;
 
   public Deployment(
@@ -54,13 +60,20 @@ public final class Deployment {
     this.machine = machine;
     this.limits = limits;
     this.sessionSettings = sessionSettings;
+    this.handshakes =
+        new HandshakeQueue(
+            machine.handshakeThreads(),
+            limits.maxHandshakes(),
+            () -> !occupancy().isFull(),
+            System::nanoTime);
     SealedKeys keys = start.keys();
     Ownership required = keys == null ? start.data() : keys.manifest().ownership();
     this.provisioning =
         new ProvisioningService(
             machine.enclaves(),
             new KeysInForce(start.folder(), start.id(), required, keys, this::putInForce),
-            machine.provisioningThread());
+            machine.provisioningThread(),
+            this::occupancy);
     if (keys != null) {
       putInForce(keys);
     }
@@ -85,6 +98,17 @@ public final class Deployment {
     return running != null;
   }
 
+  /** Where new connections wait for their handshakes. */
+  public HandshakeQueue handshakes() {
+    return handshakes;
+  }
+
+  private Occupancy occupancy() {
+    Running now = running;
+    return new Occupancy(
+        now == null ? 0 : now.pool().clients(), limits.maxEnclaves() * limits.clientsPerEnclave());
+  }
+
   /** A place in an entry enclave for a new connection. */
   public EntryPool.EnclaveLease lease(EntryPool.LeaseHolder holder) throws IOException {
     Running now = running;
@@ -104,6 +128,11 @@ public final class Deployment {
     return now.counter().number(path, data, number);
   }
 
+  /** Call it only once the deployment {@linkplain #hasKeys has keys}. */
+  public Counter counter() {
+    return Objects.requireNonNull(running).counter();
+  }
+
   /** Of the bundle in force. Call it only once the deployment {@linkplain #hasKeys has keys}. */
   public Manifest manifest() {
     return Objects.requireNonNull(provisioning.keys()).manifest();
@@ -121,6 +150,9 @@ public final class Deployment {
         () -> manifest().certificateExpiry().getEpochSecond() - manifest().time());
     context.registerGauge(
         "securekeeper_enclaves_in_use", Objects.requireNonNull(running).pool()::inUse);
+    context.registerGauge("securekeeper_clients", () -> occupancy().clients());
+    context.registerGauge("securekeeper_max_clients", () -> occupancy().places());
+    context.registerGauge("securekeeper_waiting_handshakes", handshakes::waiting);
   }
 
   public ProvisioningService provisioning() {

@@ -12,12 +12,10 @@ import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Enclave;
 import org.securekeeper.jni.EnclaveException;
@@ -40,8 +38,8 @@ public final class EntryPool {
 
   private static final Logger LOG = LoggerFactory.getLogger(EntryPool.class);
 
-  /** After this, an unfinished handshake gives its place to a newcomer that finds none. */
-  private static final int STALLED_SECONDS = 2;
+  /** A larger bundle is not kept whole in an enclave that has one client. */
+  private static final int SMALL_BUNDLE = 32 << 10;
 
   private final EnclaveFactory enclaves;
   private final PoolLimits limits;
@@ -51,9 +49,7 @@ public final class EntryPool {
   /** The enclaves that have a free place. Those in use come first, so that they fill up. */
   private final Deque<PooledEnclave> available = new ArrayDeque<>();
 
-  /** The leases of unfinished handshakes, oldest first. */
-  private final Set<EnclaveLease> handshaking = new LinkedHashSet<>();
-
+  private int clients;
   private int inUse;
   private int beingMade;
   private volatile byte[] sealed;
@@ -66,40 +62,20 @@ public final class EntryPool {
     background.execute(this::warm);
   }
 
-  /** A place for a connection whose handshake begins. */
+  /** A place for a connection whose handshake begins. It may have to make an enclave first. */
   public EnclaveLease lease(LeaseHolder holder) throws IOException {
     while (true) {
-      boolean crowded;
       synchronized (this) {
         PooledEnclave pooled = available.peekFirst();
-        crowded = handshaking.size() >= limits.maxHandshakes();
-        if (pooled != null && !crowded) {
+        if (pooled != null) {
           return grant(pooled, holder);
         }
       }
-      if (crowded) {
-        dropStalled(
-            limits.maxHandshakes() + " handshakes are in progress (securekeeper.maxHandshakes)");
-      } else if (!add(limits.maxEnclaves()) && isFull()) {
-        dropStalled(
+      if (!add(limits.maxEnclaves()) && isFull()) {
+        throw new NoEnclaveException(
             "all " + limits.maxEnclaves() + " enclaves are in use (securekeeper.maxEnclaves)");
       }
     }
-  }
-
-  /** Ends the lease of the oldest handshake, or throws {@code shortage} if that has not stalled. */
-  private void dropStalled(String shortage) throws IOException {
-    EnclaveLease oldest;
-    synchronized (this) {
-      oldest = handshaking.isEmpty() ? null : handshaking.iterator().next();
-      if (oldest == null
-          || System.nanoTime() - oldest.taken < TimeUnit.SECONDS.toNanos(STALLED_SECONDS)) {
-        throw new NoEnclaveException(shortage);
-      }
-      handshaking.remove(oldest);
-    }
-    oldest.release(true);
-    oldest.holder.evict(new Fault(Fault.Host.STALLED, "it stalled, and " + shortage));
   }
 
   /** An enclave that another thread is making takes milliseconds, and is worth the wait. */
@@ -125,9 +101,8 @@ public final class EntryPool {
     if (pooled.holders.size() == limits.clientsPerEnclave()) {
       available.removeFirst();
     }
-    EnclaveLease lease = new EnclaveLease(pooled, handle, holder);
-    handshaking.add(lease);
-    return lease;
+    clients++;
+    return new EnclaveLease(pooled, handle);
   }
 
   private void warm() {
@@ -173,12 +148,14 @@ public final class EntryPool {
       sealed = newer;
       present = List.copyOf(all);
     }
-    for (PooledEnclave pooled : present) {
-      try {
-        pooled.loadLatest();
-      } catch (IOException e) {
-        discard(pooled, e);
-      }
+    present.forEach(this::refresh);
+  }
+
+  private void refresh(PooledEnclave pooled) {
+    try {
+      pooled.loadLatest();
+    } catch (IOException e) {
+      discard(pooled, e);
     }
   }
 
@@ -196,6 +173,7 @@ public final class EntryPool {
     boolean wasFull = pooled.holders.size() == limits.clientsPerEnclave();
     pooled.holders.remove(handle);
     pooled.handles.clear(handle);
+    clients--;
     inUse -= pooled.holders.isEmpty() ? 1 : 0;
     if (!all.contains(pooled)) {
       return;
@@ -220,6 +198,11 @@ public final class EntryPool {
     return inUse;
   }
 
+  /** How many places are leased. */
+  public synchronized int clients() {
+    return clients;
+  }
+
   private synchronized @Nullable LeaseHolder holder(PooledEnclave pooled, int handle) {
     return pooled.holders.get(handle);
   }
@@ -228,20 +211,32 @@ public final class EntryPool {
     final Enclave enclave;
     final BitSet handles = new BitSet();
     final Map<Integer, LeaseHolder> holders = new HashMap<>();
+
+    // These three are under the enclave's lock.
     private byte[] loaded = new byte[0];
+    private boolean narrowed;
+    private boolean checksCertificate;
 
     PooledEnclave(Enclave enclave) {
       this.enclave = enclave;
     }
 
-    /** An enclave that cannot take the latest bundle is closed. */
+    /**
+     * An enclave that cannot take the latest bundle is closed. Of a large bundle, it keeps the
+     * whole only while it has a certificate to check, and otherwise what its client needs.
+     */
     byte[] loadLatest() throws IOException {
       synchronized (enclave) { // so no handle changes hands between an eviction and its delivery
         byte[] latest = sealed;
         try {
-          if (latest != loaded) {
+          if (latest != loaded || (narrowed && checksCertificate)) {
             enclave.call(FrameType.LOAD, latest, this::evictOnFailure);
             loaded = latest;
+            narrowed = false;
+          }
+          if (!narrowed && !checksCertificate && isWorthNarrowing(latest)) {
+            enclave.call(FrameType.NARROW, new byte[0]);
+            narrowed = true;
           }
           return latest;
         } catch (Refusal e) {
@@ -249,6 +244,10 @@ public final class EntryPool {
           throw e;
         }
       }
+    }
+
+    private boolean isWorthNarrowing(byte[] bundle) {
+      return limits.clientsPerEnclave() == 1 && bundle.length > SMALL_BUNDLE;
     }
 
     private void evictOnFailure(Frame frame) {
@@ -263,15 +262,12 @@ public final class EntryPool {
   public final class EnclaveLease {
     private final PooledEnclave pooled;
     private final int handle;
-    private final LeaseHolder holder;
-    private final long taken = System.nanoTime();
     private boolean
         released; // under the enclave's lock, since the handle may then be another client's
 
-    private EnclaveLease(PooledEnclave pooled, int handle, LeaseHolder holder) {
+    private EnclaveLease(PooledEnclave pooled, int handle) {
       this.pooled = pooled;
       this.handle = handle;
-      this.holder = holder;
     }
 
     /** As {@link Enclave#exchange}. A released lease gives no frames. */
@@ -281,10 +277,22 @@ public final class EntryPool {
       }
     }
 
-    /** The handshake is over, so no newcomer can take this place. False if one has just done so. */
-    public boolean endHandshake() {
-      synchronized (EntryPool.this) {
-        return handshaking.remove(this);
+    /** Readies the enclave for the client's certificate. It can take milliseconds. */
+    public void expectCertificate() {
+      setChecksCertificate(true);
+    }
+
+    /** The enclave may now forget what only a handshake needs. It can take milliseconds. */
+    public void endHandshake() {
+      setChecksCertificate(false);
+    }
+
+    private void setChecksCertificate(boolean checks) {
+      synchronized (pooled.enclave) {
+        if (!released) {
+          pooled.checksCertificate = checks;
+          refresh(pooled);
+        }
       }
     }
 
@@ -297,12 +305,15 @@ public final class EntryPool {
      * wipe it, and returns its last TLS records.
      */
     public byte[] release(boolean open) {
-      endHandshake();
       synchronized (pooled.enclave) {
         if (released) {
           return new byte[0];
         }
         released = true;
+        if (pooled.checksCertificate) {
+          pooled.checksCertificate = false;
+          background.execute(() -> refresh(pooled));
+        }
       }
       try {
         return open ? closeConnection() : new byte[0];

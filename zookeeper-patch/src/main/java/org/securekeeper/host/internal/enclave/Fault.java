@@ -16,7 +16,7 @@ public record Fault(Enum<?> kind, String message) {
   public enum Host {
     /** The handshake took too long. */
     TIMEOUT,
-    /** The handshake was slow, and a newcomer needed its place. */
+    /** The handshake waited too long to begin. */
     STALLED,
     NO_ENCLAVE,
     ENCLAVE_LOST,

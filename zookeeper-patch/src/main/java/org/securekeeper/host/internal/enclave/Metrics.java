@@ -15,6 +15,11 @@ public final class Metrics {
   private final Map<String, LongAdder> failedHandshakes = new ConcurrentHashMap<>();
   private final LongAdder batches = new LongAdder();
   private final LongAdder replies = new LongAdder();
+  private final LongAdder shortReads = new LongAdder();
+
+  public void countShortRead() {
+    shortReads.increment();
+  }
 
   public void countBatch(int size) {
     batches.increment();
@@ -38,6 +43,7 @@ public final class Metrics {
   }
 
   public void register(MetricsContext context) {
+    context.registerGauge("securekeeper_short_reads", shortReads::sum);
     context.registerGauge("securekeeper_reply_batches", batches::sum);
     context.registerGauge("securekeeper_batched_replies", replies::sum);
     context.registerGauge(

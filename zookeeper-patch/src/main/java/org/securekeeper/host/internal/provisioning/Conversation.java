@@ -21,6 +21,7 @@ import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.Messages;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 import org.securekeeper.protocol.internal.messages.Offer;
 import org.securekeeper.protocol.internal.messages.Recollection;
 import org.securekeeper.protocol.internal.messages.Request;
@@ -40,10 +41,16 @@ final class Conversation implements AutoCloseable {
   private final EnclaveFactory enclaves;
   private final KeysInForce inForce;
   private final Supplier<String> role;
+  private final Supplier<Occupancy> occupancy;
   private final Map<EnclaveKind, Enclave> challenged = new EnumMap<>(EnclaveKind.class);
   private @Nullable PerKind<Offer> offered;
 
-  Conversation(EnclaveFactory enclaves, KeysInForce inForce, Supplier<String> role) {
+  Conversation(
+      EnclaveFactory enclaves,
+      KeysInForce inForce,
+      Supplier<String> role,
+      Supplier<Occupancy> occupancy) {
+    this.occupancy = occupancy;
     this.enclaves = enclaves;
     this.inForce = inForce;
     this.role = role;

@@ -6,6 +6,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 
 /**
  * Admits a bounded number of provisioning conversations with one deployment, and runs them off the
@@ -17,11 +18,17 @@ public final class ProvisioningService {
   private final EnclaveFactory enclaves;
   private final KeysInForce inForce;
   private final Executor thread;
+  private final Supplier<Occupancy> occupancy;
   private final Semaphore places = new Semaphore(CONVERSATIONS_MAX);
   private final CompletableFuture<Void> provisioned = new CompletableFuture<>();
 
   /** {@code thread} must run its tasks one at a time. */
-  public ProvisioningService(EnclaveFactory enclaves, KeysInForce inForce, Executor thread) {
+  public ProvisioningService(
+      EnclaveFactory enclaves,
+      KeysInForce inForce,
+      Executor thread,
+      Supplier<Occupancy> occupancy) {
+    this.occupancy = occupancy;
     this.enclaves = enclaves;
     this.inForce = inForce;
     this.thread = thread;
@@ -43,7 +50,9 @@ public final class ProvisioningService {
    * @param role gives the replica's role for a status report
    */
   public @Nullable Admitted begin(Supplier<String> role) {
-    return places.tryAcquire() ? new Admitted(new Conversation(enclaves, inForce, role)) : null;
+    return places.tryAcquire()
+        ? new Admitted(new Conversation(enclaves, inForce, role, occupancy))
+        : null;
   }
 
   /** A conversation that holds one of the places. Any thread may use it. */

@@ -164,7 +164,7 @@ public final class Doctor {
     check("provider", hardware::provider);
     Preflight checks = preflight;
     if (checks != null) {
-      check("threads", () -> hardware.threads(checks.settings().pool().maxEnclaves()));
+      check("threads", () -> hardware.threads(checks.pool(checks.images()).maxEnclaves()));
     }
   }
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.authentication.Authentication;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.enclave.PoolLimits;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
 import org.securekeeper.host.internal.provisioning.SealedKeys;
 import org.securekeeper.jni.EnclaveException;
@@ -67,6 +68,13 @@ public final class Preflight {
 
   public Settings settings() {
     return settings;
+  }
+
+  /** The limits in the settings, with as many enclaves as fit if they name no number. */
+  PoolLimits pool(Images images) throws IOException {
+    return settings
+        .pool()
+        .orMaxEnclaves(EnclaveBudget.ofThisMachine().enclaves(images.isVirtual()));
   }
 
   public List<Path> dataFolders() {

@@ -13,12 +13,15 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import org.apache.zookeeper.metrics.MetricsContext;
 import org.apache.zookeeper.server.ServerMetrics;
+import org.apache.zookeeper.server.quorum.QuorumPeerConfig;
+import org.apache.zookeeper.server.quorum.QuorumPeerConfig.ConfigException;
 import org.apache.zookeeper.server.quorum.QuorumPeerMain;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.authentication.Authentication;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.deployment.SessionSettings;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.enclave.PoolLimits;
 import org.securekeeper.host.internal.probes.Health;
 import org.securekeeper.host.internal.probes.ProbeServer;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
@@ -26,6 +29,7 @@ import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Images;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.MaxBuffer;
+import org.securekeeper.protocol.internal.failure.MachineException;
 import org.securekeeper.protocol.internal.files.DataFolder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -94,9 +98,16 @@ public final class Replica {
 
     var machine =
         new Deployment.Machine(
-            enclaves, thread("securekeeper-pool"), thread("securekeeper-provisioning"));
+            enclaves,
+            thread("securekeeper-pool"),
+            thread("securekeeper-provisioning"),
+            Executors.newFixedThreadPool(
+                Runtime.getRuntime().availableProcessors(),
+                new DefaultThreadFactory("securekeeper-handshakes", true)));
     var sessions = new SessionSettings(Authentication.digestAlgorithm());
-    Deployment deployment = new Deployment(machine, start, checks.settings().pool(), sessions);
+    PoolLimits pool = checks.pool(images);
+    LOG.info("At most {} entry enclaves (securekeeper.maxEnclaves)", pool.maxEnclaves());
+    Deployment deployment = new Deployment(machine, start, pool, sessions);
     Replica replica = new Replica(enclaves.platform(), deployment, checks, health);
     if (standby != null) {
       replica.database = standby.await(deployment.provisioning(), health);
@@ -133,15 +144,30 @@ public final class Replica {
 
   /** Runs ZooKeeper until it stops, on the data that is in memory already if there is any. */
   public void runZooKeeper(Path zooCfg) throws IOException {
-    if (database == null) {
-      QuorumPeerMain.main(new String[] {zooCfg.toAbsolutePath().toString()});
-    } else {
-      new WarmStart(takeDatabase()).run(zooCfg);
+    String file = zooCfg.toAbsolutePath().toString();
+    if (database != null && !isEnsemble(file)) {
+      database = null; // a standalone server loads its own, and needs the room
+    }
+    QuorumPeerMain.main(new String[] {file});
+  }
+
+  private static boolean isEnsemble(String zooCfg) throws IOException {
+    try {
+      QuorumPeerConfig config = new QuorumPeerConfig();
+      config.parse(zooCfg);
+      return config.isDistributed();
+    } catch (ConfigException e) {
+      throw new MachineException("Cannot start ZooKeeper: " + e.getMessage(), e);
     }
   }
 
+  /** Whether requests take the short path, or stock's way through all its threads. */
+  public boolean hasShortPath() {
+    return checks.settings().shortPath();
+  }
+
   /** What was loaded while the replica waited for its tail. It is not kept here any longer. */
-  @Nullable WarmDatabase takeDatabase() {
+  public @Nullable WarmDatabase takeDatabase() {
     WarmDatabase taken = database;
     database = null;
     return taken;

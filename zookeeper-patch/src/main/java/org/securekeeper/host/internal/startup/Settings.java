@@ -24,6 +24,7 @@ public record Settings(
     Path keyDir,
     @Nullable Path nativeDir,
     PoolLimits pool,
+    boolean shortPath,
     int probePort,
     @Nullable String probePortAddress) {
   private static final String PREFIX = "zookeeper.securekeeper.";
@@ -72,8 +73,9 @@ public record Settings(
         new PoolLimits(
             number(given, "clientsPerEnclave", 1, 1, 1024),
             number(given, "warmEnclaves", 8, 0, 8192),
-            number(given, "maxEnclaves", 4096, 1, 8192),
+            number(given, "maxEnclaves", PoolLimits.UNSET, 1, EnclaveBudget.ENCLAVES_MAX),
             number(given, "maxHandshakes", 1024, 1, 65536)),
+        flag(given, "shortPath", true),
         number(given, "probePort", 0, 0, 65535),
         given.get("probePortAddress"));
   }
@@ -91,7 +93,10 @@ public record Settings(
 
   private static int number(Map<String, String> given, String name, int otherwise, int min, int max)
       throws IOException {
-    String text = given.getOrDefault(name, String.valueOf(otherwise));
+    String text = given.get(name);
+    if (text == null) {
+      return otherwise;
+    }
     int value = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : -1;
     if (value < min || value > max) {
       throw new BadInputException(
@@ -99,5 +104,15 @@ public record Settings(
               .formatted(name, min, max, text));
     }
     return value;
+  }
+
+  private static boolean flag(Map<String, String> given, String name, boolean otherwise)
+      throws IOException {
+    String text = given.getOrDefault(name, String.valueOf(otherwise));
+    if (!text.matches("(?i)true|false")) {
+      throw new BadInputException(
+          "securekeeper.%s must be true or false, not \"%s\".".formatted(name, text));
+    }
+    return Boolean.parseBoolean(text);
   }
 }

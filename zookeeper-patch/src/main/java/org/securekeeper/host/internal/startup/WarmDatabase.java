@@ -10,7 +10,7 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 
 /** ZooKeeper's database, loaded from a base before ZooKeeper starts. */
-final class WarmDatabase extends ZKDatabase {
+public final class WarmDatabase extends ZKDatabase {
   /**
    * A new leader first writes a snapshot, which takes seconds. While its tree is just the base and
    * the tail, both of which are on disk already, that is left out.
@@ -57,7 +57,7 @@ final class WarmDatabase extends ZKDatabase {
     files.endOfTail = zxid;
   }
 
-  FileTxnSnapLog files() {
+  public FileTxnSnapLog files() {
     return files;
   }
 

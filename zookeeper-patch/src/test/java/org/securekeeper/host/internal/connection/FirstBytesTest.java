@@ -23,6 +23,7 @@ import org.securekeeper.host.internal.provisioning.KeysInForce;
 import org.securekeeper.host.internal.provisioning.ProvisioningService;
 import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.messages.Messages;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 import org.securekeeper.protocol.internal.messages.Request;
 import org.securekeeper.protocol.internal.messages.StatusReport;
 
@@ -36,7 +37,9 @@ class FirstBytesTest implements FirstBytes.Port {
   void start(@TempDir Path folder) throws Exception {
     var keys = new KeyFolder(folder, LoopbackDeployment.ENCLAVES.platform().images());
     var none = new KeysInForce(keys, "ab".repeat(32), null, null, newer -> {});
-    provisioning = new ProvisioningService(LoopbackDeployment.ENCLAVES, none, Runnable::run);
+    provisioning =
+        new ProvisioningService(
+            LoopbackDeployment.ENCLAVES, none, Runnable::run, () -> Occupancy.UNKNOWN);
   }
 
   @Override

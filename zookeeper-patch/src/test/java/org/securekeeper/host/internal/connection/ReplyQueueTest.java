@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class ReplyQueueTest implements ReplyQueue.Source {
   private final List<String> events = new ArrayList<>();
   private final EmbeddedChannel channel = new EmbeddedChannel();
-  private final ReplyQueue queue = new ReplyQueue(channel, this);
+  private final ReplyQueue queue = new ReplyQueue(channel, this, new Turns(channel.eventLoop()));
 
   @Override
   public void hold() {

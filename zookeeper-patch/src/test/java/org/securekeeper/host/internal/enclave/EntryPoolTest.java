@@ -2,7 +2,6 @@ package org.securekeeper.host.internal.enclave;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -32,20 +31,21 @@ class EntryPoolTest {
     }
   }
 
-  private static EntryPool pool(int clientsPerEnclave, int maxEnclaves, int maxHandshakes) {
-    var limits = new PoolLimits(clientsPerEnclave, 1, maxEnclaves, maxHandshakes);
+  private static EntryPool pool(int clientsPerEnclave, int maxEnclaves) {
+    var limits = new PoolLimits(clientsPerEnclave, 1, maxEnclaves, 8);
     return new EntryPool(LoopbackDeployment.ENCLAVES, limits, Runnable::run, sealed);
   }
 
   private EnclaveLease established(EntryPool pool) throws IOException {
     EnclaveLease lease = pool.lease(evictions::add);
-    assertThat(lease.endHandshake()).isTrue();
+    lease.expectCertificate();
+    lease.endHandshake();
     return lease;
   }
 
   @Test
   void anEnclaveFillsUpBeforeTheNextIsUsed() throws Exception {
-    EntryPool pool = pool(2, 4, 8);
+    EntryPool pool = pool(2, 4);
     assertThat(List.of(established(pool), established(pool), established(pool)))
         .extracting(EnclaveLease::handle)
         .containsExactly(0, 1, 0);
@@ -54,7 +54,7 @@ class EntryPoolTest {
 
   @Test
   void aFullPoolNamesItsLimitUntilAClientLeaves() throws Exception {
-    EntryPool pool = pool(1, 2, 8);
+    EntryPool pool = pool(1, 2);
     EnclaveLease leaving = established(pool);
     established(pool);
     assertThatThrownBy(() -> established(pool))
@@ -69,7 +69,7 @@ class EntryPoolTest {
 
   @Test
   void aReleasedLeaseCannotTouchTheNextClientInItsPlace() throws Exception {
-    EntryPool pool = pool(1, 1, 8);
+    EntryPool pool = pool(1, 1);
     EnclaveLease old = established(pool);
     old.release(false);
     assertThat(established(pool).handle()).isEqualTo(old.handle());
@@ -83,20 +83,8 @@ class EntryPoolTest {
   }
 
   @Test
-  void aStalledHandshakeGivesWayToANewcomerAndAnEstablishedClientNever() throws Exception {
-    EntryPool pool = pool(1, 4, 1);
-    established(pool);
-    EnclaveLease stalled = pool.lease(evictions::add);
-
-    await().ignoreException(NoEnclaveException.class).until(() -> established(pool) != null);
-    assertThat(evictions).extracting(Fault::kind).singleElement().isEqualTo(Fault.Host.STALLED);
-    assertThat(evictions.get(0).message()).contains("securekeeper.maxHandshakes");
-    assertThat(stalled.endHandshake()).isFalse();
-  }
-
-  @Test
   void anEnclaveThatRefusesTheNewBundleServesNobodyUnderTheOld() throws Exception {
-    EntryPool pool = pool(1, 4, 8);
+    EntryPool pool = pool(1, 4);
     established(pool);
     byte[] damaged = sealed.clone();
     damaged[damaged.length - 1] ^= 1;

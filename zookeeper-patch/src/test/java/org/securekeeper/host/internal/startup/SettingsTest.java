@@ -29,7 +29,8 @@ class SettingsTest {
                 null,
                 Path.of("/etc/zookeeper/keys"),
                 null,
-                new PoolLimits(1, 8, 4096, 1024),
+                new PoolLimits(1, 8, PoolLimits.UNSET, 1024),
+                true,
                 0,
                 null));
   }

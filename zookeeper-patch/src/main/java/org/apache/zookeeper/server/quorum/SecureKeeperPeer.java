@@ -1,0 +1,53 @@
+package org.apache.zookeeper.server.quorum;
+
+import java.io.IOException;
+import javax.security.sasl.SaslException;
+import org.apache.zookeeper.common.X509Exception;
+import org.apache.zookeeper.server.ZKDatabase;
+import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.startup.Replica;
+import org.securekeeper.host.internal.startup.ThisProcess;
+import org.securekeeper.host.internal.startup.WarmDatabase;
+
+/** A member of an ensemble, with our servers in each of its roles. The patch makes it. */
+final class SecureKeeperPeer extends QuorumPeer {
+  /** Null in a member without a client port, where no connection factory has started one. */
+  private final @Nullable Replica replica = ThisProcess.replicaIfStarted();
+
+  /** What the replica loaded while it waited for the tail of a migration. */
+  private final @Nullable WarmDatabase warm = replica == null ? null : replica.takeDatabase();
+
+  SecureKeeperPeer() throws SaslException {}
+
+  @Override
+  public void setTxnFactory(FileTxnSnapLog files) {
+    super.setTxnFactory(warm == null ? files : warm.files());
+  }
+
+  @Override
+  public void setZKDatabase(ZKDatabase empty) {
+    super.setZKDatabase(warm == null ? empty : warm);
+  }
+
+  @Override
+  protected Leader makeLeader(FileTxnSnapLog files) throws IOException, X509Exception {
+    return replica == null || !replica.hasShortPath()
+        ? super.makeLeader(files)
+        : new Leader(this, new SecureKeeperServers.Leading(files, this, replica.deployment()));
+  }
+
+  @Override
+  protected Follower makeFollower(FileTxnSnapLog files) throws IOException {
+    return replica == null || !replica.hasShortPath()
+        ? super.makeFollower(files)
+        : new Follower(this, new SecureKeeperServers.Following(files, this, replica.deployment()));
+  }
+
+  @Override
+  protected Observer makeObserver(FileTxnSnapLog files) throws IOException {
+    return replica == null || !replica.hasShortPath()
+        ? super.makeObserver(files)
+        : new Observer(this, new SecureKeeperServers.Observing(files, this, replica.deployment()));
+  }
+}

@@ -1,0 +1,135 @@
+package org.securekeeper.host.internal.pipeline;
+
+import java.io.Flushable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.server.FinalRequestProcessor;
+import org.apache.zookeeper.server.Request;
+import org.apache.zookeeper.server.SessionTracker;
+import org.apache.zookeeper.server.ZooKeeperServer;
+import org.securekeeper.host.internal.connection.ReplyQueue;
+
+/**
+ * ZooKeeper's last processor, which an event loop may also call with a read.
+ *
+ * <p>The pipeline never runs a read beside a write, and a lock does the same for the event loops. A
+ * write holds it until its watch events are queued, and a read until its reply is. So no client
+ * sees half a multi, data before the event that announces it, or an event before the reply that set
+ * its watch.
+ */
+public final class Answerer extends FinalRequestProcessor implements Flushable {
+  /** An event loop has other clients, so it leaves a read to the pipeline if a write takes long. */
+  private static final int PATIENCE_MICROS = 1000;
+
+  /** The most writes whose replies wait for each other. */
+  private static final int WRITES_A_FLUSH = 64;
+
+  private final ZooKeeperServer server;
+  private final boolean ownsSessions;
+  private final ReadWriteLock tree = new ReentrantReadWriteLock();
+  private boolean stopped; // under the lock
+
+  // These two belong to the one thread that applies writes.
+  private final List<ReplyQueue> corked = new ArrayList<>();
+  private int writes;
+
+  /**
+   * The thread that applies writes must call {@link #flush} before it waits for more.
+   *
+   * @param ownsSessions whether this server knows which sessions have moved or expired. A follower
+   *     or observer learns that from the leader's transactions alone.
+   */
+  public Answerer(ZooKeeperServer server, boolean ownsSessions) {
+    super(server);
+    this.server = server;
+    this.ownsSessions = ownsSessions;
+  }
+
+  @Override
+  public void processRequest(Request request) {
+    if (request.getHdr() == null) {
+      super.processRequest(request);
+    } else {
+      write(request);
+    }
+    if (request.cnxn instanceof Caller caller) {
+      caller.inFlight().answered(request);
+    }
+  }
+
+  private void write(Request request) {
+    if (request.cnxn instanceof Caller caller) {
+      caller.replies().cork();
+      corked.add(caller.replies());
+    }
+    tree.writeLock().lock();
+    try {
+      super.processRequest(request);
+    } finally {
+      tree.writeLock().unlock();
+    }
+    if (++writes == WRITES_A_FLUSH) {
+      flush();
+    }
+  }
+
+  /** Sends the replies to the last writes, which thus share one wake-up of each event loop. */
+  @Override
+  public void flush() {
+    corked.forEach(ReplyQueue::uncork);
+    corked.clear();
+    writes = 0;
+  }
+
+  /** Answers a read on this thread. Returns false if it must go through the pipeline instead. */
+  boolean read(Request request, Caller caller) {
+    try {
+      if (!tree.readLock().tryLock(PATIENCE_MICROS, TimeUnit.MICROSECONDS)) {
+        return false;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+    try {
+      if (stopped || !hasLiveSession(request, caller.getSessionTimeout())) {
+        return false;
+      }
+      server.incInProcess(); // the last processor counts it down
+      super.processRequest(request);
+      return true;
+    } finally {
+      tree.readLock().unlock();
+    }
+  }
+
+  /** It keeps the session alive, too. What a dead one is told is the pipeline's business. */
+  private boolean hasLiveSession(Request request, int timeout) {
+    SessionTracker sessions = server.getSessionTracker();
+    if (!sessions.touchSession(request.sessionId, timeout)) {
+      return false;
+    }
+    try {
+      if (ownsSessions) {
+        sessions.checkSession(request.sessionId, request.getOwner());
+      }
+      return true;
+    } catch (KeeperException movedOrExpired) {
+      return false;
+    }
+  }
+
+  /**
+   * No event loop reads the tree once this has returned. A server that stops goes on to apply all
+   * of its log, committed or not, and calls itself running until it has.
+   */
+  void stopReads() {
+    tree.writeLock().lock();
+    stopped = true;
+    tree.writeLock().unlock();
+  }
+}

@@ -1,0 +1,52 @@
+package org.securekeeper.host.internal.pipeline;
+
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.jute.Record;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.proto.GetChildren2Request;
+import org.apache.zookeeper.proto.GetChildrenRequest;
+import org.apache.zookeeper.proto.GetDataRequest;
+import org.apache.zookeeper.server.DataNode;
+import org.apache.zookeeper.server.Request;
+import org.apache.zookeeper.server.ZKDatabase;
+import org.jspecify.annotations.Nullable;
+
+/** Which requests an event loop may answer: reads that take microseconds. */
+final class Reads {
+  private static final int BYTES_MAX = 64 << 10;
+  private static final int CHILDREN_MAX = 1000;
+
+  private Reads() {}
+
+  static boolean isQuick(Request request, ZKDatabase tree) {
+    return switch (request.type) {
+      case OpCode.ping, OpCode.exists, OpCode.getACL -> true;
+      case OpCode.getData ->
+          hasSmallValue(nodeOf(request, GetDataRequest::new, GetDataRequest::getPath, tree));
+      case OpCode.getChildren ->
+          hasFewChildren(
+              nodeOf(request, GetChildrenRequest::new, GetChildrenRequest::getPath, tree));
+      case OpCode.getChildren2 ->
+          hasFewChildren(
+              nodeOf(request, GetChildren2Request::new, GetChildren2Request::getPath, tree));
+      default -> false;
+    };
+  }
+
+  private static <T extends Record> @Nullable DataNode nodeOf(
+      Request request, Supplier<T> kind, Function<T, @Nullable String> pathOf, ZKDatabase tree) {
+    T body = Bodies.peek(request, kind);
+    String path = body == null ? null : pathOf.apply(body);
+    return path == null ? null : tree.getNode(path);
+  }
+
+  private static boolean hasSmallValue(@Nullable DataNode node) {
+    byte[] value = node == null ? null : node.getData();
+    return value == null || value.length <= BYTES_MAX;
+  }
+
+  private static boolean hasFewChildren(@Nullable DataNode node) {
+    return node == null || node.getChildren().size() <= CHILDREN_MAX;
+  }
+}
