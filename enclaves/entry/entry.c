@@ -46,6 +46,8 @@ static SK_RESULT close_unwelcome(sk_enclave *enclave, const sk_bundle *bundle) {
     if (error != SK_OK) {
       close_connection(slot);
       SK_TRY(sk_frame_put_error(&enclave->out, SK_FRAME_FAILED, handle, error));
+    } else if (*slot) {
+      (*slot)->session.bound_serial = 0; /* a restored bundle has the same serial */
     }
   }
   return SK_OK;
@@ -62,6 +64,22 @@ sk_error sk_role_adopt(sk_enclave *enclave, const sk_bundle *bundle) {
   sk_server_release(&enclave->state->server);
   enclave->state->server = sk_server_retain(server);
   return SK_OK;
+}
+
+/* At most one client may have been let in, or the others would lose their rules. */
+static SK_RESULT narrow(sk_enclave *enclave, sk_frame frame) {
+  SK_CLEANUP(sk_client_free) sk_client nobody = {0};
+  sk_client *client = &nobody;
+  for (uint32_t handle = 0; handle < CONNECTIONS_MAX; handle++) {
+    connection *one = enclave->state->connections[handle];
+    if (one && one->tls.client) {
+      SK_ENSURE(client == &nobody && one->tls.established, SK_E_MISUSE);
+      client = &one->session.client;
+      one->session.bound_serial = 0;
+    }
+  }
+  SK_TRY(sk_bundle_narrow(enclave->bundle, client));
+  return sk_frame_put(&enclave->out, SK_FRAME_DONE, frame.handle, (sk_bytes){0});
 }
 
 static SK_RESULT open_connection(sk_enclave *enclave, sk_frame frame, connection **slot) {
@@ -90,7 +108,9 @@ static SK_RESULT from_client(sk_enclave *enclave, connection *client, sk_frame f
 static SK_RESULT from_zookeeper(sk_enclave *enclave, connection *client, sk_frame frame) {
   SK_LOCAL_BUFFER(replies);
   SK_TRY(sk_buffer_append(&client->session.from_host, frame.body));
+  SK_TRY(sk_buffer_reserve(&replies, frame.body.size));
   sk_error error = sk_session_replies(&client->session, enclave->bundle, &replies);
+  SK_TRY(sk_buffer_reserve(&enclave->out, replies.size + replies.size / 256));
   SK_TRY(sk_tls_send(&client->tls, sk_buffer_from(&replies, 0)));
   return error;
 }
@@ -109,6 +129,9 @@ static SK_RESULT serve(sk_enclave *enclave, connection *client, sk_frame frame) 
 }
 
 sk_error sk_role_handle(sk_enclave *enclave, sk_frame frame) {
+  if (frame.type == SK_FRAME_NARROW) {
+    return narrow(enclave, frame);
+  }
   SK_ENSURE(frame.handle < CONNECTIONS_MAX, SK_E_MISUSE);
   connection **slot = &enclave->state->connections[frame.handle];
   sk_error error = frame.type == SK_FRAME_OPEN    ? open_connection(enclave, frame, slot)

@@ -44,43 +44,63 @@ sk_error sk_listing_event_path(sk_message *message, char **path) {
   return is_visible(message, &node, sk_string_bytes(*path)) ? SK_OK : SK_E_DENIED;
 }
 
-/* Decrypts one entry of a list, and says whether the client gets it. */
-typedef sk_error entry_function(sk_message *message, const sk_pending *request, char **entry,
-                                sk_node *node, bool *wanted);
-
-static SK_RESULT decrypt_list(entry_function *decrypt, sk_message *message,
-                              const sk_pending *request, struct String_vector *list) {
+/* One list on its way through. The entries that the client gets move to its front. */
+typedef struct {
+  struct String_vector *list;
+  int32_t count; /* as it came */
   seen_set seen;
-  int32_t count = list->count;
-  SK_TRY(seen_init(&seen, message->arena, count));
-  for (int32_t i = 0, kept = 0; i < count; i++) {
-    char *entry = list->data[i];
-    sk_node node;
-    bool wanted;
-    SK_ENSURE(entry, SK_E_MALFORMED);
-    SK_TRY(decrypt(message, request, &entry, &node, &wanted));
-    SK_TRY(seen_add(&seen, &node, list->data[i]));
-    if (wanted) {
-      list->data[kept++] = entry;
-    } else {
-      list->count--;
-    }
+} sieve;
+
+static SK_RESULT sieve_init(sieve *entries, sk_message *message, struct String_vector *list) {
+  *entries = (sieve){list, list->count};
+  list->count = list->count < 0 ? list->count : 0;
+  return seen_init(&entries->seen, message->arena, entries->count);
+}
+
+/* `plain` is what the entry at `index` stands for, or NULL if the client does not get it. */
+static SK_RESULT sieve_pass(sieve *entries, int32_t index, const sk_node *node, char *plain) {
+  SK_TRY(seen_add(&entries->seen, node, entries->list->data[index]));
+  if (plain) {
+    entries->list->data[entries->list->count++] = plain;
   }
   return SK_OK;
 }
 
-static SK_RESULT decrypt_child(sk_message *message, const sk_pending *request, char **name,
-                               sk_node *node, bool *wanted) {
-  *node = request->node;
+/* Takes as many as fit, from `first` on. */
+static SK_RESULT decrypt_siblings(sk_message *message, const sk_node *parent, const sieve *entries,
+                                  int32_t first, sk_siblings *siblings) {
+  siblings->count = 0;
+  for (int32_t i = first; i < entries->count && siblings->count < SK_SHORT_TEXTS_MAX; i++) {
+    siblings->stored[siblings->count++] = sk_string_bytes(entries->list->data[i]);
+  }
+  return sk_siblings_decrypt(message->keys, &parent->siv, siblings);
+}
+
+sk_error sk_listing_children(sk_message *message, const sk_pending *request,
+                             struct String_vector *names) {
+  SK_CLEANUP(sk_siblings_wipe) sk_siblings siblings;
+  sieve entries;
   sk_buffer *path = sk_message_scratch(message);
-  if (node->place != SK_PLACE_ROOT) {
+  SK_TRY(sieve_init(&entries, message, names));
+  if (request->node.place != SK_PLACE_ROOT) {
     SK_TRY(sk_buffer_append(path, sk_buffer_from(&request->path, 0)));
   }
   SK_TRY(sk_buffer_append(path, SK_LITERAL("/")));
-  size_t start = path->size;
-  SK_TRY(sk_path_decrypt_child(message->keys, sk_string_bytes(*name), path, node));
-  *wanted = is_visible(message, node, sk_buffer_from(path, 0));
-  return sk_string_new(message->arena, sk_buffer_from(path, start), name);
+  const size_t start = path->size;
+  for (int32_t i = 0; i < entries.count; i++) {
+    size_t index = (size_t)i % SK_SHORT_TEXTS_MAX;
+    sk_node node = request->node;
+    char *name = NULL;
+    SK_ENSURE(names->data[i], SK_E_MALFORMED);
+    SK_TRY(index == 0 ? decrypt_siblings(message, &node, &entries, i, &siblings) : SK_OK);
+    sk_buffer_truncate(path, start);
+    SK_TRY(sk_path_decrypt_sibling(message->keys, &siblings, index, path, &node));
+    if (is_visible(message, &node, sk_buffer_from(path, 0))) {
+      SK_TRY(sk_string_new(message->arena, sk_buffer_from(path, start), &name));
+    }
+    SK_TRY(sieve_pass(&entries, i, &node, name));
+  }
+  return SK_OK;
 }
 
 /* ZooKeeper takes a prefix that Java trims to nothing or to "/" to mean every path. */
@@ -94,22 +114,20 @@ static bool matches_all(sk_bytes prefix) {
   return true;
 }
 
-static SK_RESULT decrypt_ephemeral(sk_message *message, const sk_pending *request, char **path,
-                                   sk_node *node, bool *wanted) {
-  sk_bytes prefix = sk_buffer_from(&request->path, 0);
-  SK_TRY(sk_listing_decrypt_path(message, path, node));
-  SK_ENSURE(!node->invalid && !sk_path_is_built_in(node), SK_E_INTEGRITY);
-  *wanted = is_visible(message, node, sk_string_bytes(*path)) &&
-            (sk_starts_with(sk_string_bytes(*path), prefix) || matches_all(prefix));
-  return SK_OK;
-}
-
-sk_error sk_listing_children(sk_message *message, const sk_pending *request,
-                             struct String_vector *names) {
-  return decrypt_list(decrypt_child, message, request, names);
-}
-
 sk_error sk_listing_ephemerals(sk_message *message, const sk_pending *request,
                                struct String_vector *paths) {
-  return decrypt_list(decrypt_ephemeral, message, request, paths);
+  sk_bytes prefix = sk_buffer_from(&request->path, 0);
+  sieve entries;
+  SK_TRY(sieve_init(&entries, message, paths));
+  for (int32_t i = 0; i < entries.count; i++) {
+    char *path = paths->data[i];
+    sk_node node;
+    SK_ENSURE(path, SK_E_MALFORMED);
+    SK_TRY(sk_listing_decrypt_path(message, &path, &node));
+    SK_ENSURE(!node.invalid && !sk_path_is_built_in(&node), SK_E_INTEGRITY);
+    bool wanted = is_visible(message, &node, sk_string_bytes(path)) &&
+                  (sk_starts_with(sk_string_bytes(path), prefix) || matches_all(prefix));
+    SK_TRY(sieve_pass(&entries, i, &node, wanted ? path : NULL));
+  }
+  return SK_OK;
 }

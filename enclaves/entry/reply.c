@@ -67,6 +67,22 @@ static SK_RESULT translate_multi(sk_message *message, const sk_pending *request)
   }
 }
 
+static SK_RESULT translate_record(sk_message *message, sk_pending *request) {
+  sk_recent *recent = &message->session->recent;
+  sk_buffer *out = message->out.out;
+  size_t start = out->size;
+  sk_bytes stored = message->in.rest;
+  sk_bytes known;
+  /* A request from under an older bundle has its permission checked again. */
+  if (request->serial == message->bundle->serial &&
+      sk_recent_recall(recent, request, stored, &known)) {
+    return sk_buffer_append(out, known);
+  }
+  SK_TRY(sk_message_record(message, &request->operation->reply, translate_field, request));
+  SK_ENSURE(message->in.rest.size == 0, SK_E_MALFORMED);
+  return sk_recent_note(recent, request, stored, sk_buffer_from(out, start));
+}
+
 static SK_RESULT translate_body(sk_message *message, sk_pending *request, int32_t code) {
   const sk_operation *operation = request->operation;
   /* Of the replies that report an error, only SASL's has a body that clients read. */
@@ -74,9 +90,10 @@ static SK_RESULT translate_body(sk_message *message, sk_pending *request, int32_
     return SK_OK;
   }
   SK_ENSURE(operation, SK_E_MALFORMED);
-  SK_TRY(operation->opcode == SK_OP_MULTI || operation->opcode == SK_OP_MULTI_READ
-             ? translate_multi(message, request)
-             : sk_message_record(message, &operation->reply, translate_field, request));
+  if (operation->opcode != SK_OP_MULTI && operation->opcode != SK_OP_MULTI_READ) {
+    return translate_record(message, request);
+  }
+  SK_TRY(translate_multi(message, request));
   return message->in.rest.size == 0 ? SK_OK : SK_E_MALFORMED;
 }
 

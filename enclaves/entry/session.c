@@ -22,6 +22,7 @@ sk_error sk_session_init(sk_session *session, sk_bytes settings) {
 void sk_session_free(sk_session *session) {
   sk_pending_free(&session->pending, &session->pending.first);
   sk_client_free(&session->client);
+  sk_recent_clear(&session->recent);
   sk_buffer_free(&session->host_super_digest);
   sk_buffer_free(&session->from_client);
   sk_buffer_free(&session->from_host);
@@ -73,6 +74,7 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
     }
     SK_TRY(sk_take_sized(&rest, &body));
     if (session->bound_serial != bundle->serial) { /* a message means that the facts are known */
+      sk_recent_clear(&session->recent);
       SK_TRY(sk_client_bind(&session->client, &bundle->policy));
       session->bound_serial = bundle->serial;
     }

@@ -8,6 +8,7 @@
 
 #include "pending.h"
 #include "provisioning/bundle.h"
+#include "recent.h"
 
 typedef enum {
   SK_PHASE_NEW,
@@ -22,8 +23,9 @@ typedef struct {
   const mbedtls_md_info_t *digest_algorithm;
   sk_buffer host_super_digest;
   sk_client client;
-  sk_memo memo;          /* a connection ends before its name key changes */
-  uint64_t bound_serial; /* of the bundle that `client` belongs to */
+  sk_memo memo; /* a connection ends before its name key changes */
+  sk_recent recent;
+  uint64_t bound_serial; /* of the bundle that `client` and `recent` belong to */
   sk_queue pending;
   sk_buffer from_client; /* the caller appends what arrives to these two */
   sk_buffer from_host;

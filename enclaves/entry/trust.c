@@ -114,6 +114,7 @@ static bool is_for_tls_clients(const mbedtls_x509_crt *client) {
 sk_error sk_trust_check(mbedtls_x509_crt *sent, const sk_bundle *bundle, uint64_t host_time) {
   uint64_t now = host_time > bundle->time ? host_time : bundle->time;
   uint8_t hash[SK_HASH_SIZE];
+  SK_ENSURE(!bundle->narrowed, SK_E_MISUSE); /* it has forgotten who is revoked */
   SK_TRY(sk_sha256(sk_der_bytes(&sent->raw), hash));
   arrange(sent, now);
   for (mbedtls_x509_crt *one = sent; one; one = one->next) { /* these would forbid signing too */

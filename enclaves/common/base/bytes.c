@@ -107,11 +107,14 @@ static SK_RESULT grow(sk_buffer *buffer, size_t needed) {
   return SK_OK;
 }
 
-sk_error sk_buffer_extend(sk_buffer *buffer, size_t size, uint8_t **added) {
+sk_error sk_buffer_reserve(sk_buffer *buffer, size_t size) {
   SK_ENSURE(size <= BUFFER_MAX - buffer->size, SK_E_MEMORY);
-  if (!buffer->data || size > buffer->capacity - buffer->size) {
-    SK_TRY(grow(buffer, buffer->size + size));
-  }
+  bool fits = buffer->data && size <= buffer->capacity - buffer->size;
+  return fits ? SK_OK : grow(buffer, buffer->size + size);
+}
+
+sk_error sk_buffer_extend(sk_buffer *buffer, size_t size, uint8_t **added) {
+  SK_TRY(sk_buffer_reserve(buffer, size));
   *added = buffer->data + buffer->size;
   buffer->size += size;
   return SK_OK;

@@ -55,6 +55,8 @@ typedef struct {
 /* The bytes from offset `start` on. Valid until the buffer next changes. */
 sk_bytes sk_buffer_from(const sk_buffer *buffer, size_t start);
 
+/* Makes room for `size` more bytes, so that adding them moves nothing. */
+SK_RESULT sk_buffer_reserve(sk_buffer *buffer, size_t size);
 /* Adds `size` bytes for the caller to fill. `added` is valid until the buffer next changes. */
 SK_RESULT sk_buffer_extend(sk_buffer *buffer, size_t size, uint8_t **added);
 /* `bytes` must not point into `buffer`. */

@@ -75,3 +75,10 @@ typedef enum { SK_OK = 0, SK_ERRORS(SK_ERROR_CODE) } sk_error;
 #define SK_CLEANUP(function) __attribute__((cleanup(function)))
 
 #define SK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#define SK_SWAP(a, b)           \
+  do {                          \
+    __typeof__(a) first_ = (a); \
+    (a) = (b);                  \
+    (b) = first_;               \
+  } while (0)

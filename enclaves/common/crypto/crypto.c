@@ -48,7 +48,7 @@ sk_error sk_derive_key(sk_bytes secret, sk_bytes purpose, uint8_t key[SK_KEY_SIZ
   return SK_OK;
 }
 
-static void xor_block(sk_block *into, const uint8_t *other) {
+static void xor_block(sk_block *restrict into, const uint8_t *restrict other) {
   for (size_t i = 0; i < SK_BLOCK_SIZE; i++) {
     into->bytes[i] ^= other[i];
   }
@@ -124,12 +124,16 @@ static SK_RESULT encrypt_blocks(const sk_aes *aes, sk_block *blocks, int count) 
   return SK_OK;
 }
 
-sk_error sk_xaes_init(sk_xaes *xaes, const uint8_t key[SK_KEY_SIZE]) {
-  SK_CRYPTO(ippsAESInit(key, SK_KEY_SIZE, AES(&xaes->aes), sizeof xaes->aes.state));
+static SK_RESULT chain_init(sk_xaes *xaes, sk_bytes key) {
+  SK_CRYPTO(ippsAESInit(key.data, (int)key.size, AES(&xaes->aes), sizeof xaes->aes.state));
   xaes->k1 = (sk_block){0};
   SK_TRY(encrypt_blocks(&xaes->aes, &xaes->k1, 1));
   double_block(&xaes->k1);
   return SK_OK;
+}
+
+sk_error sk_xaes_init(sk_xaes *xaes, const uint8_t key[SK_KEY_SIZE]) {
+  return chain_init(xaes, (sk_bytes){key, SK_KEY_SIZE});
 }
 
 /* The key of one message, from the first half of its nonce. */
@@ -177,6 +181,7 @@ sk_error sk_siv_init(sk_siv *siv, sk_bytes key) {
   sk_bytes mac_key;
   SK_TRY(sk_take(&key, key.size / 2, &mac_key));
   SK_TRY(sk_cmac_init(&siv->cmac, mac_key));
+  SK_TRY(chain_init(&siv->chain, mac_key));
   SK_CRYPTO(ippsAESInit(key.data, (int)key.size, AES(&siv->aes), sizeof siv->aes.state));
   return sk_cmac_of(&siv->cmac, SK_ARRAY(zero.bytes), &siv->initial);
 }
@@ -222,4 +227,73 @@ sk_error sk_siv_open(sk_siv *siv, sk_block state, uint8_t *text, size_t size, sk
   sk_block computed;
   SK_TRY(siv_ctr(siv, iv, text, size));
   return check_tag(siv_of(siv, state, text, size, &computed), &computed, iv.bytes, text, size);
+}
+
+typedef struct {
+  sk_block blocks[SK_SHORT_TEXTS_MAX * SK_SHORT_BLOCKS_MAX];
+  int count;
+} block_batch;
+
+static void batch_wipe(block_batch *batch) {
+  sk_wipe(batch->blocks, batch->count * sizeof(sk_block));
+}
+
+/* As siv_ctr. */
+static SK_RESULT ctr_many(const sk_siv *siv, sk_short_text *texts, size_t count) {
+  SK_CLEANUP(batch_wipe) block_batch stream;
+  stream.count = 0;
+  for (size_t i = 0; i < count; i++) {
+    for (uint32_t k = 0; k < texts[i].blocks; k++) {
+      sk_block *counter = &stream.blocks[stream.count++];
+      *counter = texts[i].iv;
+      counter->bytes[8] &= 0x7f;
+      sk_store_u32(counter->bytes + 12, (sk_load_u32(texts[i].iv.bytes + 12) & INT32_MAX) + k);
+    }
+  }
+  SK_TRY(stream.count > 0 ? encrypt_blocks(&siv->aes, stream.blocks, stream.count) : SK_OK);
+  for (size_t i = 0, used = 0; i < count; i++) {
+    for (size_t k = 0; k < texts[i].blocks; k++) {
+      xor_block(&texts[i].text[k], stream.blocks[used++].bytes);
+    }
+  }
+  return SK_OK;
+}
+
+/* As siv_of. The CMACs of all texts advance a block at a time, and end together. */
+static SK_RESULT siv_of_many(const sk_siv *siv, sk_block state, const sk_short_text *texts,
+                             block_batch *macs) {
+  size_t left = 0;
+  for (int i = 0; i < macs->count; i++) {
+    left = texts[i].blocks > left ? texts[i].blocks : left;
+  }
+  xor_block(&state, siv->chain.k1.bytes);
+  for (; left > 0; left--) {
+    for (int i = 0; i < macs->count; i++) {
+      if (texts[i].blocks <= left) {
+        macs->blocks[i] = (sk_block){0};
+      }
+      if (texts[i].blocks >= left) {
+        xor_block(&macs->blocks[i], texts[i].text[texts[i].blocks - left].bytes);
+      }
+      if (left == 1) {
+        xor_block(&macs->blocks[i], state.bytes);
+      }
+    }
+    SK_TRY(encrypt_blocks(&siv->chain.aes, macs->blocks, macs->count));
+  }
+  return SK_OK;
+}
+
+sk_error sk_siv_open_many(sk_siv *siv, sk_block state, sk_short_text *texts, size_t count) {
+  SK_CLEANUP(batch_wipe) block_batch macs;
+  macs.count = (int)count;
+  SK_TRY(ctr_many(siv, texts, count));
+  SK_TRY(siv_of_many(siv, state, texts, &macs));
+  for (size_t i = 0; i < count; i++) {
+    if (texts[i].blocks == 0 ||
+        mbedtls_ct_memcmp(&macs.blocks[i], &texts[i].iv, SK_BLOCK_SIZE) != 0) {
+      sk_wipe(&texts[i], sizeof texts[i]);
+    }
+  }
+  return SK_OK;
 }

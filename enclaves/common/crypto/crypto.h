@@ -65,6 +65,7 @@ SK_RESULT sk_xaes_open(const sk_xaes *xaes, const uint8_t nonce[SK_XAES_NONCE_SI
  * it, then seal or open `text` in place. A text that fails to open is wiped. */
 typedef struct {
   sk_cmac cmac;
+  sk_xaes chain; /* the same key once more: its `k1` is CMAC's first subkey */
   sk_aes aes;
   sk_block initial;
 } sk_siv;
@@ -73,3 +74,15 @@ SK_RESULT sk_siv_init(sk_siv *siv, sk_bytes key);
 SK_RESULT sk_siv_absorb(sk_siv *siv, sk_block *state, sk_bytes associated);
 SK_RESULT sk_siv_seal(sk_siv *siv, sk_block state, uint8_t *text, size_t size, sk_block *iv);
 SK_RESULT sk_siv_open(sk_siv *siv, sk_block state, uint8_t *text, size_t size, sk_block iv);
+
+/* A short sealed text of whole blocks. */
+enum { SK_SHORT_BLOCKS_MAX = 4, SK_SHORT_TEXTS_MAX = 32 };
+typedef struct {
+  sk_block iv;
+  sk_block text[SK_SHORT_BLOCKS_MAX];
+  size_t blocks; /* 0 if there is no text */
+} sk_short_text;
+
+/* Opens up to SK_SHORT_TEXTS_MAX in a few calls of the cipher, which can then work on many blocks
+ * side by side. One that fails its check becomes all zeros. */
+SK_RESULT sk_siv_open_many(sk_siv *siv, sk_block state, sk_short_text *texts, size_t count);

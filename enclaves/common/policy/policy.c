@@ -272,6 +272,56 @@ sk_error sk_policy_init(sk_policy *policy, sk_bytes table, uint64_t time) {
   return sk_client_bind(&nobody, policy);
 }
 
+static uint32_t count_flags(const uint8_t *flags, size_t count) {
+  uint32_t set = 0;
+  for (size_t i = 0; i < count; i++) {
+    set += flags[i];
+  }
+  return set;
+}
+
+static SK_RESULT narrow_pattern(const question *asked, const pattern *at, sk_buffer *table) {
+  SK_LOCAL_BUFFER(kept);
+  const uint8_t *children = asked->client->reaches.data + at->first_child;
+  for (sk_bytes rest = at->rules, conditions; rest.size > 0;) {
+    sk_bytes rule = rest;
+    uint32_t number;
+    int32_t line;
+    SK_TRY(sk_take_u32(&rest, &number));
+    SK_TRY(sk_take_field(&rest, &number, &conditions));
+    rule.size -= rest.size;
+    SK_TRY(find_rule(asked, rule, SK_RIGHT_SEE, 0, &line));
+    SK_TRY(line == SK_DENIED ? SK_OK : sk_buffer_append(&kept, rule));
+  }
+  SK_TRY(sk_buffer_append_sized(table, at->name));
+  SK_TRY(sk_buffer_append_u32(table, count_flags(children, at->literal_count)));
+  SK_TRY(sk_buffer_append_u32(table, count_flags(children + at->literal_count, at->wild_count)));
+  return sk_buffer_append_sized(table, sk_buffer_from(&kept, 0));
+}
+
+sk_error sk_policy_narrow(const sk_policy *policy, sk_client *client, sk_buffer *table) {
+  const uint8_t nobody[8] = {[3] = SK_CONDITION_ANY}; /* any of no conditions */
+  const question asked = {policy, client, NULL, false};
+  SK_LOCAL_BUFFER(groups);
+  if (!policy->patterns) {
+    return SK_OK;
+  }
+  SK_TRY(sk_client_bind(client, policy));
+  const uint8_t *member = client->in_group.data;
+  for (sk_bytes rest = policy->groups, conditions; rest.size > 0;) {
+    SK_TRY(sk_take_sized(&rest, &conditions));
+    SK_TRY(sk_buffer_append_sized(&groups, *member++ ? conditions : SK_ARRAY(nobody)));
+  }
+  const uint8_t *reaches =
+      client->reaches.data; /* the root stays, even if it has no right at all */
+  SK_TRY(sk_buffer_append_u32(table, 1 + count_flags(reaches + 1, policy->pattern_count - 1)));
+  SK_TRY(sk_buffer_append_sized(table, sk_buffer_from(&groups, 0)));
+  for (size_t i = 0; i < policy->pattern_count; i++) {
+    SK_TRY(i == 0 || reaches[i] ? narrow_pattern(&asked, &policy->patterns[i], table) : SK_OK);
+  }
+  return SK_OK;
+}
+
 void sk_policy_free(sk_policy *policy) {
   free(policy->patterns);
   *policy = (sk_policy){0};

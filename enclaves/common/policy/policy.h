@@ -66,6 +66,10 @@ typedef struct {
 SK_RESULT sk_client_bind(sk_client *client, const sk_policy *policy);
 void sk_client_free(sk_client *client);
 
+/* Binds `client`, and appends a table with only the rules that can apply to it. That table decides
+ * as `policy` does for this client, and allows no other client more. */
+SK_RESULT sk_policy_narrow(const sk_policy *policy, sk_client *client, sk_buffer *table);
+
 /* What a request asks for, beyond its path. */
 typedef struct {
   uint32_t rights; /* any one of them will do */

@@ -66,7 +66,8 @@ static SK_RESULT load_payload_key(sk_bytes state, sk_bytes *secrets, sk_payload_
   }
   SK_ENSURE(sk_field_next(secrets, SK_FIELD_PAYLOAD_KEY, &secret), SK_E_MALFORMED);
   SK_ENSURE(secret.size == 4 + SK_KEY_SIZE && sk_load_u32(secret.data) == key->id, SK_E_MALFORMED);
-  return sk_xaes_init(&key->cipher, secret.data + 4);
+  memcpy(key->secret, secret.data + 4, SK_KEY_SIZE);
+  return SK_OK;
 }
 
 static SK_RESULT load_payload_keys(sk_bytes fields, sk_keys *keys) {
@@ -101,6 +102,12 @@ static SK_RESULT load_keys(sk_bytes fields, sk_keys *keys) {
   return load_payload_keys(fields, keys);
 }
 
+static SK_RESULT load_policy(sk_bytes fields, uint64_t time, sk_policy *policy) {
+  sk_bytes table;
+  return sk_field_next(&fields, SK_FIELD_POLICY, &table) ? sk_policy_init(policy, table, time)
+                                                         : SK_OK;
+}
+
 sk_error sk_bundle_new(sk_bytes fields, sk_bundle **bundle) {
   SK_TRY(check_format(fields));
   sk_bundle *made = *bundle = calloc(1, sizeof *made);
@@ -110,11 +117,45 @@ sk_error sk_bundle_new(sk_bytes fields, sk_bundle **bundle) {
   SK_TRY(sk_deployment_of(fields, made->deployment));
   SK_TRY(get_u64(fields, SK_FIELD_SERIAL, &made->serial));
   SK_TRY(get_u64(fields, SK_FIELD_TIME, &made->time));
-  sk_bytes table;
-  if (sk_field_next(&fields, SK_FIELD_POLICY, &table)) {
-    SK_TRY(sk_policy_init(&made->policy, table, made->time));
+  SK_TRY(load_policy(fields, made->time, &made->policy));
+  return load_keys(fields, &made->keys);
+}
+
+/* The fields that only a handshake reads, and those that `keys` has a copy of. */
+static bool can_go(uint32_t tag) {
+  return tag == SK_FIELD_CLIENT_CA || tag == SK_FIELD_TRUSTED || tag == SK_FIELD_REVOKED ||
+         tag == SK_FIELD_REVOKED_SERIALS || tag == SK_FIELD_KEY_STATE ||
+         tag == SK_FIELD_PAYLOAD_KEY;
+}
+
+sk_error sk_bundle_narrow(sk_bundle *bundle, sk_client *client) {
+  SK_LOCAL_BUFFER(table);
+  SK_LOCAL_BUFFER(kept);
+  SK_CLEANUP(sk_policy_free) sk_policy policy = {0};
+  SK_TRY(sk_policy_narrow(&bundle->policy, client, &table));
+  for (sk_bytes fields = bundle->fields, value; fields.size > 0;) {
+    uint32_t tag;
+    SK_TRY(sk_take_field(&fields, &tag, &value));
+    tag &= ~SK_MUST_UNDERSTAND;
+    if (!can_go(tag)) {
+      SK_TRY(sk_buffer_append_u32(&kept, tag));
+      SK_TRY(sk_buffer_append_sized(&kept,
+                                    tag == SK_FIELD_POLICY ? sk_buffer_from(&table, 0) : value));
+    }
   }
-  return load_keys(made->fields, &made->keys);
+  SK_TRY(load_policy(sk_buffer_from(&kept, 0), bundle->time, &policy));
+  SK_SWAP(bundle->storage, kept);
+  SK_SWAP(bundle->policy, policy);
+  bundle->fields = sk_buffer_from(&bundle->storage, 0);
+  bundle->narrowed = true;
+  return SK_OK;
+}
+
+bool sk_bundle_restores(const sk_bundle *whole, const sk_bundle *narrowed) {
+  sk_bytes recipient; /* it names a provisioning key, which opens one bundle and no other */
+  return narrowed->narrowed &&
+         sk_field_get(whole->fields, SK_FIELD_RECIPIENT, SK_HASH_SIZE, &recipient) == SK_OK &&
+         sk_field_has(narrowed->fields, SK_FIELD_RECIPIENT, recipient);
 }
 
 void sk_bundle_free(sk_bundle **bundle) {

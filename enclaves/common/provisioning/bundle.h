@@ -63,8 +63,15 @@ typedef struct {
   uint64_t time; /* seconds since 1970, by the owner's clock */
   sk_keys keys;
   sk_policy policy;
+  bool narrowed;
 } sk_bundle;
 
 /* Copies `fields`, whose origin the caller has checked. The caller frees `*bundle` in any case. */
 SK_RESULT sk_bundle_new(sk_bytes fields, sk_bundle **bundle);
 void sk_bundle_free(sk_bundle **bundle);
+
+/* Forgets all that the connected `client` has no use for: other clients' rules, the CAs and the
+ * revocations. Such a bundle lets nobody else in. The caller binds `client` anew, in any case. */
+SK_RESULT sk_bundle_narrow(sk_bundle *bundle, sk_client *client);
+/* Whether `whole` is the bundle from which `narrowed` was made. */
+bool sk_bundle_restores(const sk_bundle *whole, const sk_bundle *narrowed);

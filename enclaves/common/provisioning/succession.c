@@ -1,10 +1,12 @@
 #include "succession.h"
 
-/* XAES's subkey stands for the key itself, and is zero for a retired key, which thus stays retired.
- * A new name key retires all that came before it. */
+#include <mbedtls/constant_time.h>
+
+/* A retired key is all zeros, and thus stays retired. A new name key retires all that came before
+ * it. */
 static bool carries_on(const sk_payload_key *old, const sk_payload_key *next, bool same_names) {
   return next->state == SK_KEY_RETIRED ||
-         (same_names && sk_equal(SK_ARRAY(old->cipher.k1.bytes), SK_ARRAY(next->cipher.k1.bytes)));
+         (same_names && mbedtls_ct_memcmp(old->secret, next->secret, SK_KEY_SIZE) == 0);
 }
 
 /* Both lists are in the order of their ids, and a key is never taken off a list. */

@@ -37,6 +37,13 @@ static SK_RESULT encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
   return SK_OK;
 }
 
+static SK_RESULT unpad(sk_bytes *text) {
+  do {
+    text->size--;
+  } while (text->size > 0 && text->data[text->size] == 0);
+  return text->data[text->size] == PADDING_MARK ? SK_OK : SK_E_INTEGRITY;
+}
+
 static SK_RESULT decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
                          sk_buffer *out) {
   size_t start = out->size;
@@ -48,16 +55,12 @@ static SK_RESULT decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
   SK_TRY(sk_buffer_extend(out, raw_size, &raw));
   SK_ENSURE(sk_base64url_decode(stored, raw), SK_E_INTEGRITY);
 
-  uint8_t *text = raw + SK_BLOCK_SIZE;
-  size_t size = raw_size - SK_BLOCK_SIZE;
+  sk_bytes name = {raw + SK_BLOCK_SIZE, raw_size - SK_BLOCK_SIZE};
   memcpy(siv->bytes, raw, SK_BLOCK_SIZE);
-  SK_TRY(sk_siv_open(&keys->names, state, text, size, *siv));
-  do {
-    size--;
-  } while (size > 0 && text[size] == 0);
-  SK_ENSURE(text[size] == PADDING_MARK, SK_E_INTEGRITY);
-  memmove(raw, text, size);
-  sk_buffer_truncate(out, start + size);
+  SK_TRY(sk_siv_open(&keys->names, state, raw + SK_BLOCK_SIZE, name.size, *siv));
+  SK_TRY(unpad(&name));
+  memmove(raw, name.data, name.size);
+  sk_buffer_truncate(out, start + name.size);
   return SK_OK;
 }
 
@@ -83,6 +86,30 @@ sk_error sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
                          sk_buffer *out) {
   return translate(keys, SK_RESTORE, domain, siv, stored, out);
 }
+
+sk_error sk_siblings_decrypt(sk_keys *keys, const sk_block *parent, sk_siblings *siblings) {
+  sk_block state;
+  for (size_t i = 0; i < siblings->count; i++) {
+    sk_short_text *text = &siblings->texts[i];
+    size_t size = sk_base64url_decoded_size(siblings->stored[i].size);
+    bool fits = size > SK_BLOCK_SIZE && size % SK_BLOCK_SIZE == 0 &&
+                size <= offsetof(sk_short_text, blocks);
+    text->blocks = fits && sk_base64url_decode(siblings->stored[i], (uint8_t *)text)
+                       ? size / SK_BLOCK_SIZE - 1
+                       : 0;
+  }
+  SK_TRY(bind(keys, SK_DOMAIN_NODE, parent, &state));
+  return sk_siv_open_many(&keys->names, state, siblings->texts, siblings->count);
+}
+
+bool sk_siblings_name(const sk_siblings *siblings, size_t index, sk_block *siv, sk_bytes *name) {
+  const sk_short_text *text = &siblings->texts[index];
+  *siv = text->iv;
+  *name = (sk_bytes){(const uint8_t *)text->text, text->blocks * SK_BLOCK_SIZE};
+  return name->size > 0 && unpad(name) == SK_OK;
+}
+
+void sk_siblings_wipe(sk_siblings *siblings) { sk_wipe(siblings->texts, sizeof siblings->texts); }
 
 sk_error sk_id_translate(sk_keys *keys, sk_bytes id, sk_direction direction, sk_buffer *out) {
   sk_block siv = keys->root;

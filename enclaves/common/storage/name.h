@@ -21,6 +21,19 @@ SK_RESULT sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byt
 SK_RESULT sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
                           sk_buffer *out);
 
+/* Stored names with one parent. Decrypting them together is several times faster. */
+typedef struct {
+  size_t count; /* the caller sets these two */
+  sk_bytes stored[SK_SHORT_TEXTS_MAX];
+  sk_short_text texts[SK_SHORT_TEXTS_MAX];
+} sk_siblings;
+
+SK_RESULT sk_siblings_decrypt(sk_keys *keys, const sk_block *parent, sk_siblings *siblings);
+/* False unless that name is one of SK_DOMAIN_NODE, shorter than 64 bytes, and has passed its check.
+ */
+bool sk_siblings_name(const sk_siblings *siblings, size_t index, sk_block *siv, sk_bytes *name);
+void sk_siblings_wipe(sk_siblings *siblings);
+
 typedef enum { SK_CONCEAL, SK_RESTORE } sk_direction;
 
 /* Appends an ACL id, translated between its colons. Each part is bound to those before it. */

@@ -1,7 +1,5 @@
 #include "path.h"
 
-#include "name.h"
-
 /* How a name is stored. Each name has exactly one form, which follows from it and its position. */
 typedef enum { FORM_NODE, FORM_PENDING, FORM_INVALID, FORM_NUL, FORM_EMPTY, FORM_CLEAR } form;
 
@@ -184,4 +182,19 @@ sk_error sk_path_decrypt_child(sk_keys *keys, sk_bytes stored, sk_buffer *out, s
   SK_ENSURE(node->place != SK_PLACE_QUOTA_VALUE, SK_E_INTEGRITY);
   SK_TRY(decrypt_step(keys, stored, (position){.last = true}, out, node));
   return node->invalid ? SK_E_INTEGRITY : SK_OK;
+}
+
+/* Whatever is not an ordinary name takes the long way, which also finds the error. */
+sk_error sk_path_decrypt_sibling(sk_keys *keys, const sk_siblings *siblings, size_t index,
+                                 sk_buffer *out, sk_node *node) {
+  sk_block siv;
+  sk_bytes name;
+  if (node->place == SK_PLACE_QUOTA_VALUE || node->invalid ||
+      !sk_siblings_name(siblings, index, &siv, &name) ||
+      form_of(node->place, name, (position){.last = true}) != FORM_NODE) {
+    return sk_path_decrypt_child(keys, siblings->stored[index], out, node);
+  }
+  node->siv = siv;
+  descend(keys, node, FORM_NODE, name);
+  return sk_buffer_append(out, name);
 }

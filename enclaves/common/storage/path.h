@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "keys.h"
+#include "name.h"
 
 /* Where in the tree a node lies, as far as that changes how it is stored. */
 typedef enum {
@@ -40,3 +40,6 @@ SK_RESULT sk_path_decrypt(sk_keys *keys, sk_bytes stored, bool sequential, sk_bu
 
 /* One name of a listing. `node` comes in as the parent and goes out as the child. */
 SK_RESULT sk_path_decrypt_child(sk_keys *keys, sk_bytes stored, sk_buffer *out, sk_node *node);
+/* The same for one of `siblings`, which have been decrypted under that parent. */
+SK_RESULT sk_path_decrypt_sibling(sk_keys *keys, const sk_siblings *siblings, size_t index,
+                                  sk_buffer *out, sk_node *node);

@@ -66,63 +66,70 @@ static bool fits_clear(const sk_node *node, sk_bytes value) {
   return node->place != SK_PLACE_QUOTA_VALUE || (value.data && is_quota(value));
 }
 
-/* Fills in `head` around its nonce. */
-static SK_RESULT seal(const sk_payload_key *key, header head, const sk_node *node, sk_bytes *value,
+static SK_RESULT expand(sk_keys *keys, const sk_payload_key *key) {
+  if (keys->expanded != key) {
+    keys->expanded = NULL;
+    SK_TRY(sk_xaes_init(&keys->cipher, key->secret));
+    keys->expanded = key;
+  }
+  return SK_OK;
+}
+
+/* Uses the key that is expanded, and fills in `head` around its nonce. */
+static SK_RESULT seal(const sk_keys *keys, header head, const sk_node *node, sk_bytes *value,
                       sk_buffer *out) {
   head.version = VERSION;
   head.kind = (value->data ? 0 : KIND_NULL) | (node->pending ? KIND_PENDING : 0);
-  sk_store_u32(head.key_id, key->id);
+  sk_store_u32(head.key_id, keys->expanded->id);
   associated_data associated = bind(&head, node);
   SK_TRY(sk_buffer_append(out, STRUCT_BYTES(head)));
-  SK_TRY(sk_xaes_seal(&key->cipher, head.nonce, STRUCT_BYTES(associated), *value, out));
+  SK_TRY(sk_xaes_seal(&keys->cipher, head.nonce, STRUCT_BYTES(associated), *value, out));
   *value = sk_buffer_from(out, 0);
   return SK_OK;
 }
 
-static SK_RESULT find_key(const sk_keys *keys, uint32_t id, const sk_payload_key **found) {
-  for (size_t i = keys->payload_count; i-- > 0;) {
-    if (keys->payloads[i].id == id) {
-      *found = &keys->payloads[i];
-      return (*found)->state == SK_KEY_RETIRED ? SK_E_INTEGRITY : SK_OK;
-    }
+static SK_RESULT expand_by_id(sk_keys *keys, uint32_t id) {
+  const sk_payload_key *key = keys->payloads;
+  for (size_t count = keys->payload_count; count > 1; count -= count / 2) {
+    key += key[count / 2].id <= id ? count / 2 : 0;
   }
-  return SK_E_UNKNOWN_KEY;
+  SK_ENSURE(key->id == id, SK_E_UNKNOWN_KEY);
+  return key->state == SK_KEY_RETIRED ? SK_E_INTEGRITY : expand(keys, key);
 }
 
-static SK_RESULT unseal(const sk_keys *keys, const sk_node *node, sk_bytes *value, sk_buffer *out,
-                        header *head, const sk_payload_key **key) {
+/* Leaves the value's key expanded. */
+static SK_RESULT unseal(sk_keys *keys, const sk_node *node, sk_bytes *value, sk_buffer *out,
+                        header *head) {
   sk_bytes front;
   SK_ENSURE(value->size >= SK_PAYLOAD_OVERHEAD, SK_E_INTEGRITY);
   SK_TRY(sk_take(value, sizeof *head, &front));
   memcpy(head, front.data, sizeof *head);
   SK_ENSURE(head->version == VERSION && head->flags[0] == 0 && head->flags[1] == 0, SK_E_INTEGRITY);
   SK_ENSURE((head->kind & ~KIND_NULL) == (node->pending ? KIND_PENDING : 0), SK_E_INTEGRITY);
-  SK_TRY(find_key(keys, sk_load_u32(head->key_id), key));
+  SK_TRY(expand_by_id(keys, sk_load_u32(head->key_id)));
 
   associated_data associated = bind(head, node);
-  SK_TRY(sk_xaes_open(&(*key)->cipher, head->nonce, STRUCT_BYTES(associated), *value, out));
+  SK_TRY(sk_xaes_open(&keys->cipher, head->nonce, STRUCT_BYTES(associated), *value, out));
   *value = head->kind & KIND_NULL ? (sk_bytes){0} : sk_buffer_from(out, 0);
   return SK_OK;
 }
 
-sk_error sk_payload_encrypt(const sk_keys *keys, const sk_node *node, sk_bytes *value,
-                            sk_buffer *out) {
+sk_error sk_payload_encrypt(sk_keys *keys, const sk_node *node, sk_bytes *value, sk_buffer *out) {
   if (is_clear(node)) {
     return fits_clear(node, *value) ? SK_OK : SK_E_INVALID;
   }
   header head = {0};
   sk_platform_random(head.nonce, sizeof head.nonce);
-  return seal(keys->writing, head, node, value, out);
+  SK_TRY(expand(keys, keys->writing));
+  return seal(keys, head, node, value, out);
 }
 
-sk_error sk_payload_decrypt(const sk_keys *keys, const sk_node *node, sk_bytes *value,
-                            sk_buffer *out) {
+sk_error sk_payload_decrypt(sk_keys *keys, const sk_node *node, sk_bytes *value, sk_buffer *out) {
   if (is_clear(node) || (sk_path_is_built_in(node) && value->size == 0)) {
     return fits_clear(node, *value) ? SK_OK : SK_E_INTEGRITY;
   }
   header head;
-  const sk_payload_key *key;
-  return unseal(keys, node, value, out, &head, &key);
+  return unseal(keys, node, value, out, &head);
 }
 
 /* The same input gives the same output, so a host that asks again spends no nonce. */
@@ -143,11 +150,10 @@ sk_error sk_payload_renumber(sk_keys *keys, const sk_node *from, const sk_node *
                              sk_bytes *value, sk_buffer *out) {
   SK_LOCAL_BUFFER(plain);
   header head;
-  const sk_payload_key *key;
   SK_ENSURE(from->pending, SK_E_INTEGRITY);
-  SK_TRY(unseal(keys, from, value, &plain, &head, &key));
+  SK_TRY(unseal(keys, from, value, &plain, &head));
   SK_TRY(derive_nonce(keys, number, head.nonce));
-  return seal(key, head, to, value, out);
+  return seal(keys, head, to, value, out);
 }
 
 sk_error sk_payload_plain_length(const sk_node *node, int32_t *length) {

@@ -12,12 +12,10 @@ enum { SK_PAYLOAD_OVERHEAD = 48 };
  * where ZooKeeper keeps the value in clear. */
 
 /* Fails with SK_E_INVALID for a quota value outside the quota grammar. */
-SK_RESULT sk_payload_encrypt(const sk_keys *keys, const sk_node *node, sk_bytes *value,
-                             sk_buffer *out);
+SK_RESULT sk_payload_encrypt(sk_keys *keys, const sk_node *node, sk_bytes *value, sk_buffer *out);
 
 /* Fails with SK_E_INTEGRITY, or with SK_E_UNKNOWN_KEY if another replica may have the key. */
-SK_RESULT sk_payload_decrypt(const sk_keys *keys, const sk_node *node, sk_bytes *value,
-                             sk_buffer *out);
+SK_RESULT sk_payload_decrypt(sk_keys *keys, const sk_node *node, sk_bytes *value, sk_buffer *out);
 
 /* Moves the payload of the pending node `from` to `to`, which is `from` with `number` appended. */
 SK_RESULT sk_payload_renumber(sk_keys *keys, const sk_node *from, const sk_node *to,

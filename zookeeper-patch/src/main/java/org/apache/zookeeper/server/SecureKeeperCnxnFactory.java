@@ -27,6 +27,7 @@ import org.securekeeper.host.internal.connection.FirstBytes;
 import org.securekeeper.host.internal.connection.Limits;
 import org.securekeeper.host.internal.connection.Turns;
 import org.securekeeper.host.internal.deployment.Deployment;
+import org.securekeeper.host.internal.pipeline.Database;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
 import org.slf4j.Logger;
@@ -90,6 +91,9 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
       return;
     }
     starting = true;
+    if (server.getZKDatabase() == null) {
+      server.setZKDatabase(new Database(folders));
+    }
     super.startup(server, false);
     server.startdata();
     SecureKeeperPipeline.startStandalone(server, deployment);

@@ -6,6 +6,8 @@ import org.apache.zookeeper.common.X509Exception;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.deployment.Deployment;
+import org.securekeeper.host.internal.pipeline.Database;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
 import org.securekeeper.host.internal.startup.WarmDatabase;
@@ -18,6 +20,10 @@ final class SecureKeeperPeer extends QuorumPeer {
   /** What the replica loaded while it waited for the tail of a migration. */
   private final @Nullable WarmDatabase warm = replica == null ? null : replica.takeDatabase();
 
+  /** Null if requests take stock's path. */
+  private final @Nullable Deployment shortPath =
+      replica != null && replica.hasShortPath() ? replica.deployment() : null;
+
   SecureKeeperPeer() throws SaslException {}
 
   @Override
@@ -27,27 +33,28 @@ final class SecureKeeperPeer extends QuorumPeer {
 
   @Override
   public void setZKDatabase(ZKDatabase empty) {
-    super.setZKDatabase(warm == null ? empty : warm);
+    super.setZKDatabase(
+        warm != null ? warm : shortPath == null ? empty : new Database(getTxnFactory()));
   }
 
   @Override
   protected Leader makeLeader(FileTxnSnapLog files) throws IOException, X509Exception {
-    return replica == null || !replica.hasShortPath()
+    return shortPath == null
         ? super.makeLeader(files)
-        : new Leader(this, new SecureKeeperServers.Leading(files, this, replica.deployment()));
+        : new Leader(this, new SecureKeeperServers.Leading(files, this, shortPath));
   }
 
   @Override
   protected Follower makeFollower(FileTxnSnapLog files) throws IOException {
-    return replica == null || !replica.hasShortPath()
+    return shortPath == null
         ? super.makeFollower(files)
-        : new Follower(this, new SecureKeeperServers.Following(files, this, replica.deployment()));
+        : new SecureKeeperFollower(this, new SecureKeeperServers.Following(files, this, shortPath));
   }
 
   @Override
   protected Observer makeObserver(FileTxnSnapLog files) throws IOException {
-    return replica == null || !replica.hasShortPath()
+    return shortPath == null
         ? super.makeObserver(files)
-        : new Observer(this, new SecureKeeperServers.Observing(files, this, replica.deployment()));
+        : new Observer(this, new SecureKeeperServers.Observing(files, this, shortPath));
   }
 }

@@ -85,6 +85,7 @@ final class SecureKeeperServers {
       commitProcessor = new Committer(this, answerer, answerer, true);
       commitProcessor.start();
       var forwarder = new FollowerRequestProcessor(this, commitProcessor);
+      forwarder.queuedRequests = new SecureKeeperFollower.Backlog(this);
       firstProcessor = forwarder;
       forwarder.start();
       syncProcessor = new SyncRequestProcessor(this, new SendAckRequestProcessor(getFollower()));

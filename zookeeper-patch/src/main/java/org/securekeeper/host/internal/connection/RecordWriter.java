@@ -27,10 +27,15 @@ public final class RecordWriter extends BinaryOutputArchive {
     this.bytes = bytes;
   }
 
-  public static byte[] serialize(Record record) throws IOException {
+  /** One after another. A null one is left out. */
+  public static byte[] serialize(@Nullable Record... records) throws IOException {
     RecordWriter writer = IDLE.get();
     try {
-      writer.writeRecord(record, null);
+      for (Record record : records) {
+        if (record != null) {
+          writer.writeRecord(record, null);
+        }
+      }
       return ByteBufUtil.getBytes(writer.bytes);
     } finally {
       if (writer.bytes.clear().capacity() > KEPT) {

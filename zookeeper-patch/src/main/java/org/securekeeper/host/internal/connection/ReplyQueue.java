@@ -94,6 +94,23 @@ public class ReplyQueue {
     }
   }
 
+  /**
+   * Has {@code answer} add a large reply when it is this client's turn, and sends that at once. So
+   * a herd's replies are never all in memory together. Call it on the event loop.
+   */
+  public void addInTurn(Runnable answer) {
+    turns.await(
+        () -> {
+          cork();
+          try {
+            answer.run();
+            return canWrite() ? writeBatch() : 0;
+          } finally {
+            uncork();
+          }
+        });
+  }
+
   /** Whether the client has left so much unread that its requests must wait. */
   public boolean isHolding() {
     return holding;

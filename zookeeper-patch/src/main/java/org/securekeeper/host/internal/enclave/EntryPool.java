@@ -246,6 +246,16 @@ public final class EntryPool {
       }
     }
 
+    /** Call it when a connection has been closed, which may have been in its handshake. */
+    void abandonCertificate() {
+      synchronized (enclave) {
+        if (checksCertificate) {
+          checksCertificate = false;
+          background.execute(() -> refresh(this));
+        }
+      }
+    }
+
     private boolean isWorthNarrowing(byte[] bundle) {
       return limits.clientsPerEnclave() == 1 && bundle.length > SMALL_BUNDLE;
     }
@@ -310,10 +320,6 @@ public final class EntryPool {
           return new byte[0];
         }
         released = true;
-        if (pooled.checksCertificate) {
-          pooled.checksCertificate = false;
-          background.execute(() -> refresh(pooled));
-        }
       }
       try {
         return open ? closeConnection() : new byte[0];
@@ -321,6 +327,7 @@ public final class EntryPool {
         discard(pooled, e);
         return new byte[0];
       } finally {
+        pooled.abandonCertificate();
         vacate(pooled, handle);
       }
     }

@@ -17,6 +17,8 @@ public final class Committer extends CommitProcessor {
       ZooKeeperServer server, RequestProcessor next, Answerer answerer, boolean learner) {
     super(next, Long.toString(server.getServerId()), learner, server.getZooKeeperServerListener());
     this.answerer = answerer;
+    // Stock takes one commit at a time so that reads get their turn. Few reads come this way now.
+    System.getProperties().putIfAbsent(ZOOKEEPER_COMMIT_PROC_MAX_COMMIT_BATCH_SIZE, "32");
   }
 
   @Override

@@ -7,9 +7,10 @@ import org.apache.zookeeper.server.ZooKeeperServer;
 import org.securekeeper.host.internal.enclave.Metrics;
 
 /**
- * Where every request enters ZooKeeper, in the place of its throttler. A quick read is answered on
- * the spot if its session has nothing else in flight. Any other request goes straight to the first
- * processor. The throttler's thread is used only if the operator has given it a limit to enforce.
+ * Where every request enters ZooKeeper, in the place of its throttler. If its session has nothing
+ * else in flight, a read is answered on its event loop: a small one on the spot, and a large one in
+ * its turn. Any other request goes straight to the first processor. The throttler's thread is used
+ * only if the operator has given it a limit to enforce.
  */
 public final class Entrance extends RequestThrottler {
   private final ZooKeeperServer server;
@@ -28,10 +29,62 @@ public final class Entrance extends RequestThrottler {
 
   @Override
   public void submitRequest(Request request) {
-    if (throttling || getMaxRequests() > 0 || ZooKeeperServer.getThrottledOpWaitTime() > 0) {
-      throttling = true; // JMX can change both limits at any time
+    if (!(request.cnxn instanceof Caller caller)) {
+      passOn(request);
+      return;
+    }
+    Request earlier = caller.inFlight().unpark();
+    if (earlier != null) {
+      passOn(earlier);
+    }
+    Reads.Size size =
+        mayAnswer(request, caller)
+            ? Reads.sizeOf(request, server.getZKDatabase())
+            : Reads.Size.NO_READ;
+    switch (size) {
+      case SMALL -> answer(request, caller);
+      case LARGE -> answerInTurn(request, caller);
+      case NO_READ -> passOn(request);
+    }
+  }
+
+  private boolean mayAnswer(Request request, Caller caller) {
+    return caller.inFlight().isIdle()
+        && !caller.isThrottled()
+        && !isThrottling()
+        && !request.isStale();
+  }
+
+  private void answerInTurn(Request request, Caller caller) {
+    caller.inFlight().park(request);
+    caller
+        .replies()
+        .addInTurn(
+            () -> {
+              Request parked = caller.inFlight().unpark();
+              if (parked != null && mayAnswer(parked, caller)) {
+                answer(parked, caller);
+              } else if (parked != null) {
+                passOn(parked);
+              }
+            });
+  }
+
+  private void answer(Request request, Caller caller) {
+    if (answerer.read(request, caller)) {
+      metrics.countShortRead();
+    } else {
+      passOn(request);
+    }
+  }
+
+  private void passOn(Request request) {
+    if (request.cnxn instanceof Caller caller) {
+      caller.inFlight().entered(request);
+    }
+    if (isThrottling()) {
       super.submitRequest(request);
-    } else if (!request.mustDrop() && !answeredAtOnce(request)) {
+    } else if (!request.mustDrop()) {
       if (request.isStale()) {
         ServerMetrics.getMetrics().STALE_REQUESTS.add(1);
       }
@@ -39,19 +92,12 @@ public final class Entrance extends RequestThrottler {
     }
   }
 
-  private boolean answeredAtOnce(Request request) {
-    if (!(request.cnxn instanceof Caller caller)) {
-      return false;
+  /** JMX can change both limits at any time. */
+  private boolean isThrottling() {
+    if (!throttling && (getMaxRequests() > 0 || ZooKeeperServer.getThrottledOpWaitTime() > 0)) {
+      throttling = true;
     }
-    if (caller.inFlight().isIdle()
-        && !caller.isThrottled()
-        && Reads.isQuick(request, server.getZKDatabase())
-        && answerer.read(request, caller)) {
-      metrics.countShortRead();
-      return true;
-    }
-    caller.inFlight().entered(request);
-    return false;
+    return throttling;
   }
 
   /** ZooKeeper calls it for every reply, and it takes a lock that all event loops would share. */

@@ -2,6 +2,7 @@ package org.securekeeper.host.internal.pipeline;
 
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.zookeeper.server.Request;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether a connection's session may have a request in ZooKeeper's pipeline. The pipeline answers a
@@ -18,6 +19,19 @@ public final class InFlight {
   }
 
   private final AtomicReference<Object> last = new AtomicReference<>(State.UNKNOWN);
+
+  /** A large read that waits for its turn on the event loop, which alone uses this field. */
+  private @Nullable Request parked;
+
+  void park(Request request) {
+    parked = request;
+  }
+
+  @Nullable Request unpark() {
+    Request taken = parked;
+    parked = null;
+    return taken;
+  }
 
   boolean isIdle() {
     return last.get() == State.IDLE;

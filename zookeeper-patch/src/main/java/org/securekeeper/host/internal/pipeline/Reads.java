@@ -12,25 +12,29 @@ import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.jspecify.annotations.Nullable;
 
-/** Which requests an event loop may answer: reads that take microseconds. */
+/** Which requests an event loop may answer, and which of those take longer than microseconds. */
 final class Reads {
+  enum Size {
+    SMALL,
+    LARGE,
+    NO_READ
+  }
+
   private static final int BYTES_MAX = 64 << 10;
   private static final int CHILDREN_MAX = 1000;
 
   private Reads() {}
 
-  static boolean isQuick(Request request, ZKDatabase tree) {
+  static Size sizeOf(Request request, ZKDatabase tree) {
     return switch (request.type) {
-      case OpCode.ping, OpCode.exists, OpCode.getACL -> true;
+      case OpCode.ping, OpCode.exists, OpCode.getACL -> Size.SMALL;
       case OpCode.getData ->
-          hasSmallValue(nodeOf(request, GetDataRequest::new, GetDataRequest::getPath, tree));
+          ofValue(nodeOf(request, GetDataRequest::new, GetDataRequest::getPath, tree));
       case OpCode.getChildren ->
-          hasFewChildren(
-              nodeOf(request, GetChildrenRequest::new, GetChildrenRequest::getPath, tree));
+          ofChildren(nodeOf(request, GetChildrenRequest::new, GetChildrenRequest::getPath, tree));
       case OpCode.getChildren2 ->
-          hasFewChildren(
-              nodeOf(request, GetChildren2Request::new, GetChildren2Request::getPath, tree));
-      default -> false;
+          ofChildren(nodeOf(request, GetChildren2Request::new, GetChildren2Request::getPath, tree));
+      default -> Size.NO_READ;
     };
   }
 
@@ -41,12 +45,12 @@ final class Reads {
     return path == null ? null : tree.getNode(path);
   }
 
-  private static boolean hasSmallValue(@Nullable DataNode node) {
+  private static Size ofValue(@Nullable DataNode node) {
     byte[] value = node == null ? null : node.getData();
-    return value == null || value.length <= BYTES_MAX;
+    return value == null || value.length <= BYTES_MAX ? Size.SMALL : Size.LARGE;
   }
 
-  private static boolean hasFewChildren(@Nullable DataNode node) {
-    return node == null || node.getChildren().size() <= CHILDREN_MAX;
+  private static Size ofChildren(@Nullable DataNode node) {
+    return node == null || node.getChildren().size() <= CHILDREN_MAX ? Size.SMALL : Size.LARGE;
   }
 }

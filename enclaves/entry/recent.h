@@ -1,0 +1,27 @@
+/*
+ * A client's last few small values and listings, both as the host sent them and as the client got
+ * them. Clients read the same nodes over and over. The host still sends each reply whole, and only
+ * one that is the same to the last byte is spared its decryption.
+ */
+#pragma once
+
+#include "pending.h"
+
+typedef struct {
+  const sk_operation *operation;
+  sk_node node;
+  size_t stored_size;
+  sk_buffer bodies; /* the stored one, then the client's */
+} sk_recent_reply;
+
+/* All zeros is empty. It holds for one bundle, and its owner then clears it. */
+typedef struct {
+  sk_recent_reply replies[4];
+} sk_recent;
+
+/* `plain` is valid until `recent` next changes. */
+bool sk_recent_recall(sk_recent *recent, const sk_pending *request, sk_bytes stored,
+                      sk_bytes *plain);
+SK_RESULT sk_recent_note(sk_recent *recent, const sk_pending *request, sk_bytes stored,
+                         sk_bytes plain);
+void sk_recent_clear(sk_recent *recent);
