@@ -70,10 +70,6 @@ final class StatusCommand implements Callable<Integer> {
             "CERTIFICATE UNTIL",
             ""));
     for (ReplicaStatus s : all) {
-      String keys =
-          s.keys().entrySet().stream()
-              .map(key -> key.getKey() + ":" + key.getValue())
-              .collect(Collectors.joining(","));
       rows.add(
           List.of(
               s.replica(),
@@ -82,7 +78,7 @@ final class StatusCommand implements Callable<Integer> {
               s.platform(),
               s.measurement().substring(0, Math.min(16, s.measurement().length())),
               s.serial() == 0 ? "" : String.valueOf(s.serial()),
-              keys,
+              s.keysInBrief(),
               s.certificateExpiry(),
               s.problem()));
     }

@@ -2,8 +2,12 @@ package org.securekeeper.owner.internal.provisioning;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.securekeeper.owner.Address;
 import org.securekeeper.protocol.internal.Readiness;
 import org.securekeeper.protocol.internal.messages.StatusReport;
@@ -28,6 +32,8 @@ public record ReplicaStatus(
     Map<Integer, String> keys,
     String certificateExpiry,
     String problem) {
+  private static final int KEY_ENTRIES_MAX = 8;
+
   /** Asks the replica. It needs no key and no certificate. */
   public static ReplicaStatus ask(Address address) {
     try (Link link = new Link(address)) {
@@ -53,5 +59,38 @@ public record ReplicaStatus(
         report.manifest().keyStates(),
         expiry.equals(Instant.EPOCH) ? "" : expiry.toString(),
         problem);
+  }
+
+  /**
+   * The keys on one short line. A few are named one by one, as in {@code 1:read,2:write}, and more
+   * in runs, as in {@code 1-99:read,100:write}. An owner's bundle has at most four runs, so only a
+   * manifest that a host has made up is cut off.
+   */
+  public String keysInBrief() {
+    List<Run> runs = new ArrayList<>();
+    for (var key : new TreeMap<>(keys).entrySet()) {
+      Run next = new Run(key.getKey(), key.getKey(), key.getValue());
+      int end = runs.size() - 1;
+      if (keys.size() > KEY_ENTRIES_MAX && end >= 0 && runs.get(end).leadsTo(next)) {
+        runs.set(end, new Run(runs.get(end).first(), next.last(), next.state()));
+      } else {
+        runs.add(next);
+      }
+    }
+    return runs.stream()
+        .limit(KEY_ENTRIES_MAX)
+        .map(Run::text)
+        .collect(Collectors.joining(",", "", runs.size() > KEY_ENTRIES_MAX ? ",..." : ""));
+  }
+
+  /** Keys with consecutive ids and one state. */
+  private record Run(int first, int last, String state) {
+    boolean leadsTo(Run next) {
+      return last + 1 == next.first && state.equals(next.state);
+    }
+
+    String text() {
+      return first + (first == last ? "" : "-" + last) + ":" + state;
+    }
   }
 }

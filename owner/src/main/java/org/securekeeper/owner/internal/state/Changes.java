@@ -9,14 +9,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.securekeeper.protocol.internal.Sha256;
 
 /** Tells in words how two states of one deployment differ. It shows no secret. */
 public final class Changes {
+  /** How many new clients are named, and how many revoked ones. The rest are counted. */
+  private static final int NAMED_MAX = 20;
+
   private Changes() {}
 
-  /** A line for each difference. */
+  /** A line for each difference, but only so many for clients. */
   public static List<String> between(OwnerState before, OwnerState after) {
     List<String> lines = new ArrayList<>();
     lines.add(
@@ -38,7 +42,7 @@ public final class Changes {
     return lines;
   }
 
-  /** A line for each thing that {@code state} has decided. */
+  /** A line for each thing that {@code state} has decided, but only so many for clients. */
   public static List<String> of(OwnerState state) {
     Charter has = state.charter();
     var nothing =
@@ -50,9 +54,7 @@ public final class Changes {
 
   private static List<String> inDecisions(OwnerState before, OwnerState after) {
     List<String> lines = new ArrayList<>();
-    for (Clients.Client client : added(before.clients().all(), after.clients().all())) {
-      lines.add((client.revoked() ? "revoked: " : "client: ") + client.name());
-    }
+    addClients(lines, added(before.clients().all(), after.clients().all()));
     addCharter(lines, before.charter(), after.charter());
     addBothWays(lines, "replica", before.replicas().addresses(), after.replicas().addresses());
     for (var pin :
@@ -60,6 +62,22 @@ public final class Changes {
       lines.add("pinned: " + pin.getKey() + " to " + pin.getValue());
     }
     return lines;
+  }
+
+  private static void addClients(List<String> lines, List<Clients.Client> clients) {
+    Map<String, Integer> counts = new TreeMap<>();
+    for (Clients.Client client : clients) {
+      String label = client.revoked() ? "revoked: " : "client: ";
+      if (counts.merge(label, 1, Integer::sum) <= NAMED_MAX) {
+        lines.add(label + client.name());
+      }
+    }
+    counts.forEach(
+        (label, count) -> {
+          if (count > NAMED_MAX) {
+            lines.add(label + "and %,d more".formatted(count - NAMED_MAX));
+          }
+        });
   }
 
   private static void addCharter(List<String> lines, Charter before, Charter after) {

@@ -40,11 +40,13 @@ public record Clients(List<Client> all) {
     all = List.copyOf(all);
   }
 
-  /** The hashes of the revoked keys. */
+  /** The hash of each revoked key, once. */
   public List<byte[]> revokedKeys() {
     return all.stream()
         .filter(Client::revoked)
-        .map(client -> HexFormat.of().parseHex(client.keyHash()))
+        .map(Client::keyHash)
+        .distinct()
+        .map(HexFormat.of()::parseHex)
         .toList();
   }
 
