@@ -23,6 +23,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The server certificate is in the last quarter of its life. Run securekeeper provision.
+      - alert: SecureKeeperFull
+        expr: securekeeper_clients >= securekeeper_max_clients
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: This replica refuses new clients. Raise securekeeper.maxEnclaves or securekeeper.clientsPerEnclave.
       - alert: SecureKeeperInsecurePlatform
         expr: securekeeper_insecure_platform > 0
         labels: {severity: warning}

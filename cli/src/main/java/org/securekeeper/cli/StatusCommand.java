@@ -20,6 +20,9 @@ import picocli.CommandLine.Parameters;
     description =
         "Show what each replica says of itself. Exits with 0 if all are ready. It needs no certificate.")
 final class StatusCommand implements Callable<Integer> {
+  private static final String FULL =
+      "it is full, and refuses new clients (securekeeper.maxEnclaves)";
+
   @Parameters(
       paramLabel = "HOST:PORT",
       split = ",",
@@ -68,6 +71,7 @@ final class StatusCommand implements Callable<Integer> {
             "BUNDLE",
             "KEYS",
             "CERTIFICATE UNTIL",
+            "CLIENTS",
             ""));
     for (ReplicaStatus s : all) {
       rows.add(
@@ -80,7 +84,8 @@ final class StatusCommand implements Callable<Integer> {
               s.serial() == 0 ? "" : String.valueOf(s.serial()),
               s.keysInBrief(),
               s.certificateExpiry(),
-              s.problem()));
+              s.maxClients() > 0 ? s.clients() + "/" + s.maxClients() : "",
+              s.full() ? FULL : s.problem()));
     }
     StringBuilder format = new StringBuilder();
     for (int column = 0; column < rows.get(0).size(); column++) {

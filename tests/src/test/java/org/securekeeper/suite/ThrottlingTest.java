@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.securekeeper.kit.Product.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,11 +49,21 @@ class ThrottlingTest {
       }
       assertThatThrownBy(ours::raw).isInstanceOf(IOException.class);
       ours.awaitLog(1, "all 2 enclaves are in use");
+      assertThat(ours.asOwner("status").ok())
+          .containsPattern(" ready .* 6/6 .*refuses new clients.*securekeeper.maxEnclaves");
+      JsonNode status = new ObjectMapper().readTree(ours.asOwner("status", "--json").ok()).get(0);
+      assertThat(List.of("ready", "problem", "clients", "maxClients", "full"))
+          .map(name -> status.get(name).asText())
+          .containsExactly("true", "", "6", "6", "true");
+      assertThat(ours.metric(1, "securekeeper_clients")).isEqualTo(6);
+      assertThat(ours.metric(1, "securekeeper_max_clients")).isEqualTo(6);
+      assertThat(ours.metric(1, "securekeeper_waiting_handshakes")).isZero();
       for (RawClient client : clients) {
         assertThat(client.call(OpCode.getData, new GetDataRequest("/0", false))).isZero();
         client.close();
       }
       await().until(() -> ours.metric(1, "securekeeper_enclaves_in_use") == 0);
+      assertThat(ours.asOwner("status").ok()).contains(" 0/6").doesNotContain("refuses");
       ours.raw().close();
     }
   }

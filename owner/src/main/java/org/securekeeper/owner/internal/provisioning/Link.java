@@ -15,6 +15,7 @@ import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.MachineProof;
 import org.securekeeper.protocol.internal.messages.Messages;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 import org.securekeeper.protocol.internal.messages.Offer;
 import org.securekeeper.protocol.internal.messages.Recollection;
 import org.securekeeper.protocol.internal.messages.Request;
@@ -51,6 +52,15 @@ public final class Link implements AutoCloseable {
 
   public StatusReport status() throws IOException {
     return StatusReport.decode(exchange(new Request.Status().encode()));
+  }
+
+  Occupancy occupancy() throws IOException {
+    return Occupancy.decode(exchange(new Request.CountClients().encode()));
+  }
+
+  /** From now on, an answer fails once the replica has been silent for so long. */
+  void waitAtMost(int millis) throws IOException {
+    socket.setSoTimeout(millis);
   }
 
   /** Null from a replica of release 1. */

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.securekeeper.owner.Address;
 import org.securekeeper.protocol.internal.Readiness;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 import org.securekeeper.protocol.internal.messages.StatusReport;
 
 /**
@@ -20,6 +21,8 @@ import org.securekeeper.protocol.internal.messages.StatusReport;
  * @param ready whether it serves writes, with a certificate that has not expired
  * @param keys the state of each payload key, by its id
  * @param problem why it is not ready
+ * @param maxClients for how many clients it has room; 0 if it is not ready, or does not say
+ * @param full whether it refuses new clients. It is ready all the same, for those that it has.
  */
 public record ReplicaStatus(
     String replica,
@@ -31,17 +34,24 @@ public record ReplicaStatus(
     long serial,
     Map<Integer, String> keys,
     String certificateExpiry,
-    String problem) {
+    String problem,
+    int clients,
+    int maxClients,
+    boolean full) {
   private static final int KEY_ENTRIES_MAX = 8;
+
+  /** An earlier release answers only after any quote that it is waiting for. */
+  private static final int OCCUPANCY_MILLIS = 2000;
 
   /** Asks the replica. It needs no key and no certificate. */
   public static ReplicaStatus ask(Address address) {
     try (Link link = new Link(address)) {
-      return of(address, link.status(), Instant.now());
+      ReplicaStatus status = of(address, link.status(), Instant.now());
+      return status.ready() ? status.with(occupancyOver(link)) : status;
     } catch (IOException e) {
       String problem = String.valueOf(e.getMessage());
       return new ReplicaStatus(
-          address.toString(), false, false, "", "", "", 0, Map.of(), "", problem);
+          address.toString(), false, false, "", "", "", 0, Map.of(), "", problem, 0, 0, false);
     }
   }
 
@@ -58,7 +68,36 @@ public record ReplicaStatus(
         report.manifest().serial(),
         report.manifest().keyStates(),
         expiry.equals(Instant.EPOCH) ? "" : expiry.toString(),
-        problem);
+        problem,
+        0,
+        0,
+        false);
+  }
+
+  private static Occupancy occupancyOver(Link link) {
+    try {
+      link.waitAtMost(OCCUPANCY_MILLIS);
+      return link.occupancy();
+    } catch (IOException noAnswer) {
+      return Occupancy.UNKNOWN;
+    }
+  }
+
+  private ReplicaStatus with(Occupancy occupancy) {
+    return new ReplicaStatus(
+        replica,
+        alive,
+        ready,
+        role,
+        platform,
+        measurement,
+        serial,
+        keys,
+        certificateExpiry,
+        problem,
+        occupancy.clients(),
+        occupancy.places(),
+        occupancy.isFull());
   }
 
   /**

@@ -25,6 +25,7 @@ import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.messages.MachineProof;
 import org.securekeeper.protocol.internal.messages.Messages;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 import org.securekeeper.protocol.internal.messages.Offer;
 import org.securekeeper.protocol.internal.messages.Recollection;
 import org.securekeeper.protocol.internal.messages.Request;
@@ -40,6 +41,7 @@ final class FakeReplica implements AutoCloseable {
   volatile String measurement = MemoryOwner.APPROVED;
   volatile boolean refusesBundles;
   volatile boolean ofRelease1;
+  volatile Occupancy occupancy = new Occupancy(0, 4);
   volatile byte[] deposit = new byte[0];
   volatile byte[] machineSecret = Crypto.random(32);
   volatile Supplier<Instant> clock = Instant::now;
@@ -100,6 +102,9 @@ final class FakeReplica implements AutoCloseable {
     }
     if (ofRelease1 && (request instanceof Request.Recall || request instanceof Request.Identify)) {
       return Messages.refusal("the request is not one of the provisioning protocol");
+    }
+    if (request instanceof Request.CountClients && !ofRelease1) {
+      return occupancy.encode();
     }
     if (request instanceof Request.Recall) {
       return new Recollection(clock.get().getEpochSecond(), deposit).encode();

@@ -1,16 +1,22 @@
 package org.securekeeper.owner.internal.provisioning;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import java.io.IOException;
+import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.securekeeper.owner.Address;
+import org.securekeeper.protocol.internal.messages.Occupancy;
 
-class ReplicaStatusTest {
+class ReplicaStatusTest extends TwoReplicas {
   private static String brief(IntStream ids, IntFunction<String> state) {
     var keys = ids.boxed().collect(Collectors.toMap(id -> id, state::apply));
-    return new ReplicaStatus("a:1", true, true, "", "", "", 1, keys, "", "").keysInBrief();
+    return new ReplicaStatus("a:1", true, true, "", "", "", 1, keys, "", "", 0, 0, false)
+        .keysInBrief();
   }
 
   @Test
@@ -35,5 +41,19 @@ class ReplicaStatusTest {
     assertThat(brief(IntStream.rangeClosed(1, 2001).filter(id -> id % 3 != 0), id -> "read"))
         .isEqualTo(
             "1-2:read,4-5:read,7-8:read,10-11:read,13-14:read,16-17:read,19-20:read,22-23:read,...");
+  }
+
+  @Test
+  void aReplicaIsReadyWhetherItIsFullOrDoesNotSay() throws Exception {
+    provision(owner, first, second);
+    first.occupancy = new Occupancy(4, 4);
+    second.ofRelease1 = true;
+    assertThat(List.of(statusOf(first), statusOf(second)))
+        .extracting(ReplicaStatus::ready, ReplicaStatus::maxClients, ReplicaStatus::full)
+        .containsExactly(tuple(true, 4, true), tuple(true, 0, false));
+  }
+
+  private static ReplicaStatus statusOf(FakeReplica replica) throws IOException {
+    return ReplicaStatus.ask(Address.parse(replica.address()));
   }
 }

@@ -30,6 +30,7 @@ public final class Messages {
   public static final String CHALLENGE = "challenge";
   public static final String IDENTIFY = "identify";
   public static final String INSTALL = "install";
+  public static final String OCCUPANCY = "occupancy";
   public static final String OK = "ok";
   public static final String REFUSED = "refused";
 

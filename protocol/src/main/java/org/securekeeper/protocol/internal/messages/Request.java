@@ -1,5 +1,7 @@
 package org.securekeeper.protocol.internal.messages;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.List;
 import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.failure.MalformedMessageException;
@@ -11,6 +13,17 @@ public sealed interface Request {
     @Override
     public byte[] encode() {
       return Messages.encode(Messages.STATUS, List.of());
+    }
+  }
+
+  /**
+   * Asks for the {@link Occupancy}. It is a status request with a second word, which earlier
+   * releases ignore. For a verb that they do not know, they would log a warning at every poll.
+   */
+  record CountClients() implements Request {
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.STATUS, List.of(Messages.OCCUPANCY.getBytes(UTF_8)));
     }
   }
 
@@ -58,7 +71,8 @@ public sealed interface Request {
     List<byte[]> values = Messages.values(message);
     String verb = Messages.verb(values);
     if (verb.equals(Messages.STATUS)) {
-      return new Status();
+      String subject = Messages.verb(values.subList(1, values.size()));
+      return subject.equals(Messages.OCCUPANCY) ? new CountClients() : new Status();
     }
     if (verb.equals(Messages.RECALL)) {
       return new Recall();

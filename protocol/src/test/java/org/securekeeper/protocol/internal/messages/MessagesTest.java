@@ -78,4 +78,25 @@ class MessagesTest {
     assertThat(received.manifest().fields()).isEqualTo(A);
     assertThat(received.measurement()).isEqualTo(B);
   }
+
+  @Test
+  void theOccupancyIsAskedForUnderAVerbThatEveryReleaseKnows() throws Exception {
+    byte[] request = new Request.CountClients().encode();
+    assertThat(hex(request))
+        .isEqualTo("00000017" + "00000006737461747573" + "000000096f63637570616e6379");
+    assertThat(Request.decode(withoutLength(request))).isEqualTo(new Request.CountClients());
+    assertThat(Request.decode(withoutLength(Messages.encode(Messages.STATUS, List.of(A)))))
+        .isEqualTo(new Request.Status());
+  }
+
+  @Test
+  void anOccupancyHasFixedBytesAndAnyOtherAnswerLeavesItUnknown() throws Exception {
+    byte[] answer = withoutLength(new Occupancy(1, 2).encode());
+    assertThat(hex(answer)).isEqualTo("000000026f6b" + "00000008" + "00000001" + "00000002");
+    assertThat(Occupancy.decode(answer)).isEqualTo(new Occupancy(1, 2));
+    byte[] status = new StatusReport(new Manifest(A), "leader", "VIRTUAL", B).encode();
+    for (byte[] other : List.of(status, Messages.refusal("no"))) {
+      assertThat(Occupancy.decode(withoutLength(other))).isEqualTo(Occupancy.UNKNOWN);
+    }
+  }
 }

@@ -58,7 +58,7 @@ final class Conversation implements AutoCloseable {
 
   /** Whether any thread can answer {@code message} at once, with no enclave and no file. */
   static boolean isQuick(byte[] message) {
-    return Stream.of(new Request.Status(), new Request.Recall())
+    return Stream.of(new Request.Status(), new Request.CountClients(), new Request.Recall())
         .map(Request::encode)
         .anyMatch(
             quick -> Arrays.equals(quick, Integer.BYTES, quick.length, message, 0, message.length));
@@ -77,6 +77,9 @@ final class Conversation implements AutoCloseable {
       if (request instanceof Request.Recall) {
         return new Recollection(Instant.now().getEpochSecond(), inForce.folder().deposit())
             .encode();
+      }
+      if (request instanceof Request.CountClients) {
+        return occupancy.get().encode();
       }
       if (request instanceof Request.Install install) {
         install(install.bundles());
