@@ -38,7 +38,8 @@ typedef enum {
   /* the public manifest again */
   SK_FIELD_TRUSTED = 22,
   SK_FIELD_REVOKED_SERIALS = 23,
-  SK_FIELD_END = 24, /* the first that this enclave does not know */
+  SK_FIELD_REVOKED_UNTIL = 24,
+  SK_FIELD_END = 25, /* the first that this enclave does not know */
   /* in the manifest, for the host alone */
   SK_FIELD_KEY_SET = 1000,
 } sk_field;

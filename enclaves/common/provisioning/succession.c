@@ -20,11 +20,21 @@ static SK_RESULT check_keys(const sk_keys *old, const sk_keys *next) {
   return next->writing->id >= old->writing->id ? SK_OK : SK_E_BUNDLE_KEYS;
 }
 
+/* The field right after a revocation may say when the key's last certificate expires. No
+ * certificate is checked at a time before its bundle's, so a later bundle needs no revocation. */
+static bool has_lapsed(sk_bytes after, uint64_t now) {
+  uint32_t tag = 0;
+  sk_bytes value = {0};
+  uint64_t until = 0;
+  return sk_take_field(&after, &tag, &value) == SK_OK && tag == SK_FIELD_REVOKED_UNTIL &&
+         sk_take_u64(&value, &until) == SK_OK && until < now;
+}
+
 /* Each search starts where the last one ended, so lists in the same order take linear time. */
-static SK_RESULT check_revocations(sk_bytes old, sk_bytes next) {
+static SK_RESULT check_revocations(sk_bytes old, sk_bytes next, uint64_t now) {
   sk_bytes rest = next;
   for (sk_bytes revoked; sk_field_next(&old, SK_FIELD_REVOKED, &revoked);) {
-    if (!sk_field_find(&rest, SK_FIELD_REVOKED, revoked)) {
+    if (!has_lapsed(old, now) && !sk_field_find(&rest, SK_FIELD_REVOKED, revoked)) {
       rest = next;
       SK_ENSURE(sk_field_find(&rest, SK_FIELD_REVOKED, revoked), SK_E_BUNDLE_REVOCATIONS);
     }
@@ -37,5 +47,5 @@ sk_error sk_succession_check(const sk_bundle *old, const sk_bundle *next) {
             SK_E_BUNDLE_DEPLOYMENT);
   SK_ENSURE(next->serial > old->serial, SK_E_BUNDLE_SERIAL);
   SK_TRY(check_keys(&old->keys, &next->keys));
-  return check_revocations(old->fields, next->fields);
+  return check_revocations(old->fields, next->fields, next->time);
 }

@@ -4,5 +4,6 @@
 #include "bundle.h"
 
 /* A signature shows only that some copy of the owner's folder made `next`, and an outdated copy can
- * reach any serial. So `next` must also keep or retire every key, and keep every revocation. */
+ * reach any serial. So `next` must also keep or retire every key, and keep every revocation that
+ * has not lapsed by its time. */
 SK_RESULT sk_succession_check(const sk_bundle *old, const sk_bundle *next);

@@ -62,6 +62,7 @@ import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.RefusedException;
@@ -390,7 +391,10 @@ class ProvisioningTest {
       Bundle later =
           new Bundle(state, secrets, entry, new byte[0], Instant.now().plus(Duration.ofDays(2)));
       byte[] forEntry = later.withServer(state, certificate).sign().encode();
-      byte[] forCounter = bundle(state, secrets, claims(offers, COUNTER)).sign().encode();
+      byte[] forCounter =
+          new Bundle(state, secrets, claims(offers, COUNTER), new byte[0], Instant.now())
+              .sign()
+              .encode();
       link.install(PerKind.of(Map.of(ENTRY, forEntry, COUNTER, forCounter)));
 
       assertThat(live.receive()).isNull();
@@ -416,6 +420,32 @@ class ProvisioningTest {
             .isEqualTo(days < 45 ? serial : serial + 1);
       }
       provision(now, false);
+    }
+  }
+
+  @Test
+  void runningEnclavesLetALapsedRevocationGo() throws Exception {
+    ours.asOwner("client", "add", "gone", "--days", 100, "--out", folder.resolve("gone")).ok();
+    try (OwnerFolder owner = OwnerFolder.open(ours.owner());
+        RawClient live = ours.raw()) {
+      owner.save(owner.state().revoking("gone"));
+      Delivery now = Delivery.of(owner, owner.secrets(null));
+      provision(now, false);
+      Set<String> lapsing = inForce().revokedUntil().keySet();
+      assertThat(lapsing).isNotEmpty();
+
+      Clock later = Clock.offset(Clock.systemUTC(), Duration.ofDays(101));
+      new Delivery(owner, now.secrets(), now.verifier(), later, new Overrides(true, Set.of()))
+          .deliver(address, Replicas.Replica.NEW);
+      assertThat(inForce().revokedKeys()).hasSize(lapsing.size() - 1);
+      assertThat(live.call(OpCode.getData, new GetDataRequest("/kept", false))).isZero();
+      provision(now, false);
+    }
+  }
+
+  private static Manifest inForce() throws IOException {
+    try (Link link = new Link(address)) {
+      return link.status().manifest();
     }
   }
 

@@ -7,11 +7,13 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.securekeeper.protocol.internal.failure.MalformedMessageException;
 
 /**
  * The public part of a bundle. The owner may have it from a hostile host, so whatever is missing or
@@ -62,6 +64,25 @@ public record Manifest(byte[] fields) {
         .filter(hash -> hash.length == Format.HASH_SIZE)
         .map(HexFormat.of()::formatHex)
         .toList();
+  }
+
+  /** For each of the {@link #revokedKeys} that will lapse, its last second, counted from 1970. */
+  public Map<String, Long> revokedUntil() {
+    Map<String, Long> until = new HashMap<>();
+    byte[] key = new byte[0];
+    try {
+      for (WireReader reader = new WireReader(fields); reader.hasMore(); ) {
+        int tag = reader.u32();
+        byte[] value = reader.sized();
+        if (tag == BundleField.REVOKED_UNTIL.code() && key.length == Format.HASH_SIZE) {
+          until.put(HexFormat.of().formatHex(key), new WireReader(value).u64());
+        }
+        key = (tag & ~Format.MUST_UNDERSTAND) == BundleField.REVOKED.code() ? value : new byte[0];
+      }
+      return until;
+    } catch (MalformedMessageException damage) {
+      return until;
+    }
   }
 
   public Instant certificateExpiry() {

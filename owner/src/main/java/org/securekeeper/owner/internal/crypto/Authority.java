@@ -75,11 +75,20 @@ public record Authority(X509Certificate certificate, PrivateKey key) {
   public static Authority create(Kind kind, byte[] id)
       throws IOException, GeneralSecurityException {
     KeyPair pair = Crypto.newP256();
-    String name =
-        "SecureKeeper %s CA %s"
-            .formatted(
-                kind == Kind.SERVER ? "server" : "client", HexFormat.of().formatHex(id, 0, 4));
+    String name = namePrefix(kind) + HexFormat.of().formatHex(id, 0, 4);
     return selfSigned(kind, Identity.of(name).subject(), pair, keyId(pair.getPublic()));
+  }
+
+  /** Whether {@code ca} has the form that {@link #create} gives a client CA. */
+  public static boolean looksCreated(X509Certificate ca) {
+    return ca.getSubjectX500Principal().equals(ca.getIssuerX500Principal())
+        && ca.getSubjectX500Principal()
+            .getName()
+            .matches("CN=" + namePrefix(Kind.CLIENT) + "[0-9a-f]{8}");
+  }
+
+  private static String namePrefix(Kind kind) {
+    return "SecureKeeper %s CA ".formatted(kind == Kind.SERVER ? "server" : "client");
   }
 
   private static Authority selfSigned(Kind kind, X500Name name, KeyPair pair, byte[] keyId)

@@ -59,6 +59,11 @@ public final class Bundle {
 
   /** Adds what only the entry enclave needs, with its TLS {@code certificate} in DER. */
   public Bundle withServer(OwnerState state, byte[] certificate) throws IOException {
+    return withServer(state, certificate, Revocations.all(state.clients()));
+  }
+
+  Bundle withServer(OwnerState state, byte[] certificate, Revocations revocations)
+      throws IOException {
     Charter charter = state.charter();
     if (charter.policy() != null) { // among the secrets, since it has names in it
       hidden.add(BundleField.POLICY, Policy.parse(charter.policy()).table());
@@ -69,7 +74,7 @@ public final class Bundle {
           state.serverCa().signed().map(ServerChain::served).orElse(List.of())) {
         manifest.add(BundleField.CERTIFICATE, ca.getEncoded());
       }
-      TrustFields.addTo(manifest, state, now);
+      TrustFields.addTo(manifest, state, revocations, now);
     } catch (GeneralSecurityException e) {
       throw new DamagedFileException("A CA's certificate in the owner's folder is damaged.", e);
     }

@@ -21,12 +21,15 @@ import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.provisioning.Attestation.Attested;
 import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.Clients;
+import org.securekeeper.owner.internal.state.Issuers;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.Setting;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.policy.Policy;
 import org.securekeeper.protocol.internal.EnclaveKind;
+import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.RefusedException;
@@ -91,6 +94,22 @@ public record Delivery(
   /** {@code replica} is what the owner knows of the one at {@code address}. */
   public Receipt deliver(Address address, Replicas.Replica replica)
       throws IOException, GeneralSecurityException, AttestationException {
+    try {
+      return deliver(address, replica, true);
+    } catch (DropRefusedException e) { // a server can run the enclaves of an earlier release
+      return with(overrides.nowPinning(address.toString())).deliver(address, replica, false);
+    }
+  }
+
+  /** The replica has refused a bundle that leaves out lapsed revocations. */
+  private static final class DropRefusedException extends IOException {
+    DropRefusedException(RefusedException cause) {
+      super(cause);
+    }
+  }
+
+  private Receipt deliver(Address address, Replicas.Replica replica, boolean mayDrop)
+      throws IOException, GeneralSecurityException, AttestationException {
     try (Link link = new Link(address)) {
       Sighting seen = Sighting.over(link);
       standing().requireCurrent(seen);
@@ -102,11 +121,19 @@ public record Delivery(
       Optional<String> machine = attestation.machineOf(enclaves, seen.isOfRelease1());
       pin(address, machine);
       Instant now = clock.instant();
+      Revocations revocations =
+          mayDrop
+              ? revocationsFor(link, seen.manifest(), now)
+              : Revocations.all(store.state().clients());
       store.save(store.state().sending(now));
       OwnerState state = store.state();
       PerKind<SignedBundle> signed =
-          bundles(enclaves, replica.namesAt(address), replica.manifestHash(), now);
-      link.install(PerKind.from(kind -> signed.get(kind).encode()));
+          bundles(enclaves, replica.namesAt(address), replica.manifestHash(), revocations, now);
+      try {
+        link.install(PerKind.from(kind -> signed.get(kind).encode()));
+      } catch (RefusedException e) {
+        throw revocations.dropsAnyOf(seen.manifest()) ? new DropRefusedException(e) : e;
+      }
 
       var confirmed =
           new Replicas.Replica(
@@ -125,8 +152,27 @@ public record Delivery(
     }
   }
 
+  /**
+   * Nothing lapses while another CA is trusted, since it may have certified a revoked key again.
+   * Nor on a replica that does not tell its occupancy: its release is older than lapses too.
+   */
+  private Revocations revocationsFor(Link link, Manifest inForce, Instant now)
+      throws IOException, GeneralSecurityException {
+    Clients clients = store.state().clients();
+    Revocations all = Revocations.all(clients);
+    return !all.keys().isEmpty()
+            && new Issuers(store.state(), secrets).areAllOwn()
+            && link.occupancy().isKnown()
+        ? Revocations.unlapsed(clients, inForce, now)
+        : all;
+  }
+
   private PerKind<SignedBundle> bundles(
-      PerKind<Attested> enclaves, Set<String> names, byte[] previous, Instant now)
+      PerKind<Attested> enclaves,
+      Set<String> names,
+      byte[] previous,
+      Revocations revocations,
+      Instant now)
       throws IOException, GeneralSecurityException {
     Map<EnclaveKind, SignedBundle> bundles = new EnumMap<>(EnclaveKind.class);
     for (EnclaveKind kind : EnclaveKind.values()) {
@@ -136,7 +182,7 @@ public record Delivery(
           kind,
           kind == EnclaveKind.ENTRY
               ? bundle
-                  .withServer(store.state(), certify(enclave, names, now))
+                  .withServer(store.state(), certify(enclave, names, now), revocations)
                   .sign()
                   .carrying(standing().deposit())
               : bundle.sign());

@@ -19,7 +19,7 @@ import org.securekeeper.protocol.internal.Sha256;
 final class TrustFields {
   private TrustFields() {}
 
-  static void addTo(Fields manifest, OwnerState state, Instant now)
+  static void addTo(Fields manifest, OwnerState state, Revocations revocations, Instant now)
       throws IOException, GeneralSecurityException {
     Anchors anchors = new Anchors(state);
     for (X509Certificate ca : anchors.inOrder(now)) {
@@ -29,7 +29,7 @@ final class TrustFields {
         manifest.addOptional(BundleField.TRUSTED, Sha256.of(ca.getEncoded()));
       }
     }
-    state.clients().revokedKeys().forEach(key -> manifest.add(BundleField.REVOKED, key));
+    revocations.addTo(manifest);
     ClientPki pki = state.charter().pki();
     Set<Long> marks = pki.revoked();
     if (!marks.isEmpty() || pki.revokesCas()) { // an enclave that would ignore those refuses this

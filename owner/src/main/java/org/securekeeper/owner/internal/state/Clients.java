@@ -5,10 +5,11 @@ import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.protocol.internal.Sha256;
@@ -20,13 +21,17 @@ public record Clients(List<Client> all) {
    * One key of a client.
    *
    * @param keyHash the SHA-256 of its SubjectPublicKeyInfo, in hex
-   * @param expires in seconds since 1970
+   * @param expires in seconds since 1970; 0 if the folder has only the hash, from a replica
    */
   public record Client(String name, String keyHash, long expires, boolean revoked) {
     static Client of(String name, X509Certificate certificate)
         throws IOException, GeneralSecurityException {
       long expires = Certificates.expiry(certificate).getEpochSecond();
       return new Client(name, Sha256.hex(Certificates.key(certificate)), expires, false);
+    }
+
+    private boolean hasCertificate() {
+      return expires != 0;
     }
 
     private Client asRevoked() {
@@ -50,6 +55,13 @@ public record Clients(List<Client> all) {
         .toList();
   }
 
+  /** When the last known certificate of each key expires, by the key's hash in hex. */
+  public Map<String, Long> lastExpiries() {
+    return all.stream()
+        .filter(Client::hasCertificate)
+        .collect(Collectors.toMap(Client::keyHash, Client::expires, Math::max));
+  }
+
   public boolean revokes(String keyHash) {
     return all.stream().anyMatch(client -> client.revoked() && client.keyHash().equals(keyHash));
   }
@@ -62,12 +74,24 @@ public record Clients(List<Client> all) {
     return new Clients(Stream.concat(all.stream(), Stream.of(client)).toList());
   }
 
-  /** Has every key of both, and revokes those that either does. */
+  /**
+   * Has every certificate of both, since the last to expire says when a revocation lapses. It
+   * revokes the keys that either does. A bare hash gives way to a certificate of its key.
+   */
   Clients joining(List<Client> others) {
-    Map<String, Client> byKey = new LinkedHashMap<>();
-    Stream.concat(all.stream(), others.stream())
-        .forEach(c -> byKey.merge(c.keyHash(), c, (a, b) -> b.revoked() ? a.asRevoked() : a));
-    return new Clients(List.copyOf(byKey.values()));
+    List<Client> both = Stream.concat(all.stream(), others.stream()).toList();
+    Set<String> revoked = keysOf(both, Client::revoked);
+    Set<String> certified = keysOf(both, Client::hasCertificate);
+    return new Clients(
+        both.stream()
+            .filter(c -> c.hasCertificate() || !certified.contains(c.keyHash()))
+            .map(c -> revoked.contains(c.keyHash()) ? c.asRevoked() : c)
+            .distinct()
+            .toList());
+  }
+
+  private static Set<String> keysOf(List<Client> clients, Predicate<Client> which) {
+    return clients.stream().filter(which).map(Client::keyHash).collect(Collectors.toSet());
   }
 
   /** Revokes every key that was issued under {@code name}. */
@@ -82,7 +106,8 @@ public record Clients(List<Client> all) {
   /** Revokes the key of {@code client}, which another CA may have certified. */
   Clients revoking(Client client) {
     Predicate<Client> sameKey = other -> other.keyHash().equals(client.keyHash());
-    return (all.stream().anyMatch(sameKey) ? this : adding(client)).revoking(sameKey);
+    boolean outlasts = all.stream().filter(sameKey).allMatch(c -> c.expires() < client.expires());
+    return (outlasts ? adding(client) : this).revoking(sameKey);
   }
 
   private Clients revoking(Predicate<Client> which) {

@@ -60,6 +60,19 @@ public record Issuers(OwnerState state, Secrets secrets) {
     return false;
   }
 
+  /**
+   * Whether this folder has made every client CA that it trusts, so that nobody else can certify a
+   * client. Having a CA's key is not enough, since a company that lends its key also keeps it.
+   */
+  public boolean areAllOwn() throws IOException, GeneralSecurityException {
+    for (X509Certificate ca : new Anchors(state).all()) {
+      if (!Authority.looksCreated(ca) || !hasKeyOf(ca)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** The newest comes first. */
   List<PrivateKey> keys() throws GeneralSecurityException {
     List<PrivateKey> keys = new ArrayList<>();

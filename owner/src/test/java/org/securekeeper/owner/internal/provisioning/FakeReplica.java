@@ -7,8 +7,11 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -41,6 +44,7 @@ final class FakeReplica implements AutoCloseable {
   volatile String measurement = MemoryOwner.APPROVED;
   volatile boolean refusesBundles;
   volatile boolean ofRelease1;
+  volatile boolean knowsNoLapses;
   volatile Occupancy occupancy = new Occupancy(0, 4);
   volatile byte[] deposit = new byte[0];
   volatile byte[] machineSecret = Crypto.random(32);
@@ -122,12 +126,24 @@ final class FakeReplica implements AutoCloseable {
       if (refusesBundles) {
         return Messages.refusal("the disk is full");
       }
+      if (lacksRevocation(manifest(received.size() - 1))) {
+        return Messages.refusal("the bundle lacks a revocation");
+      }
       inForce = manifest(received.size() - 1);
       deposit =
           ofRelease1 ? deposit : received.get(received.size() - 1).get(EnclaveKind.ENTRY).deposit();
       return Messages.encode(Messages.OK, List.of());
     }
     return new StatusReport(inForce, "leader", "VIRTUAL", new byte[32]).encode();
+  }
+
+  /** As an enclave judges it. */
+  private boolean lacksRevocation(Manifest next) {
+    Set<String> kept = new HashSet<>(next.revokedKeys());
+    Map<String, Long> until = knowsNoLapses || ofRelease1 ? Map.of() : inForce.revokedUntil();
+    long now = next.time();
+    return inForce.revokedKeys().stream()
+        .anyMatch(key -> !kept.contains(key) && until.getOrDefault(key, Long.MAX_VALUE) >= now);
   }
 
   private Offer offer(EnclaveKind kind, Request.Challenge challenge)
