@@ -1,5 +1,5 @@
 /*
- * A client's last few small values and listings, both as the host sent them and as the client got
+ * A client's last few values and listings, both as the host sent them and as the client got
  * them. Clients read the same nodes over and over. The host still sends each reply whole, and only
  * one that is the same to the last byte is spared its decryption.
  */
@@ -10,18 +10,21 @@
 typedef struct {
   const sk_operation *operation;
   sk_node node;
-  size_t stored_size;
-  sk_buffer bodies; /* the stored one, then the client's */
+  size_t stored_size; /* 0 if no bodies are kept */
+  sk_buffer bodies;   /* the stored one, then the client's */
 } sk_recent_reply;
 
 /* All zeros is empty. It holds for one bundle, and its owner then clears it. */
 typedef struct {
-  sk_recent_reply replies[4];
+  sk_recent_reply small[4];
+  sk_recent_reply large; /* a listing, from the second time in a row that the client asks for it */
 } sk_recent;
 
 /* `plain` is valid until `recent` next changes. */
 bool sk_recent_recall(sk_recent *recent, const sk_pending *request, sk_bytes stored,
                       sk_bytes *plain);
-SK_RESULT sk_recent_note(sk_recent *recent, const sk_pending *request, sk_bytes stored,
-                         sk_bytes plain);
+/* Without the memory for it, it keeps nothing. */
+void sk_recent_note(sk_recent *recent, const sk_pending *request, sk_bytes stored, sk_bytes plain);
+/* Frees the large listing, so that an idle client takes little memory. */
+void sk_recent_rest(sk_recent *recent);
 void sk_recent_clear(sk_recent *recent);

@@ -80,7 +80,8 @@ static SK_RESULT translate_record(sk_message *message, sk_pending *request) {
   }
   SK_TRY(sk_message_record(message, &request->operation->reply, translate_field, request));
   SK_ENSURE(message->in.rest.size == 0, SK_E_MALFORMED);
-  return sk_recent_note(recent, request, stored, sk_buffer_from(out, start));
+  sk_recent_note(recent, request, stored, sk_buffer_from(out, start));
+  return SK_OK;
 }
 
 static SK_RESULT translate_body(sk_message *message, sk_pending *request, int32_t code) {
@@ -137,6 +138,9 @@ sk_error sk_reply_translate(sk_message *message) {
   SK_TRY(deserialize_ReplyHeader(&message->in, "", &header));
   if (header.xid == SK_XID_EVENT) {
     return notify(message, header);
+  }
+  if (header.xid == SK_XID_PING) {
+    sk_recent_rest(&session->recent);
   }
   sk_pending *request = sk_queue_take(&session->pending, header.xid);
   SK_ENSURE(request, SK_E_UNSOLICITED);

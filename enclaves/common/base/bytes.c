@@ -92,7 +92,8 @@ sk_bytes sk_buffer_from(const sk_buffer *buffer, size_t start) {
   return bytes;
 }
 
-static SK_RESULT grow(sk_buffer *buffer, size_t needed) {
+/* Kept out of its many callers, whose code would be several times as large. */
+__attribute__((noinline)) static SK_RESULT grow(sk_buffer *buffer, size_t needed) {
   size_t capacity = BUFFER_MIN;
   while (capacity < needed) {
     capacity *= 2;

@@ -57,12 +57,12 @@ typedef enum { SK_OK = 0, SK_ERRORS(SK_ERROR_CODE) } sk_error;
 #define SK_RESULT __attribute__((warn_unused_result)) sk_error
 
 /* Returns the error of `call`, if it has one. */
-#define SK_TRY(call)            \
-  do {                          \
-    sk_error failure_ = (call); \
-    if (failure_ != SK_OK) {    \
-      return failure_;          \
-    }                           \
+#define SK_TRY(call)                              \
+  do {                                            \
+    sk_error failure_ = (call);                   \
+    if (__builtin_expect(failure_ != SK_OK, 0)) { \
+      return failure_;                            \
+    }                                             \
   } while (0)
 
 /* Returns `error` unless `condition` holds. */

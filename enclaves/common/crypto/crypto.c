@@ -1,10 +1,10 @@
 #include "crypto.h"
 
 #include <ippcp.h>
-#include <mbedtls/constant_time.h>
 #include <mbedtls/hkdf.h>
 #include <mbedtls/sha256.h>
 #include <psa/crypto.h>
+#include <smmintrin.h>
 #include <string.h>
 
 #include "platform/platform.h"
@@ -48,10 +48,15 @@ sk_error sk_derive_key(sk_bytes secret, sk_bytes purpose, uint8_t key[SK_KEY_SIZ
   return SK_OK;
 }
 
-static void xor_block(sk_block *restrict into, const uint8_t *restrict other) {
-  for (size_t i = 0; i < SK_BLOCK_SIZE; i++) {
-    into->bytes[i] ^= other[i];
-  }
+static void xor_block(sk_block *into, const uint8_t *other) {
+  _mm_storeu_si128((void *)into,
+                   _mm_loadu_si128((void *)into) ^ _mm_loadu_si128((const void *)other));
+}
+
+/* In constant time. */
+static bool same_block(const sk_block *one, const uint8_t *other) {
+  __m128i difference = _mm_loadu_si128((const void *)one) ^ _mm_loadu_si128((const void *)other);
+  return _mm_testz_si128(difference, difference);
 }
 
 /* Doubling in GF(2^128), without a branch on the secret top bit. */
@@ -96,7 +101,7 @@ static SK_RESULT gcm_run(sk_gcm *gcm, bool seal, const uint8_t *nonce, sk_bytes 
 /* Lets `text` stand only if it was computed without error and its tag is the given one. */
 static SK_RESULT check_tag(sk_error error, const sk_block *computed, const uint8_t *given,
                            uint8_t *text, size_t size) {
-  if (error == SK_OK && mbedtls_ct_memcmp(computed->bytes, given, SK_TAG_SIZE) != 0) {
+  if (error == SK_OK && !same_block(computed, given)) {
     error = SK_E_INTEGRITY;
   }
   if (error != SK_OK) {
@@ -290,8 +295,7 @@ sk_error sk_siv_open_many(sk_siv *siv, sk_block state, sk_short_text *texts, siz
   SK_TRY(ctr_many(siv, texts, count));
   SK_TRY(siv_of_many(siv, state, texts, &macs));
   for (size_t i = 0; i < count; i++) {
-    if (texts[i].blocks == 0 ||
-        mbedtls_ct_memcmp(&macs.blocks[i], &texts[i].iv, SK_BLOCK_SIZE) != 0) {
+    if (texts[i].blocks == 0 || !same_block(&macs.blocks[i], texts[i].iv.bytes)) {
       sk_wipe(&texts[i], sizeof texts[i]);
     }
   }

@@ -128,7 +128,7 @@ public final class Bench implements Callable<Integer> {
         results,
         seconds != null ? seconds : 0.2,
         rounds != null ? rounds : quick ? 5 : 20,
-        quick ? 3 : 6,
+        quick ? 5 : 12,
         quick,
         System.nanoTime());
   }

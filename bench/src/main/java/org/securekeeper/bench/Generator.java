@@ -139,7 +139,13 @@ final class Generator implements AutoCloseable {
 
       private Watch(Workload workload) {
         runs =
-            start(client -> Integer.MAX_VALUE, PATIENCE_SECONDS, 1, 5_000_000, workload, latencies);
+            start(
+                client -> Integer.MAX_VALUE,
+                PATIENCE_SECONDS,
+                1000,
+                5_000_000,
+                workload,
+                latencies);
       }
 
       /** The longest time from when a request was due until its reply, in milliseconds. */
