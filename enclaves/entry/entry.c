@@ -90,6 +90,7 @@ static SK_RESULT open_connection(sk_enclave *enclave, sk_frame frame, connection
   SK_ENSURE(*slot, SK_E_MEMORY);
   SK_TRY(sk_tls_open(&(*slot)->tls, enclave, enclave->state->server, frame.handle, time,
                      &(*slot)->session.client.facts));
+  (*slot)->session.recent.takes_large = frame.handle == 0;
   return sk_session_init(&(*slot)->session, frame.body);
 }
 

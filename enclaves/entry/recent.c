@@ -1,5 +1,7 @@
 #include "recent.h"
 
+#include <string.h>
+
 enum { SMALL_MAX = 4 << 10, LARGE_MAX = 8 << 20 };
 
 static sk_recent_reply *slot_of(sk_recent *recent, const sk_pending *request, sk_bytes stored) {
@@ -8,8 +10,9 @@ static sk_recent_reply *slot_of(sk_recent *recent, const sk_pending *request, sk
 }
 
 /* A node's SIV and place stand for its whole path. */
-static bool answers(const sk_recent_reply *reply, const sk_pending *request) {
-  return reply->operation == request->operation && reply->node.place == request->node.place &&
+static bool resembles(const sk_recent_reply *reply, const sk_pending *request, sk_bytes stored) {
+  return reply->operation == request->operation && reply->stored_size == stored.size &&
+         reply->node.place == request->node.place &&
          sk_equal(SK_ARRAY(reply->node.siv.bytes), SK_ARRAY(request->node.siv.bytes));
 }
 
@@ -20,10 +23,13 @@ static void forget(sk_recent_reply *reply) {
 
 bool sk_recent_recall(sk_recent *recent, const sk_pending *request, sk_bytes stored,
                       sk_bytes *plain) {
-  const sk_recent_reply *reply = slot_of(recent, request, stored);
+  sk_recent_reply *reply = slot_of(recent, request, stored);
   *plain = sk_buffer_from(&reply->bodies, 0);
-  return stored.size > 0 && reply->stored_size == stored.size && answers(reply, request) &&
-         sk_skip(plain, stored);
+  bool known = resembles(reply, request, stored) && sk_skip(plain, stored);
+  if (!known && reply == &recent->large) { /* decrypting may need the memory */
+    sk_buffer_free(&reply->bodies);
+  }
+  return known;
 }
 
 void sk_recent_note(sk_recent *recent, const sk_pending *request, sk_bytes stored, sk_bytes plain) {
@@ -33,13 +39,16 @@ void sk_recent_note(sk_recent *recent, const sk_pending *request, sk_bytes store
     return;
   }
   sk_recent_reply *reply = slot_of(recent, request, stored);
-  bool wanted = small || (answers(reply, request) && stored.size + plain.size <= LARGE_MAX);
+  size_t size = stored.size + plain.size;
+  bool wanted =
+      small || (recent->takes_large && size <= LARGE_MAX && resembles(reply, request, stored));
+  uint8_t *room;
+  *reply = (sk_recent_reply){request->operation, request->node, stored.size, reply->bodies};
   sk_buffer_consume(&reply->bodies, reply->bodies.size);
-  bool kept = wanted && sk_buffer_reserve(&reply->bodies, stored.size + plain.size) == SK_OK &&
-              sk_buffer_append(&reply->bodies, stored) == SK_OK &&
-              sk_buffer_append(&reply->bodies, plain) == SK_OK;
-  *reply =
-      (sk_recent_reply){request->operation, request->node, kept ? stored.size : 0, reply->bodies};
+  if (wanted && sk_buffer_extend(&reply->bodies, size, &room) == SK_OK) {
+    memcpy(room, stored.data, stored.size);
+    memcpy(room + stored.size, plain.data, plain.size);
+  }
 }
 
 void sk_recent_rest(sk_recent *recent) { forget(&recent->large); }

@@ -10,14 +10,15 @@
 typedef struct {
   const sk_operation *operation;
   sk_node node;
-  size_t stored_size; /* 0 if no bodies are kept */
-  sk_buffer bodies;   /* the stored one, then the client's */
+  size_t stored_size;
+  sk_buffer bodies; /* the stored one, then the client's; or neither */
 } sk_recent_reply;
 
 /* All zeros is empty. It holds for one bundle, and its owner then clears it. */
 typedef struct {
   sk_recent_reply small[4];
-  sk_recent_reply large; /* a listing, from the second time in a row that the client asks for it */
+  sk_recent_reply large; /* a listing, once it has come twice in a row with the same size */
+  bool takes_large; /* the owner sets it for one client, so that an enclave holds at most one */
 } sk_recent;
 
 /* `plain` is valid until `recent` next changes. */

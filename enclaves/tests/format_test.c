@@ -263,6 +263,12 @@ TEST(a_later_version_key_state_or_policy_condition_is_refused) {
                      "000000000000000000000000000") == SK_E_BUNDLE_FORMAT);
 }
 
+static const sk_xaes *writing_cipher(void) {
+  static sk_xaes cipher;
+  CHECK_OK(sk_xaes_init(&cipher, KEYS->writing->secret));
+  return &cipher;
+}
+
 /* As a later enclave might write it: with a good tag, whatever the first four bytes are. */
 static sk_error open_with_header(const char *front) {
   sk_node node = node_of("/app", false);
@@ -275,8 +281,8 @@ static sk_error open_with_header(const char *front) {
   CHECK_OK(sk_buffer_append(associated, sk_buffer_from(stored, 0)));
   CHECK_OK(sk_buffer_append(associated, hex("00")));
   CHECK_OK(sk_buffer_append(associated, SK_ARRAY(node.siv.bytes)));
-  CHECK_OK(sk_xaes_seal(&KEYS->writing->cipher, nonce.data, sk_buffer_from(associated, 0),
-                        text("x"), stored));
+  CHECK_OK(
+      sk_xaes_seal(writing_cipher(), nonce.data, sk_buffer_from(associated, 0), text("x"), stored));
   return open_as("/app", sk_buffer_from(stored, 0));
 }
 
@@ -286,7 +292,7 @@ TEST(an_authentic_payload_of_an_unknown_version_kind_or_flag_is_refused) {
   for (size_t i = 0; i < SK_COUNT(unknown); i++) {
     CHECK(open_with_header(unknown[i]) == SK_E_INTEGRITY);
   }
-  CHECK(sk_xaes_open(&KEYS->writing->cipher, hex(GOLDEN_DATA).data, text(""), text("short"),
+  CHECK(sk_xaes_open(writing_cipher(), hex(GOLDEN_DATA).data, text(""), text("short"),
                      test_buffer()) == SK_E_INTEGRITY);
 }
 

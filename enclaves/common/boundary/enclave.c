@@ -13,7 +13,7 @@ static SK_RESULT adopt(sk_enclave *enclave, sk_bytes fields) {
   SK_CLEANUP(sk_bundle_free) sk_bundle *bundle = NULL;
   sk_bundle *old = enclave->bundle;
   SK_TRY(sk_bundle_new(fields, &bundle));
-  if (old && !sk_bundle_restores(bundle, old)) {
+  if (old) {
     SK_TRY(sk_succession_check(old, bundle));
   }
   SK_TRY(sk_role_adopt(enclave, bundle));

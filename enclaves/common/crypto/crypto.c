@@ -4,7 +4,6 @@
 #include <mbedtls/hkdf.h>
 #include <mbedtls/sha256.h>
 #include <psa/crypto.h>
-#include <smmintrin.h>
 #include <string.h>
 
 #include "platform/platform.h"
@@ -48,15 +47,17 @@ sk_error sk_derive_key(sk_bytes secret, sk_bytes purpose, uint8_t key[SK_KEY_SIZ
   return SK_OK;
 }
 
+/* Any 16 bytes, as one vector register. */
+typedef uint64_t lanes __attribute__((vector_size(SK_BLOCK_SIZE), aligned(1), may_alias));
+
 static void xor_block(sk_block *into, const uint8_t *other) {
-  _mm_storeu_si128((void *)into,
-                   _mm_loadu_si128((void *)into) ^ _mm_loadu_si128((const void *)other));
+  *(lanes *)into ^= *(const lanes *)other;
 }
 
 /* In constant time. */
 static bool same_block(const sk_block *one, const uint8_t *other) {
-  __m128i difference = _mm_loadu_si128((const void *)one) ^ _mm_loadu_si128((const void *)other);
-  return _mm_testz_si128(difference, difference);
+  lanes difference = *(const lanes *)one ^ *(const lanes *)other;
+  return (difference[0] | difference[1]) == 0;
 }
 
 /* Doubling in GF(2^128), without a branch on the secret top bit. */

@@ -312,8 +312,8 @@ sk_error sk_policy_narrow(const sk_policy *policy, sk_client *client, sk_buffer 
     SK_TRY(sk_take_sized(&rest, &conditions));
     SK_TRY(sk_buffer_append_sized(&groups, *member++ ? conditions : SK_ARRAY(nobody)));
   }
-  const uint8_t *reaches =
-      client->reaches.data; /* the root stays, even if it has no right at all */
+  /* The root stays, even if the client has no right at all. */
+  const uint8_t *reaches = client->reaches.data;
   SK_TRY(sk_buffer_append_u32(table, 1 + count_flags(reaches + 1, policy->pattern_count - 1)));
   SK_TRY(sk_buffer_append_sized(table, sk_buffer_from(&groups, 0)));
   for (size_t i = 0; i < policy->pattern_count; i++) {

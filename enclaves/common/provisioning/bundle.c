@@ -124,8 +124,8 @@ sk_error sk_bundle_new(sk_bytes fields, sk_bundle **bundle) {
 /* The fields that only a handshake reads, and those that `keys` has a copy of. */
 static bool can_go(uint32_t tag) {
   return tag == SK_FIELD_CLIENT_CA || tag == SK_FIELD_TRUSTED || tag == SK_FIELD_REVOKED ||
-         tag == SK_FIELD_REVOKED_SERIALS || tag == SK_FIELD_KEY_STATE ||
-         tag == SK_FIELD_PAYLOAD_KEY;
+         tag == SK_FIELD_REVOKED_UNTIL || tag == SK_FIELD_REVOKED_SERIALS ||
+         tag == SK_FIELD_KEY_STATE || tag == SK_FIELD_PAYLOAD_KEY;
 }
 
 sk_error sk_bundle_narrow(sk_bundle *bundle, sk_client *client) {
@@ -149,13 +149,6 @@ sk_error sk_bundle_narrow(sk_bundle *bundle, sk_client *client) {
   bundle->fields = sk_buffer_from(&bundle->storage, 0);
   bundle->narrowed = true;
   return SK_OK;
-}
-
-bool sk_bundle_restores(const sk_bundle *whole, const sk_bundle *narrowed) {
-  sk_bytes recipient; /* it names a provisioning key, which opens one bundle and no other */
-  return narrowed->narrowed &&
-         sk_field_get(whole->fields, SK_FIELD_RECIPIENT, SK_HASH_SIZE, &recipient) == SK_OK &&
-         sk_field_has(narrowed->fields, SK_FIELD_RECIPIENT, recipient);
 }
 
 void sk_bundle_free(sk_bundle **bundle) {

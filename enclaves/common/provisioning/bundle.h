@@ -74,5 +74,3 @@ void sk_bundle_free(sk_bundle **bundle);
 /* Forgets all that the connected `client` has no use for: other clients' rules, the CAs and the
  * revocations. Such a bundle lets nobody else in. The caller binds `client` anew, in any case. */
 SK_RESULT sk_bundle_narrow(sk_bundle *bundle, sk_client *client);
-/* Whether `whole` is the bundle from which `narrowed` was made. */
-bool sk_bundle_restores(const sk_bundle *whole, const sk_bundle *narrowed);

@@ -42,9 +42,19 @@ static SK_RESULT check_revocations(sk_bytes old, sk_bytes next, uint64_t now) {
   return SK_OK;
 }
 
+/* The recipient is a provisioning key, which opens one bundle of this owner and no other. */
+static SK_RESULT check_restores(const sk_bundle *narrowed, const sk_bundle *whole) {
+  sk_bytes recipient;
+  SK_TRY(sk_field_get(whole->fields, SK_FIELD_RECIPIENT, SK_HASH_SIZE, &recipient));
+  return sk_field_has(narrowed->fields, SK_FIELD_RECIPIENT, recipient) ? SK_OK : SK_E_MISUSE;
+}
+
 sk_error sk_succession_check(const sk_bundle *old, const sk_bundle *next) {
   SK_ENSURE(sk_equal(SK_ARRAY(next->deployment), SK_ARRAY(old->deployment)),
             SK_E_BUNDLE_DEPLOYMENT);
+  if (old->narrowed) {
+    return check_restores(old, next);
+  }
   SK_ENSURE(next->serial > old->serial, SK_E_BUNDLE_SERIAL);
   SK_TRY(check_keys(&old->keys, &next->keys));
   return check_revocations(old->fields, next->fields, next->time);

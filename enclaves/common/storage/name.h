@@ -29,8 +29,7 @@ typedef struct {
 } sk_siblings;
 
 SK_RESULT sk_siblings_decrypt(sk_keys *keys, const sk_block *parent, sk_siblings *siblings);
-/* False unless that name is one of SK_DOMAIN_NODE, shorter than 64 bytes, and has passed its check.
- */
+/* False unless that name is of SK_DOMAIN_NODE, has under 64 bytes, and has passed its check. */
 bool sk_siblings_name(const sk_siblings *siblings, size_t index, sk_block *siv, sk_bytes *name);
 void sk_siblings_wipe(sk_siblings *siblings);
 

@@ -7,7 +7,7 @@
 #include "securekeeper_t.h"
 
 /* The kinds of step beyond the frame types, which stand for a frame with the step's bytes. */
-enum { RAW = 13, BUNDLE, SESSION, START, KIND_COUNT };
+enum { RAW = SK_FRAME_NARROW + 1, BUNDLE, SESSION, START, KIND_COUNT };
 
 static void build_step(uint8_t kind, uint32_t handle, sk_bytes bytes, sk_buffer *frames) {
   if (kind == RAW) {
@@ -78,6 +78,7 @@ void fuzz_seeds(void (*add)(sk_bytes)) {
     add(fuzz_join(asked, step(SK_FRAME_ZOOKEEPER, dialogue_at(i).reply)));
   }
   add(fuzz_join(start, step(BUNDLE, hex("03"))));
+  add(fuzz_join(fuzz_join(start, step(SK_FRAME_NARROW, hex(""))), step(BUNDLE, hex("02"))));
   add(fuzz_join(fuzz_join(step(BUNDLE, hex("02")), step(SK_FRAME_OPEN, RIG_SETTINGS)),
                 step(SK_FRAME_TLS, text("stmk12345678"))));
 }

@@ -98,16 +98,26 @@ class LimitsTest {
   }
 
   @Test
-  void thousandsOfHalfOpenHandshakesGiveWayToRealClients() throws Exception {
+  void newcomersQueueBehindHalfOpenHandshakesAndCostNoEnclave() throws Exception {
     byte[] hello = clientHello();
     for (int i = 0; i < 2000; i++) {
       open(hello);
     }
-    ours.awaitLog(1, HANDSHAKES + " handshakes are in progress (securekeeper.maxHandshakes)");
+    await().until(() -> ours.metric(1, "securekeeper_waiting_handshakes") > 1000);
     assertThat(ours.metric(1, "securekeeper_enclaves_in_use")).isLessThanOrEqualTo(HANDSHAKES);
-    List<RawClient> real = new ArrayList<>();
-    await().until(() -> real.add(client()) && real.size() == ENCLAVES);
-    assertThat(ours.log(1)).contains("it stalled, and");
+    List<RawClient> real = new ArrayList<>(List.of(client())); // once the first have timed out
+    ours.awaitLog(1, "the client took too long");
+    for (AutoCloseable halfOpen : opened.subList(0, 2000)) {
+      halfOpen.close();
+    }
+    await()
+        .until(
+            () ->
+                ours.metric(1, "securekeeper_clients") == 1
+                    && ours.metric(1, "securekeeper_waiting_handshakes") == 0);
+    while (real.size() < ENCLAVES) {
+      real.add(client());
+    }
     for (RawClient client : real) {
       assertThat(client.call(OpCode.getData, new GetDataRequest("/", false))).isZero();
     }
@@ -118,9 +128,20 @@ class LimitsTest {
   }
 
   @Test
-  void aHandshakeThatStallsIsEndedEvenIfNobodyNeedsItsEnclave() throws Exception {
-    assertThat(open(clientHello()).getInputStream().readAllBytes()).isNotEmpty();
-    ours.awaitLog(1, "the client took too long");
+  void eachClientOfAHerdGetsItsLargeReply() throws Exception {
+    List<RawClient> herd = new ArrayList<>();
+    while (herd.size() < ENCLAVES) {
+      herd.add(client());
+    }
+    assertThat(create(herd.get(0), "/megabyte", 1_000_000)).isZero();
+    for (RawClient client : herd) {
+      client.send(
+          RawClient.encode(
+              new RequestHeader(1, OpCode.getData), new GetDataRequest("/megabyte", false)));
+    }
+    for (RawClient client : herd) {
+      assertThat(client.receive()).hasSizeGreaterThan(1_000_000);
+    }
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.proto.CreateRequest;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.jni.Cipher;
 import org.securekeeper.jni.Images;
+import org.securekeeper.kit.Calls;
 import org.securekeeper.kit.Credentials;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
@@ -44,6 +46,12 @@ import org.securekeeper.policy.Right;
 
 /** The policy's language, and the enclave's verdicts against a model. */
 class PolicyModelTest {
+  /** Rules for nobody, and so many that each enclave narrows its bundle to its client. */
+  private static final String PADDING =
+      IntStream.range(0, 1000)
+          .mapToObj("\n/padding-%d read: cn(\"nobody\")"::formatted)
+          .collect(Collectors.joining());
+
   @TempDir static Path folder;
   static Pki ca;
   static final List<Pki> HOLDERS = new ArrayList<>();
@@ -140,7 +148,7 @@ class PolicyModelTest {
       for (int seed = 0; seed < 20; seed++) {
         PolicyModel model = new PolicyModel(seed, CLIENTS);
         try (OwnerFolder owner = OwnerFolder.open(ours.owner())) {
-          owner.save(owner.state().withPolicy(model.text()));
+          owner.save(owner.state().withPolicy(model.text() + (seed % 4 < 2 ? "" : PADDING)));
           Delivery.of(owner, owner.secrets(null))
               .deliver(Address.parse(ours.address(1)), Replicas.Replica.NEW);
         }
@@ -151,6 +159,9 @@ class PolicyModelTest {
               .isEqualTo(model.allows(CLIENTS.get(i % 3), request));
         }
       }
+      assertThat(ours.asOwner("client", "revoke", "dev").ok()).contains(ours.address(1));
+      new Calls(ours, folder).assertRefused(ours.credentials(), "certificate_revoked");
+      new Calls(ours, folder).assertAccepted(HOLDERS.get(0));
     }
   }
 

@@ -269,6 +269,7 @@ public class EnclaveTls extends ChannelDuplexHandler {
 
   private void fail(ChannelHandlerContext context, Fault fault) {
     Object address = context.channel().remoteAddress();
+    endLease(true); // before a newcomer is let in
     boolean refused = handshake.cancel(false);
     if (refused) {
       deployment.metrics().countFailedHandshake(fault);
@@ -278,7 +279,6 @@ public class EnclaveTls extends ChannelDuplexHandler {
       deployment.metrics().count(fault);
       LOG.warn("Closing the connection of {}: {}", address, fault.message());
     }
-    endLease(true);
     context.flush(); // an alert, as far as the socket takes it at once
     if (refused && fault.kind() instanceof EnclaveError && !fault.is(EnclaveError.PEER_CLOSED)) {
       closeAfterClient(context);
@@ -308,19 +308,24 @@ public class EnclaveTls extends ChannelDuplexHandler {
       arrived.release();
       arrived = null;
     }
-    return ended == null ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(ended.release(open));
+    if (ended == null) {
+      return Unpooled.EMPTY_BUFFER;
+    }
+    byte[] records = ended.release(open);
+    queue.placeFreed();
+    return Unpooled.wrappedBuffer(records);
   }
 
   @Override
   public void close(ChannelHandlerContext context, ChannelPromise promise) {
-    handshake.cancel(false);
     context.writeAndFlush(endLease(true));
+    handshake.cancel(false);
     context.close(promise);
   }
 
   @Override
   public void handlerRemoved(ChannelHandlerContext context) {
-    handshake.cancel(false);
     endLease(true);
+    handshake.cancel(false);
   }
 }

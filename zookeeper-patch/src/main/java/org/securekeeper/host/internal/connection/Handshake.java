@@ -97,10 +97,21 @@ final class Handshake {
     byte[] records = takeUnread();
     EnclaveLease leased = lease;
     if (leased == null) {
-      ticket.begin(() -> firstStep(records));
+      ticket.begin(guarded(() -> firstStep(records)));
     } else {
-      ticket.proceed(() -> step(leased, null, records));
+      ticket.proceed(guarded(() -> step(leased, null, records)));
     }
+  }
+
+  /** A step that just vanished would hold its place for as long as the client stayed. */
+  private Runnable guarded(Runnable step) {
+    return () -> {
+      try {
+        step.run();
+      } catch (RuntimeException | OutOfMemoryError e) {
+        failLater(new Fault(Fault.Host.NO_ENCLAVE, e.toString()));
+      }
+    };
   }
 
   private byte[] takeUnread() {

@@ -7,6 +7,7 @@ import io.netty.buffer.ByteBufOutputStream;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.util.List;
 import org.apache.jute.BinaryOutputArchive;
 import org.apache.jute.Record;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordWriter extends BinaryOutputArchive {
   private static final int KEPT = 16 << 10;
+
+  /** The shortest one, with its length. */
+  private static final int STORED_NAME = 47;
+
   private static final ThreadLocal<RecordWriter> IDLE =
       ThreadLocal.withInitial(() -> new RecordWriter(Unpooled.buffer(KEPT)));
 
@@ -42,6 +47,13 @@ public final class RecordWriter extends BinaryOutputArchive {
         writer.bytes.capacity(KEPT);
       }
     }
+  }
+
+  /** A long listing would otherwise be copied each time that the buffer doubles. */
+  @Override
+  public void startVector(@Nullable List<?> elements, String tag) throws IOException {
+    super.startVector(elements, tag);
+    bytes.ensureWritable(elements == null ? 0 : Math.min(elements.size(), 1 << 20) * STORED_NAME);
   }
 
   @Override

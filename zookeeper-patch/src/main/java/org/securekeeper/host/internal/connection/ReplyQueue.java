@@ -105,6 +105,9 @@ public class ReplyQueue {
           try {
             answer.run();
             return canWrite() ? writeBatch() : 0;
+          } catch (RuntimeException | OutOfMemoryError e) {
+            abandon(e);
+            return 0;
           } finally {
             uncork();
           }
@@ -186,7 +189,11 @@ public class ReplyQueue {
       }
     }
     if (bytes > 0 && channel.isActive()) {
-      write(batch, bytes);
+      try {
+        write(batch, bytes);
+      } catch (RuntimeException | OutOfMemoryError e) {
+        abandon(e);
+      }
     }
     if (release) {
       source.release();
@@ -203,6 +210,12 @@ public class ReplyQueue {
     }
     source.sent(batch.size());
     channel.writeAndFlush(buffer);
+  }
+
+  /** A client must not go on as if a lost reply or event had never been. */
+  private void abandon(Throwable why) {
+    LOG.warn("Closing the connection of {}, since a reply is lost", channel.remoteAddress(), why);
+    var unused = channel.close();
   }
 
   private static int sizeOf(ByteBuffer[] reply) {

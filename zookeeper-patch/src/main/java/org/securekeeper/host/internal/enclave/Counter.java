@@ -9,7 +9,6 @@ import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Enclave;
@@ -42,7 +41,10 @@ public final class Counter {
 
   private final EnclaveFactory enclaves;
   private final Metrics metrics;
-  private final Map<byte[], Filled> ahead = new IdentityHashMap<>(); // by the pending payload
+
+  /** By the very array of the pending payload. */
+  private final IdentityHashMap<byte[], Filled> ahead = new IdentityHashMap<>();
+
   private byte[] sealed;
   private @Nullable Enclave enclave;
 

@@ -229,14 +229,16 @@ public final class EntryPool {
       synchronized (enclave) { // so no handle changes hands between an eviction and its delivery
         byte[] latest = sealed;
         try {
-          if (latest != loaded || (narrowed && checksCertificate)) {
-            enclave.call(FrameType.LOAD, latest, this::evictOnFailure);
-            loaded = latest;
+          if (narrowed && (checksCertificate || latest != loaded)) { // it takes no other
+            enclave.call(FrameType.LOAD, loaded, this::evictOnFailure);
             narrowed = false;
           }
+          if (latest != loaded) {
+            enclave.call(FrameType.LOAD, latest, this::evictOnFailure);
+            loaded = latest;
+          }
           if (!narrowed && !checksCertificate && isWorthNarrowing(latest)) {
-            enclave.call(FrameType.NARROW, new byte[0]);
-            narrowed = true;
+            narrowed = narrow();
           }
           return latest;
         } catch (Refusal e) {
@@ -256,6 +258,17 @@ public final class EntryPool {
       }
     }
 
+    /** The enclaves of an older release refuse, and keep the whole bundle. */
+    private boolean narrow() throws EnclaveException {
+      try {
+        enclave.call(FrameType.NARROW, new byte[0]);
+        return true;
+      } catch (Refusal e) {
+        LOG.debug("An enclave keeps its whole bundle: {}", e.getMessage());
+        return false;
+      }
+    }
+
     private boolean isWorthNarrowing(byte[] bundle) {
       return limits.clientsPerEnclave() == 1 && bundle.length > SMALL_BUNDLE;
     }
@@ -272,8 +285,9 @@ public final class EntryPool {
   public final class EnclaveLease {
     private final PooledEnclave pooled;
     private final int handle;
-    private boolean
-        released; // under the enclave's lock, since the handle may then be another client's
+
+    /** Under the enclave's lock, since the handle may then be another client's. */
+    private boolean released;
 
     private EnclaveLease(PooledEnclave pooled, int handle) {
       this.pooled = pooled;

@@ -76,11 +76,15 @@ public final class HandshakeQueue {
         waiting.remove(number);
         begun -= inProgress ? 1 : 0;
         inProgress = false;
-        if (waiting.isEmpty()) {
-          return;
-        }
       }
-      threads.execute(HandshakeQueue.this::work);
+      placeFreed();
+    }
+  }
+
+  /** Call it when a client has left its enclave, so that a newcomer may get it. */
+  public void placeFreed() {
+    if (waiting() > 0) {
+      threads.execute(this::work);
     }
   }
 

@@ -3,6 +3,7 @@ package org.securekeeper.host.internal.connection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.AbstractByteBufAllocator;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.nio.ByteBuffer;
@@ -92,5 +93,41 @@ class ReplyQueueTest implements ReplyQueue.Source {
     add("late");
     queue.finish(() -> events.add("close"));
     assertThat(events).containsExactly("close");
+  }
+
+  @Test
+  void aReplyThatCannotBeSentClosesTheConnection() {
+    channel
+        .config()
+        .setAllocator(
+            new AbstractByteBufAllocator() {
+              @Override
+              protected ByteBuf newHeapBuffer(int size, int most) {
+                throw new OutOfMemoryError();
+              }
+
+              @Override
+              protected ByteBuf newDirectBuffer(int size, int most) {
+                throw new OutOfMemoryError();
+              }
+
+              @Override
+              public boolean isDirectBufferPooled() {
+                return false;
+              }
+            });
+    add("lost");
+    channel.runPendingTasks();
+    assertThat(channel.isOpen()).isFalse();
+  }
+
+  @Test
+  void aLargeReplyThatCannotBeMadeClosesTheConnection() {
+    queue.addInTurn(
+        () -> {
+          throw new OutOfMemoryError();
+        });
+    channel.runPendingTasks();
+    assertThat(channel.isOpen()).isFalse();
   }
 }

@@ -59,6 +59,7 @@ class SettingsTest {
       securekeeper.clientsPerEnclave | 1025        | from 1 to 1024, not "1025"
       securekeeper.warmEnclaves      | -1          | from 0 to 8192, not "-1"
       securekeeper.maxHandshakes     | 99999999999 | from 1 to 65536
+      securekeeper.shortPath         | no          | must be true or false, not "no"
       securekeeper.maxEnclaves       | 8 # eight   | not "8 # eight"
       """)
   void aWrongSettingIsNamed(String name, String value, String message) {

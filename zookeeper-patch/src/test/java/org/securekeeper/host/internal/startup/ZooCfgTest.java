@@ -144,7 +144,7 @@ class ZooCfgTest {
       securekeeper.keyDir=$HOME/keys      | Neither ~ nor variables
       securekeeper.keyDir=/x\\keys        | single backslash
       securekeeper.keyDir="/x/keys        | with nothing else on its line
-      securekeeper.maxEnclaves=4k # many  | securekeeper.maxEnclaves must be a number from 1 to 8192, not "4k"
+      securekeeper.maxEnclaves=4k # many  | securekeeper.maxEnclaves must be a number from 1 to 65536, not "4k"
       securekeeper.deployment=            | 64 hex digits
       zookeeper.securekeeper.keyDirr=/x   | Did you mean securekeeper.keyDir?
       """)
