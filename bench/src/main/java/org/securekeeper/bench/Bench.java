@@ -178,6 +178,9 @@ public final class Bench implements Callable<Integer> {
       Run run = run(generator);
       oneReplica(lab, run);
       scale(lab, run);
+      if (parts.contains(Part.CONNECTIONS)) {
+        aged();
+      }
       threeReplicas(lab, run);
       try (Fleet fleet = fleet(lab, run, 3, List.of(Part.MIGRATION), OPENSSL)) {
         for (Target stock : fleet.targets()) {
@@ -256,6 +259,17 @@ public final class Bench implements Callable<Integer> {
     try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SCALE), OPENSSL, SECUREKEEPER)) {
       new Scale(run).children(fleet.targets());
       new Scale(run).nodes(fleet.targets());
+    }
+  }
+
+  private void aged() throws IOException, GeneralSecurityException, InterruptedException {
+    try (Lab lab = new Lab();
+        Generator generator = new Generator(lab.client())) {
+      lab.age();
+      Run run = run(generator);
+      try (Fleet fleet = fleet(lab, run, 1, List.of(Part.CONNECTIONS), SECUREKEEPER)) {
+        new Scale(run).connections(fleet.targets(), Scale.GROWN);
+      }
     }
   }
 

@@ -56,10 +56,8 @@ final class Goals {
         "A reader's worst wait in any storm or herd, ms",
         200,
         results.highest(Storms.WORST_WAIT, SECUREKEEPER));
-    for (String row : results.rows(Scale.CHILDREN).stream().skip(1).toList()) {
-      Ratio cpu = ratio(Scale.CHILDREN, Scale.CHILD_CPU, row, SECUREKEEPER);
-      add("CPU a child, in a listing of " + row, "≤ 2.00", cpu.toString(), cpu.value() <= 2);
-    }
+    listing("CPU a child, in the same listing of ", Scale.CHILDREN);
+    listing("CPU a child, in a changed listing of ", Scale.CHANGED);
     atMost(
         "KB an idle connection, after 2,000 revocations and with 10,000 rules",
         300,
@@ -73,7 +71,7 @@ final class Goals {
         100,
         results.median(Scale.MEMORY, Scale.BYTES, Scale.CONNECTION, Variant.SHARED) / 1000);
     growth("Growth of CPU an operation with 10 times the nodes", Scale.NODES, Meter.CPU);
-    growth("Growth of CPU a child with 10 times the children", Scale.CHILDREN, Scale.CHILD_CPU);
+    growth("Growth of CPU a child with 10 times the children", Scale.CHANGED, Scale.CHILD_CPU);
     atLeast(
         "Pipelined GET with 1,000 rules, against none",
         0.97,
@@ -96,6 +94,13 @@ final class Goals {
     return results.rows(section).stream()
         .map(row -> ratio(section, THROUGHPUT, row, variant))
         .toList();
+  }
+
+  private void listing(String name, String section) {
+    for (String row : results.rows(section).stream().skip(1).toList()) {
+      Ratio cpu = ratio(section, Scale.CHILD_CPU, row, SECUREKEEPER);
+      add(name + row, "≤ 2.00", cpu.toString(), cpu.value() <= 2);
+    }
   }
 
   private void growth(String name, String section, String metric) {

@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -21,6 +23,7 @@ import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.provisioning.Delivery;
 import org.securekeeper.owner.internal.state.Charter;
+import org.securekeeper.owner.internal.state.Clients;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.protocol.internal.files.SafeFiles;
@@ -180,6 +183,33 @@ final class Lab implements AutoCloseable {
       Delivery.of(owner, owner.secrets(() -> ""))
           .deliver(Address.parse(replica), Replicas.Replica.NEW);
       owner.save(withOnlyPolicyChanged(owner.state(), null));
+    }
+  }
+
+  /**
+   * As after years of use: 2,000 revocations that still hold, each with its key, and 10,000 rules.
+   */
+  void age() throws IOException {
+    long expiry = Instant.now().plus(Duration.ofDays(365)).getEpochSecond();
+    StringBuilder policy = new StringBuilder("/** all: cn(\"bench\")\n");
+    for (int i = 1; i < 10_000; i++) {
+      policy.append("/teams/team-%d/** all: cn(\"team-%1$d\")\n".formatted(i));
+    }
+    try (OwnerFolder owner = OwnerFolder.open(folder.resolve("owner"))) {
+      OwnerState state = withOnlyPolicyChanged(owner.state(), policy.toString());
+      List<Clients.Client> clients = new ArrayList<>(state.clients().all());
+      for (int i = 0; i < 2000; i++) {
+        String key = HexFormat.of().formatHex(Crypto.random(32));
+        clients.add(new Clients.Client("gone-" + i, key, expiry, true));
+        state = state.withNewKey();
+      }
+      owner.save(
+          new OwnerState(
+              state.charter(),
+              state.serverCa(),
+              state.keys(),
+              new Clients(clients),
+              state.replicas()));
     }
   }
 

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.zookeeper.KeeperException;
 import org.securekeeper.bench.Generator.Clients;
+import org.securekeeper.bench.Session.Workload;
 
 /** Many connections, many nodes and many children. */
 record Scale(Run run) {
@@ -16,6 +17,7 @@ record Scale(Run run) {
   static final String GROWN = "the same, after 2,000 revocations and with 10,000 rules";
   static final String NODES = "GET by nodes";
   static final String CHILDREN = "LS by children";
+  static final String CHANGED = "LS by children, with a new one each time";
   static final String CHILD_CPU = "server CPU ns/child";
 
   private static final int CLIENTS = 1000;
@@ -100,22 +102,29 @@ record Scale(Run run) {
                   Requests.create(out, n == 0 ? parent : parent + "/child-" + n, 0, false));
         }
       }
-      run.interleave(
-          CHILDREN,
-          targets,
-          1,
-          List.of(
-              (target, notes) -> {
-                try (Clients one = run.generator().connect(target, 1)) {
-                  Map<String, Double> figures =
-                      one.during(
-                          2 * run.seconds(), 1, (out, client, n) -> Requests.list(out, parent));
-                  notes.add(
-                      "%,d children".formatted(count),
-                      Map.of(
-                          CHILD_CPU, 1e3 * Objects.requireNonNull(figures.get(Meter.CPU)) / count));
-                }
-              }));
+      Workload same = (out, client, n) -> Requests.list(out, parent);
+      Workload changed =
+          (out, client, n) -> {
+            if (n % 2 == 0) {
+              Requests.create(out, parent + "/new-", 0, true);
+            } else {
+              Requests.list(out, parent);
+            }
+          };
+      Run shorter = run.ofLongRounds();
+      shorter.interleave(CHILDREN, targets, 3, List.of(listings(count, 1, same)));
+      shorter.interleave(CHANGED, targets, 3, List.of(listings(count, 2, changed)));
     }
+  }
+
+  /** Two million names in all, over a new connection. Each listing takes {@code requests}. */
+  private Run.Measurement listings(int children, int requests, Workload workload) {
+    return (target, notes) -> {
+      try (Clients one = run.generator().connect(target, 1)) {
+        var figures = one.times(client -> requests * 2_000_000 / children, 1, workload);
+        double each = 1e3 * requests * Objects.requireNonNull(figures.get(Meter.CPU)) / children;
+        notes.add("%,d children".formatted(children), Map.of(CHILD_CPU, each));
+      }
+    };
   }
 }
