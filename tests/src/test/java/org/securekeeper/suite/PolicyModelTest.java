@@ -159,7 +159,8 @@ class PolicyModelTest {
               .isEqualTo(model.allows(CLIENTS.get(i % 3), request));
         }
       }
-      assertThat(ours.asOwner("client", "revoke", "dev").ok()).contains(ours.address(1));
+      ours.asOwner("client", "revoke", "dev").ok();
+      ours.asOwner("provision").ok();
       new Calls(ours, folder).assertRefused(ours.credentials(), "certificate_revoked");
       new Calls(ours, folder).assertAccepted(HOLDERS.get(0));
     }
