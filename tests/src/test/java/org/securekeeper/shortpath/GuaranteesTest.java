@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -16,6 +17,9 @@ import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.MultiOperationRecord;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.proto.CreateRequest;
+import org.apache.zookeeper.proto.CreateResponse;
 import org.apache.zookeeper.proto.GetChildrenRequest;
 import org.apache.zookeeper.proto.GetChildrenResponse;
 import org.apache.zookeeper.proto.GetDataRequest;
@@ -159,7 +163,7 @@ class GuaranteesTest {
         Wire silent = new Wire(ours, role.replica(), 5000)) {
       reader.create(path, 4, 1);
       silent.create(path + "-silent", 4, 1);
-      await().until(() -> reader.get(path + "-silent").header().getErr() != 0);
+      await().ignoreNoExceptions().until(() -> reader.get(path + "-silent").header().getErr() != 0);
       assertThat(reader.get(path).number()).isZero();
       assertThatThrownBy(() -> silent.get(path)).isInstanceOf(IOException.class);
     }
@@ -179,6 +183,40 @@ class GuaranteesTest {
           reading.once(() -> readUntilClosed(old, "/moving", moved));
           old.moveTo(ours, Role.FOLLOWER.replica()).close();
           moved.set(true);
+        }
+      }
+    }
+  }
+
+  /**
+   * The leader guesses their numbers ahead, and a create of another kind, or one that fails, upsets
+   * that.
+   */
+  @ParameterizedTest
+  @EnumSource
+  void pipelinedSequentialCreatesGetZooKeepersNumbersAndTheirOwnData(Role role) throws Exception {
+    String parent = "/queue-" + role;
+    Random random = new Random(1);
+    try (Wire client = connect(role)) {
+      client.create(parent, 4, 0);
+      List<String> names = new ArrayList<>();
+      for (int i = 0, children = 0; i < 500; i++) {
+        int pick = random.nextInt(10);
+        String path = parent + (pick == 0 ? "/plain-" + i : "/n-");
+        List<ACL> acl = pick == 1 ? List.of() : OPEN_ACL_UNSAFE;
+        client.send(
+            OpCode.create, new CreateRequest(path, Wire.data(i, 4), acl, pick == 0 ? 0 : 2));
+        names.add(pick == 1 ? null : pick == 0 ? path : path + "%010d".formatted(children));
+        children += pick == 1 ? 0 : 1;
+      }
+      for (String name : names) {
+        Wire.Message reply = client.receive();
+        boolean made = reply.header().getErr() == 0;
+        assertThat(made ? reply.body(new CreateResponse()).getPath() : null).isEqualTo(name);
+      }
+      for (int i = 0; i < names.size(); i++) {
+        if (names.get(i) != null) {
+          assertThat(client.get(names.get(i)).number()).isEqualTo(i);
         }
       }
     }

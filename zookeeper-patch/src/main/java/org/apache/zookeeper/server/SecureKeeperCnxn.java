@@ -30,6 +30,7 @@ final class SecureKeeperCnxn extends NettyServerCnxn
   private final Metrics metrics;
   private boolean receiving; // on the event loop
 
+  @SuppressWarnings("NullAway") // ZooKeeper takes null while it does not serve
   SecureKeeperCnxn(
       Channel channel,
       @Nullable ZooKeeperServer server,

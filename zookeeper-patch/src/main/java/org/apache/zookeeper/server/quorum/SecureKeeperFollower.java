@@ -17,7 +17,7 @@ final class SecureKeeperFollower extends Follower {
   }
 
   @Override
-  void writePacket(@Nullable QuorumPacket packet, boolean flush) throws IOException {
+  void writePacket(QuorumPacket packet, boolean flush) throws IOException {
     if (Thread.currentThread() instanceof FollowerRequestProcessor forwarder
         && forwarder.queuedRequests instanceof Backlog backlog) {
       backlog.unsent = true;
@@ -48,6 +48,7 @@ final class SecureKeeperFollower extends Follower {
       return super.take();
     }
 
+    @SuppressWarnings("NullAway") // ZooKeeper takes null for no packet
     private static void flush(@Nullable Follower follower) {
       if (follower == null) {
         return; // it has stopped following

@@ -108,6 +108,7 @@ final class SecureKeeperServers {
     }
 
     @Override
+    @SuppressWarnings("NullAway") // an observer acknowledges nothing, so its log has no next step
     protected void setupRequestProcessors() {
       commitProcessor = new Committer(this, answerer, answerer, true);
       commitProcessor.start();

@@ -215,7 +215,7 @@ public class ReplyQueue {
   /** A client must not go on as if a lost reply or event had never been. */
   private void abandon(Throwable why) {
     LOG.warn("Closing the connection of {}, since a reply is lost", channel.remoteAddress(), why);
-    var unused = channel.close();
+    channel.close();
   }
 
   private static int sizeOf(ByteBuffer[] reply) {

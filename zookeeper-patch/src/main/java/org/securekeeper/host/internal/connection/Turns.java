@@ -34,7 +34,7 @@ public final class Turns {
   private void schedule() {
     if (!scheduled && !waiting.isEmpty()) {
       scheduled = true;
-      var unused = loop.schedule(round, 0, TimeUnit.NANOSECONDS);
+      loop.schedule(round, 0, TimeUnit.NANOSECONDS);
     }
   }
 

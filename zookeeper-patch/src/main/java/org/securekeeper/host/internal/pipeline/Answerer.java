@@ -129,7 +129,10 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
    */
   void stopReads() {
     tree.writeLock().lock();
-    stopped = true;
-    tree.writeLock().unlock();
+    try {
+      stopped = true;
+    } finally {
+      tree.writeLock().unlock();
+    }
   }
 }
