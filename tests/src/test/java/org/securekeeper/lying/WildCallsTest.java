@@ -29,7 +29,7 @@ class WildCallsTest extends LyingHost {
   void framesOutOfOrderOrOfNoKnownTypeAreRefused() throws Exception {
     byte[] settings = Connection.settings(host.clock);
     for (Kind kind : Kind.values()) {
-      for (int type = FrameType.NUMBER; type <= FrameType.ESTABLISHED + 1; type++) {
+      for (int type = FrameType.NUMBER; type <= FrameType.NARROW + 1; type++) {
         assertThat(host.empty(kind).refusal(type, 0, settings)).isEqualTo("NO_KEYS");
       }
     }
@@ -102,15 +102,17 @@ class WildCallsTest extends LyingHost {
   private int callAtRandom(Random random) {
     int refusals = 0;
     for (int answered = 0; answered < 500; ) {
-      int type = random.nextInt(FrameType.INSTALL, FrameType.ESTABLISHED + 2);
+      int type = random.nextInt(FrameType.INSTALL, FrameType.NARROW + 2);
       byte[] body =
           type == FrameType.OPEN
               ? Connection.settings(host.clock)
               : Host.randomBytes(random, random.nextInt(200));
       try {
         for (Host.Answer answer : entry.send(type, random.nextInt(1, 5), body)) {
-          assertThat(answer.type()).isIn(FrameType.FAILED, FrameType.TLS);
-          refusals++;
+          if (type != FrameType.NARROW) {
+            assertThat(answer.type()).isIn(FrameType.FAILED, FrameType.TLS);
+            refusals++;
+          }
         }
         answered++;
       } catch (EnclaveException anotherIsInside) {
