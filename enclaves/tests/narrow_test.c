@@ -112,6 +112,22 @@ TEST(a_narrowed_bundle_keeps_each_key_once) {
   CHECK(sk_equal(value, text("secret")));
 }
 
+TEST(a_narrowed_bundle_has_no_field_that_grows_with_the_deployment) {
+  const sk_field grows[] = {SK_FIELD_CLIENT_CA,     SK_FIELD_TRUSTED,         SK_FIELD_REVOKED,
+                            SK_FIELD_REVOKED_UNTIL, SK_FIELD_REVOKED_SERIALS, SK_FIELD_KEY_STATE};
+  for (size_t i = 0; i < SK_COUNT(grows); i++) {
+    SK_CLEANUP(sk_client_free) sk_client nobody = {0};
+    sk_bytes fields = golden_fields();
+    sk_bytes value;
+    bool present = sk_field_next(&fields, grows[i], &value);
+    BUNDLE(present ? golden_fields()
+                   : with_field(golden_fields(), grows[i], hex("0000000000000001")));
+    CHECK_OK(sk_bundle_narrow(bundle, &nobody));
+    fields = bundle->fields;
+    CHECK(!sk_field_next(&fields, grows[i], &value));
+  }
+}
+
 static sk_error follows_narrowed(sk_bytes next) {
   SK_CLEANUP(sk_client_free) sk_client nobody = {0};
   SK_CLEANUP(sk_bundle_free) sk_bundle *narrowed = NULL;

@@ -391,6 +391,18 @@ TEST(a_null_in_a_listing_ends_the_session) {
   CHECK(closes(&session, message("iliii", 1, 0, 1, -1), SK_E_MALFORMED));
 }
 
+TEST(a_null_among_ephemerals_ends_the_session) {
+  SESSION;
+  ASK("iis", 1, GET_EPHEMERALS, "/");
+  CHECK(closes(&session, message("iliii", 1, 0, 1, -1), SK_E_MALFORMED));
+}
+
+TEST(a_reply_to_a_multi_with_trailing_bytes_ends_the_session) {
+  SESSION;
+  ASK("iiibisiibi", 1, MULTI, 2, 0, -1, "/app", -1, -1, 1, -1);
+  CHECK(closes(&session, message("iliibiibii", 1, 0, 2, 0, 0, -1, 1, -1, 0), SK_E_MALFORMED));
+}
+
 TEST(an_event_with_trailing_bytes_ends_the_session) {
   SESSION;
   CHECK(closes(&session, message("iliiisi", -1, 0, 1, 3, "/" GOLDEN_APP, 0), SK_E_MALFORMED));

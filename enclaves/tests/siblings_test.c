@@ -80,3 +80,14 @@ TEST(siblings_of_any_lengths_and_with_any_damage_decrypt_as_each_does_alone) {
   }
   CHECK(genuine > 3000 && genuine < 7000 && together > 2000);
 }
+
+TEST(a_sibling_needs_a_text_that_ends_in_the_paddings_mark) {
+  sk_siblings siblings = {1, .texts = {{.iv.bytes[15] = 0x80, .text[0].bytes = "a"}}};
+  sk_block siv;
+  sk_bytes name;
+  CHECK(!sk_siblings_name(&siblings, 0, &siv, &name));
+  siblings.texts[0].blocks = 1;
+  CHECK(!sk_siblings_name(&siblings, 0, &siv, &name));
+  siblings.texts[0].text[0].bytes[1] = 0x80;
+  CHECK(sk_siblings_name(&siblings, 0, &siv, &name) && sk_equal(name, text("a")));
+}

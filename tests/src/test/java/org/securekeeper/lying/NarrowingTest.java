@@ -47,8 +47,8 @@ class NarrowingTest extends LyingHost {
   void nobodyIsLetInUntilTheBundleIsWholeAgain() throws Exception {
     Connection begun = entry.open(1, alice).step();
     narrow();
-    assertThat(begun.step().failure).isNotNull();
-    assertThat(entry.open(1, alice).step().step().failure).isNotNull();
+    assertThat(begun.step().failure).isEqualTo("MISUSE");
+    assertThat(entry.open(1, alice).step().step().failure).isEqualTo("MISUSE");
     entry.ask(FrameType.LOAD, firstSealed);
     assertThat(entry.connect(1, alice).failure).isNull();
   }
