@@ -127,7 +127,7 @@ public final class Bench implements Callable<Integer> {
         generator,
         results,
         seconds != null ? seconds : 0.2,
-        rounds != null ? rounds : quick ? 5 : 20,
+        rounds != null ? rounds : quick ? 5 : 16,
         quick ? 5 : 12,
         quick,
         System.nanoTime());
@@ -281,7 +281,6 @@ public final class Bench implements Callable<Integer> {
             run,
             3,
             List.of(Part.QUORUM, Part.YCSB, Part.FAILOVER),
-            PLAIN,
             JDK,
             OPENSSL,
             SECUREKEEPER)) {
@@ -289,7 +288,7 @@ public final class Bench implements Callable<Integer> {
         new Cells(run, cells).measure(fleet.targets());
       }
       if (parts.contains(Part.YCSB)) {
-        new Ycsb(run).measure(fleet.of(JDK, OPENSSL, SECUREKEEPER));
+        new Ycsb(run).measure(fleet.targets());
       }
       for (Target target :
           parts.contains(Part.FAILOVER) ? fleet.of(OPENSSL, SECUREKEEPER) : List.<Target>of()) {

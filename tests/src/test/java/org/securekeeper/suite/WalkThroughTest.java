@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ import org.securekeeper.kit.Product;
  */
 class WalkThroughTest {
   private static final Pattern BLOCK = Pattern.compile("(?s)```sh\n# On ([^\n]*)\n(.*?)```");
-  private static final String IN_TURN = "each host in turn, the new one first";
+  private static final String IN_TURN = "each host in turn, the new one first and the leader last";
 
   @TempDir Path folder;
   private final int port = Ports.block();
@@ -65,13 +66,20 @@ class WalkThroughTest {
     return shell;
   }
 
-  private static List<Integer> hosts(String where) {
+  private List<Integer> hosts(String where) throws Exception {
     return switch (where) {
       case "the owner's machine" -> List.of();
       case "one host" -> List.of(1);
       case "each host" -> List.of(1, 2, 3);
       case "the new host" -> List.of(4);
-      case "every machine", IN_TURN -> List.of(4, 1, 2, 3);
+      case "every machine" -> List.of(4, 1, 2, 3);
+      case IN_TURN -> {
+        String leader =
+            status().ok().replaceAll("(?s).*127\\.0\\.0\\.(\\d):\\d+ +ready +leader.*", "$1");
+        yield Stream.of(4, 1, 2, 3)
+            .sorted(Comparator.comparing(Integer.valueOf(leader)::equals))
+            .toList();
+      }
       default -> throw new AssertionError("no such machine: " + where);
     };
   }
