@@ -116,9 +116,13 @@ public final class Bench implements Callable<Integer> {
     if (parts.isEmpty()) {
       parts.addAll(quick ? List.of(Part.CELLS) : EnumSet.range(Part.CELLS, Part.MIGRATION));
     }
-    String conditions = client == null ? measureHere() : measureElsewhere(client);
-    System.out.println(new Report(results, conditions).write(out));
-    System.out.println("Tables, JSON and charts are in " + out + ".");
+    String conditions = "The run failed. These are its figures until then.";
+    try {
+      conditions = client == null ? measureHere() : measureElsewhere(client);
+    } finally {
+      System.out.println(new Report(results, conditions).write(out));
+      System.out.println("Tables, JSON and charts are in " + out + ".");
+    }
     return Soak.hasGrown(results) ? 1 : 0;
   }
 
@@ -127,7 +131,7 @@ public final class Bench implements Callable<Integer> {
         generator,
         results,
         seconds != null ? seconds : 0.2,
-        rounds != null ? rounds : quick ? 5 : 16,
+        rounds != null ? rounds : quick ? 5 : 12,
         quick ? 5 : 12,
         quick,
         System.nanoTime());

@@ -209,7 +209,8 @@ final class Lab implements AutoCloseable {
               state.serverCa(),
               state.keys(),
               new Clients(clients),
-              state.replicas()));
+              state.replicas(),
+              state.journal()));
     }
   }
 
@@ -217,7 +218,12 @@ final class Lab implements AutoCloseable {
   private static OwnerState withOnlyPolicyChanged(OwnerState state, @Nullable String policy) {
     Charter charter = state.withPolicy(policy).charter();
     return new OwnerState(
-        charter, state.serverCa(), state.keys(), state.clients(), state.replicas());
+        charter,
+        state.serverCa(),
+        state.keys(),
+        state.clients(),
+        state.replicas(),
+        state.journal());
   }
 
   private void asOwner(String... arguments) throws IOException, InterruptedException {
