@@ -48,7 +48,7 @@ record Report(Results results, String conditions) {
       for (String row : variant.isStock() ? List.<String>of() : results.rows(section)) {
         Ratio faster = results.ratio(new Results.Key(section, speed, row, variant), speed);
         Ratio cpu = results.ratio(new Results.Key(section, Meter.CPU, row, variant), speed);
-        if (!faster.logs().isEmpty()) {
+        if (faster.logs().size() > 1) {
           rows.append("| %s | %s | %s | %s |\n".formatted(variant.label, row, faster, cpu));
         }
       }
