@@ -270,7 +270,7 @@ public class EnclaveTls extends ChannelDuplexHandler {
   private void fail(ChannelHandlerContext context, Fault fault) {
     Object address = context.channel().remoteAddress();
     endLease(true); // before a newcomer is let in
-    boolean refused = handshake.cancel(false);
+    boolean refused = !handshake.isDone() && handshake.cancel(false);
     if (refused) {
       deployment.metrics().countFailedHandshake(fault);
       client.handshakeFailed();

@@ -244,6 +244,9 @@ public final class EntryPool {
         } catch (Refusal e) {
           enclave.close();
           throw e;
+        } catch (RuntimeException | OutOfMemoryError e) {
+          enclave.close();
+          throw new NoEnclaveException("an enclave cannot be given its bundle: " + e);
         }
       }
     }
