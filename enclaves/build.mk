@@ -29,7 +29,7 @@ TRUSTED_CPPFLAGS = -Ienclaves/common -Ienclaves/common/config -Ienclaves/entry -
   -isystem $(IPP)/include -D_NO_IPP_DEPRECATED \
   '-DMBEDTLS_CONFIG_FILE="config/mbedtls_config.h"' -DSK_HEAP_MAX=$(HEAP_MAX) \
   $(foreach f,$(IPP_FUNCTIONS),-Dipps$(f)=l9_ipps$(f))
-WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-missing-field-initializers -Werror
+WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wno-missing-field-initializers -Wno-unused-parameter -Werror
 TRUSTED_CFLAGS = -std=c11 -O3 -g -fPIE -fvisibility=hidden -fstack-protector-strong \
   -U_FORTIFY_SOURCE -ffunction-sections -fdata-sections -maes -mpclmul -mavx2 -mbmi2 -mmovbe \
   -ffile-prefix-map=$(CURDIR)=. -MD -MP $(PLATFORM_CFLAGS)

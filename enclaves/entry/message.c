@@ -1,5 +1,7 @@
 #include "message.h"
 
+#include <string.h>
+
 sk_error sk_message_record(sk_message *message, const sk_shape *shape, sk_translator *translate,
                            sk_pending *request) {
   void *record;
@@ -15,9 +17,17 @@ sk_error sk_message_record(sk_message *message, const sk_shape *shape, sk_transl
   return shape->write(&message->out, record);
 }
 
-sk_error sk_message_connect(sk_message *message, const sk_shape *shape) {
+sk_error sk_message_connect(sk_message *message, const sk_shape *shape, sk_translator *open) {
   message->in.last_bool_optional = true;
-  return sk_message_record(message, shape, NULL, NULL);
+  return sk_message_record(message, shape, message->keys->witnesses ? open : NULL, NULL);
+}
+
+uint64_t sk_password_birth(struct buffer password) {
+  uint64_t halves[2] = {0};
+  if (password.len == sizeof halves) {
+    memcpy(halves, password.buff, sizeof halves);
+  }
+  return halves[1];
 }
 
 sk_error sk_message_permit(const sk_message *message, const sk_node *node, sk_bytes path,

@@ -21,6 +21,10 @@ typedef struct {
   sk_buffer *payload;
   struct iarchive in;
   struct oarchive out;
+  /* In a verified deployment: */
+  sk_buffer *steps; /* of a request's intent */
+  sk_bytes path;    /* the stored one of the operation that is being translated */
+  sk_bytes voucher; /* what came in front of a reply, with its anchors */
 } sk_message;
 
 /* Replaces the value of a field, which belongs to `request` or to its reply. */
@@ -31,8 +35,11 @@ typedef sk_error sk_translator(sk_message *message, sk_pending *request, sk_cont
 SK_RESULT sk_message_record(sk_message *message, const sk_shape *shape, sk_translator *translate,
                             sk_pending *request);
 
-/* The same for the session's first request or reply, which has nothing to translate. */
-SK_RESULT sk_message_connect(sk_message *message, const sk_shape *shape);
+/* The same for the session's first request or reply. Only a verified deployment calls `open`. */
+SK_RESULT sk_message_connect(sk_message *message, const sk_shape *shape, sk_translator *open);
+
+/* The zxid in the second half of a session's password; 0 if it has none. */
+uint64_t sk_password_birth(struct buffer password);
 
 /* Fails with SK_E_DENIED unless the policy in force gives the client what it demands at `path`. */
 SK_RESULT sk_message_permit(const sk_message *message, const sk_node *node, sk_bytes path,

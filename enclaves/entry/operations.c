@@ -33,47 +33,48 @@ RECORDS(CODEC)
 #define CREATED S2(Create2Response, SAME_PATH, path, STAT, stat)
 #define WATCHES(R) FIELD(R, WATCHES, dataWatches), FIELD(R, WATCHES, existWatches), FIELD(R, WATCHES, childWatches)
 
-enum { ALONE = SK_ALONE, EITHER = SK_ALONE | SK_IN_MULTI };
+enum { ALONE = SK_ALONE, EITHER = SK_ALONE | SK_IN_MULTI, LIST = SK_ALONE | SK_HAS_PARTS };
+enum { R = SK_READS, W = SK_WRITES, WS = SK_WRITES | SK_GIVES_STAT };
 enum { SEE = SK_RIGHT_SEE, READ = SK_RIGHT_READ, MAKE = SK_RIGHT_CREATE };
 enum { WRITE = SK_RIGHT_WRITE, DELETE = SK_RIGHT_DELETE, ADMIN = SK_RIGHT_ADMIN };
 
 static const sk_operation OPERATIONS[] = {
-  {  4, EITHER, READ,   S1(GetDataRequest, PATH, path),              S2(GetDataResponse, DATA, data, STAT, stat)},
-  {  5, EITHER, WRITE,  CHANGE(SetDataRequest, DATA, data),          S1(SetDataResponse, STAT, stat)},
-  {  1, EITHER, MAKE,   CREATE(CreateRequest),                       S1(CreateResponse, SAME_PATH, path)},
-  { 15, EITHER, MAKE,   CREATE(CreateRequest),                       CREATED},
-  { 19, EITHER, MAKE,   CREATE(CreateRequest) /* container */,       CREATED},
-  { 21, EITHER, MAKE,   CREATE(CreateTTLRequest, FIELD(CreateTTLRequest, TTL, ttl)), CREATED},
-  {  2, EITHER, DELETE, S2(DeleteRequest, PATH, path, VERSION, version), NO_BODY},
-  {  3, ALONE,  SEE,    S1(ExistsRequest, PATH, path),               S1(ExistsResponse, STAT, stat)},
-  {  8, EITHER, SEE,    S1(GetChildrenRequest, PATH, path),          S1(GetChildrenResponse, CHILDREN, children)},
-  { 12, ALONE,  SEE,    S1(GetChildren2Request, PATH, path),         S2(GetChildren2Response, CHILDREN, children, STAT, stat)},
-  {  6, ALONE,  READ | ADMIN, S1(GetACLRequest, PATH, path),               S2(GetACLResponse, ACLS, acl, STAT, stat)},
-  {  7, ALONE,  ADMIN,  CHANGE(SetACLRequest, ACLS, acl),            S1(SetACLResponse, STAT, stat)},
-  {  9, ALONE,  SEE,    S1(SyncRequest, PATH, path),                 S1(SyncResponse, SAME_PATH, path)},
-  { 13, SK_IN_MULTI, SEE,    S1(CheckVersionRequest, PATH, path),     NO_BODY},
-  { 16, ALONE,  ADMIN,  S1(ReconfigRequest, CONFIG, curConfigId),    S2(GetDataResponse, DATA, data, STAT, stat)},
-  { 17, ALONE,  SEE,    S1(CheckWatchesRequest, PATH, path),         NO_BODY},
-  { 18, ALONE,  SEE,    S1(RemoveWatchesRequest, PATH, path),        NO_BODY},
-  {106, ALONE,  SEE,    S1(AddWatchRequest, PATH, path),             S0(ErrorResponse)},
-  {101, ALONE,  0,      SHAPE(SetWatches, WATCHES(SetWatches)),      NO_BODY},
-  {105, ALONE,  0,      SHAPE(SetWatches2, WATCHES(SetWatches2),
+  {  4, EITHER | R,  READ,   S1(GetDataRequest, PATH, path),              S2(GetDataResponse, DATA, data, STAT, stat)},
+  {  5, EITHER | WS, WRITE,  CHANGE(SetDataRequest, DATA, data),          S1(SetDataResponse, STAT, stat)},
+  {  1, EITHER | W,  MAKE,   CREATE(CreateRequest),                       S1(CreateResponse, SAME_PATH, path)},
+  { 15, EITHER | WS, MAKE,   CREATE(CreateRequest),                       CREATED},
+  { 19, EITHER | WS, MAKE,   CREATE(CreateRequest) /* container */,       CREATED},
+  { 21, EITHER | WS, MAKE,   CREATE(CreateTTLRequest, FIELD(CreateTTLRequest, TTL, ttl)), CREATED},
+  {  2, EITHER | W,  DELETE, S2(DeleteRequest, PATH, path, VERSION, version), NO_BODY},
+  {  3, ALONE | R,   SEE,    S1(ExistsRequest, PATH, path),               S1(ExistsResponse, STAT, stat)},
+  {  8, EITHER | R,  SEE,    S1(GetChildrenRequest, PATH, path),          S1(GetChildrenResponse, CHILDREN, children)},
+  { 12, ALONE | R,   SEE,    S1(GetChildren2Request, PATH, path),         S2(GetChildren2Response, CHILDREN, children, STAT, stat)},
+  {  6, ALONE | R,   READ | ADMIN, S1(GetACLRequest, PATH, path),               S2(GetACLResponse, ACLS, acl, STAT, stat)},
+  {  7, ALONE | R,   ADMIN,  CHANGE(SetACLRequest, ACLS, acl),            S1(SetACLResponse, STAT, stat)},
+  {  9, ALONE | W,   SEE,    S1(SyncRequest, PATH, path),                 S1(SyncResponse, SAME_PATH, path)},
+  { 13, SK_IN_MULTI | W, SEE,    S2(CheckVersionRequest, PATH, path, VERSION, version), NO_BODY},
+  { 16, ALONE,       ADMIN,  S1(ReconfigRequest, CONFIG, curConfigId),    S2(GetDataResponse, DATA, data, STAT, stat)},
+  { 17, ALONE,       SEE,    S1(CheckWatchesRequest, PATH, path),         NO_BODY},
+  { 18, ALONE,       SEE,    S1(RemoveWatchesRequest, PATH, path),        NO_BODY},
+  {106, ALONE,       SEE,    S1(AddWatchRequest, PATH, path),             S0(ErrorResponse)},
+  {101, ALONE,       0,      SHAPE(SetWatches, WATCHES(SetWatches)),      NO_BODY},
+  {105, ALONE,       0,      SHAPE(SetWatches2, WATCHES(SetWatches2),
                        FIELD(SetWatches2, WATCHES, persistentWatches),
                        FIELD(SetWatches2, WATCHES, persistentRecursiveWatches)), NO_BODY},
-  {103, ALONE,  0,      S1(GetEphemeralsRequest, PREFIX, prefixPath), S1(GetEphemeralsResponse, EPHEMERALS, ephemerals)},
-  {104, ALONE,  SEE,    S1(GetAllChildrenNumberRequest, PATH, path), S0(GetAllChildrenNumberResponse)},
-  {100, ALONE,  0,      S1(AuthPacket, CREDENTIALS, type),           NO_BODY},
-  {102, ALONE,  0,      S0(GetSASLRequest),                          S0(SetSASLResponse)},
-  {107, ALONE,  0,      NO_BODY /* whoAmI */,                        S1(WhoAmIResponse, IDENTITIES, clientInfo)},
-  { 11, ALONE,  0,      NO_BODY /* ping */,                          NO_BODY},
-  {-11, ALONE,  0,      NO_BODY /* closeSession */,                  NO_BODY},
-  { 20, ALONE,  0,      NO_BODY /* deleteContainer: ZooKeeper hangs up on it */, NO_BODY},
+  {103, ALONE | R,   0,      S1(GetEphemeralsRequest, PREFIX, prefixPath), S1(GetEphemeralsResponse, EPHEMERALS, ephemerals)},
+  {104, ALONE | R,   SEE,    S1(GetAllChildrenNumberRequest, PATH, path), S1(GetAllChildrenNumberResponse, TOTAL, totalNumber)},
+  {100, ALONE,       0,      S1(AuthPacket, CREDENTIALS, type),           NO_BODY},
+  {102, ALONE,       0,      S0(GetSASLRequest),                          S0(SetSASLResponse)},
+  {107, ALONE,       0,      NO_BODY /* whoAmI */,                        S1(WhoAmIResponse, IDENTITIES, clientInfo)},
+  { 11, ALONE,       0,      NO_BODY /* ping */,                          NO_BODY},
+  {-11, ALONE | R,   0,      NO_BODY /* closeSession */,                  NO_BODY},
+  { 20, ALONE,       0,      NO_BODY /* deleteContainer: ZooKeeper hangs up on it */, NO_BODY},
   /* The bodies of these two are lists of the operations above. */
-  { 14, ALONE,  0,      NO_BODY /* multi */,                         NO_BODY},
-  { 22, ALONE,  0,      NO_BODY /* multiRead */,                     NO_BODY},
+  { 14, LIST | W,    0,      NO_BODY /* multi */,                         NO_BODY},
+  { 22, LIST | R,    0,      NO_BODY /* multiRead */,                     NO_BODY},
 };
 
-const sk_operation sk_connect = {0, 0, 0, S0(ConnectRequest), S0(ConnectResponse)};
+const sk_operation sk_connect = {0, 0, 0, S1(ConnectRequest, CONNECT, protocolVersion), S1(ConnectResponse, CONNECT, protocolVersion)};
 const sk_shape sk_event = S1(WatcherEvent, EVENT_PATH, path);
 const sk_shape sk_multi_error = S0(ErrorResponse);
 // clang-format on

@@ -6,13 +6,13 @@
 enum {
   SK_OP_ERROR = -1, /* as a request, one that ZooKeeper answers with UNIMPLEMENTED */
   SK_OP_CREATE = 1,
+  SK_OP_SYNC = 9,
   SK_OP_PING = 11,
-  SK_OP_MULTI = 14,
   SK_OP_CREATE2 = 15,
   SK_OP_CREATE_CONTAINER = 19,
   SK_OP_CREATE_TTL = 21,
-  SK_OP_MULTI_READ = 22,
   SK_OP_SASL = 102,
+  SK_OP_CLOSE = -11,
 };
 
 /* What a field holds. A field that the table does not list is a number or a flag, or is clear by
@@ -22,6 +22,7 @@ typedef enum {
   /* in requests and replies */
   SK_DATA,
   SK_ACLS,
+  SK_CONNECT, /* a whole connect request, or the reply to it */
   /* in requests */
   SK_CREATE_MODE, /* listed before the path, whose last name it can make pending */
   SK_PATH,        /* the node that the operation is about */
@@ -38,6 +39,7 @@ typedef enum {
   SK_CHILDREN,
   SK_EPHEMERALS,
   SK_IDENTITIES,
+  SK_TOTAL,
 } sk_content;
 
 typedef struct {
@@ -50,7 +52,10 @@ typedef struct {
   } fields[6]; /* up to the first SK_NOTHING */
 } sk_shape;
 
-enum { SK_ALONE = 1, SK_IN_MULTI = 2 };
+enum { SK_ALONE = 1, SK_IN_MULTI = 2, SK_HAS_PARTS = 4 };
+/* In a verified deployment the reply to a read or a write needs a voucher, and a write has an
+ * intent. setACL counts as a read, since the ledger knows all of its Stat that does not change. */
+enum { SK_READS = 8, SK_WRITES = 16, SK_GIVES_STAT = 32 };
 
 typedef struct {
   int32_t opcode;

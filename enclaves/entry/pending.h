@@ -1,6 +1,7 @@
 /* The requests that wait for a reply. A reply is only ever read as the answer to one of them. */
 #pragma once
 
+#include "history/history.h"
 #include "operations.h"
 #include "policy/policy.h"
 
@@ -16,6 +17,11 @@ typedef struct sk_pending {
   sk_node node;
   sk_demand demand;
   sk_buffer path; /* or prefix, in plaintext */
+  /* In a verified deployment: */
+  sk_step step;
+  sk_facts facts; /* that its reply has shown so far */
+  sk_block claim; /* the chain that the voucher's MAC must continue */
+  uint64_t turn;  /* its place among the replies that need a voucher, from 1; or 0 */
 } sk_pending;
 
 typedef struct {

@@ -21,14 +21,14 @@ static void forget(sk_recent_reply *reply) {
   *reply = (sk_recent_reply){0};
 }
 
-bool sk_recent_recall(sk_recent *recent, const sk_pending *request, sk_bytes stored,
-                      sk_bytes *plain) {
+bool sk_recent_recall(sk_recent *recent, sk_pending *request, sk_bytes stored, sk_bytes *plain) {
   sk_recent_reply *reply = slot_of(recent, request, stored);
   *plain = sk_buffer_from(&reply->bodies, 0);
   bool known = resembles(reply, request, stored) && sk_skip(plain, stored);
   if (!known && reply == &recent->large) { /* decrypting may need the memory */
     sk_buffer_free(&reply->bodies);
   }
+  request->facts = known ? reply->facts : request->facts;
   return known;
 }
 
@@ -43,7 +43,8 @@ void sk_recent_note(sk_recent *recent, const sk_pending *request, sk_bytes store
   bool wanted =
       small || (recent->takes_large && size <= LARGE_MAX && resembles(reply, request, stored));
   uint8_t *room;
-  *reply = (sk_recent_reply){request->operation, request->node, stored.size, reply->bodies};
+  *reply = (sk_recent_reply){request->operation, request->node, stored.size, request->facts,
+                             reply->bodies};
   sk_buffer_consume(&reply->bodies, reply->bodies.size);
   if (wanted && sk_buffer_extend(&reply->bodies, size, &room) == SK_OK) {
     memcpy(room, stored.data, stored.size);

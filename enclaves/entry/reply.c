@@ -2,8 +2,8 @@
 
 #include "identity.h"
 #include "listing.h"
-#include "storage/payload.h"
 #include "storage/sequence.h"
+#include "verified.h"
 
 static SK_RESULT decrypt_data(sk_message *message, const sk_node *node, struct buffer *data) {
   sk_bytes value = sk_jute_buffer_bytes(data);
@@ -31,6 +31,7 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
   if ((content == SK_DATA || content == SK_ACLS) && request->serial != message->bundle->serial) {
     SK_TRY(sk_message_permit_request(message, request));
   }
+  SK_TRY(message->keys->witnesses ? sk_voucher_note(message, request, content, field) : SK_OK);
   switch (content) {
     case SK_SAME_PATH:
       return decrypt_same_path(message, request, field);
@@ -47,11 +48,11 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
     case SK_IDENTITIES:
       return sk_identity_users(message, field);
     default:
-      return SK_E_MISUSE;
+      return content == SK_TOTAL ? SK_OK : SK_E_MISUSE;
   }
 }
 
-static SK_RESULT translate_multi(sk_message *message, const sk_pending *request) {
+static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
   for (sk_pending *part = request->parts;; part = part->next) {
     struct MultiHeader header;
     SK_TRY(deserialize_MultiHeader(&message->in, "", &header));
@@ -63,7 +64,13 @@ static SK_RESULT translate_multi(sk_message *message, const sk_pending *request)
     /* A client that met a type it did not expect could take the host's Stat for names. */
     SK_ENSURE(header.type == SK_OP_ERROR || header.type == part->answer->opcode, SK_E_MALFORMED);
     const sk_shape *shape = header.type == SK_OP_ERROR ? &sk_multi_error : &part->answer->reply;
+    const sk_bytes body = message->in.rest;
     SK_TRY(sk_message_record(message, shape, translate_field, part));
+    if (request->turn) { /* some clients take a part's error from its header, and some its body */
+      SK_ENSURE(header.type != SK_OP_ERROR || (int32_t)sk_load_u32(body.data) == header.err,
+                SK_E_LIE_ANSWER);
+      sk_voucher_part(message, request, part, header.type != SK_OP_ERROR, header.err);
+    }
   }
 }
 
@@ -91,7 +98,7 @@ static SK_RESULT translate_body(sk_message *message, sk_pending *request, int32_
     return SK_OK;
   }
   SK_ENSURE(operation, SK_E_MALFORMED);
-  if (operation->opcode != SK_OP_MULTI && operation->opcode != SK_OP_MULTI_READ) {
+  if (!(operation->traits & SK_HAS_PARTS)) {
     return translate_record(message, request);
   }
   SK_TRY(translate_multi(message, request));
@@ -106,6 +113,12 @@ static SK_RESULT answer(sk_message *message, struct ReplyHeader header, sk_pendi
   }
   SK_TRY(serialize_ReplyHeader(&message->out, "", &header));
   sk_error error = translate_body(message, request, header.err);
+  if (request->turn) {
+    SK_ENSURE(request->turn == ++message->session->progress.answered, SK_E_LIE_ORDER);
+    /* A write may have succeeded, so no error of ours can stand in for its reply. */
+    SK_TRY(request->operation->traits & SK_WRITES ? error : SK_OK);
+    error = error == SK_OK ? sk_voucher_check(message, request, header.err) : error;
+  }
   if (error != SK_E_INTEGRITY && error != SK_E_DENIED) {
     return error;
   }
@@ -130,9 +143,10 @@ static SK_RESULT notify(sk_message *message, struct ReplyHeader header) {
 
 sk_error sk_reply_translate(sk_message *message) {
   sk_session *session = message->session;
+  SK_TRY(message->keys->witnesses ? sk_take_sized(&message->in.rest, &message->voucher) : SK_OK);
   if (session->phase == SK_PHASE_CONNECTING) {
     session->phase = SK_PHASE_CONNECTED;
-    return sk_message_connect(message, &sk_connect.reply);
+    return sk_message_connect(message, &sk_connect.reply, sk_voucher_open);
   }
   struct ReplyHeader header;
   SK_TRY(deserialize_ReplyHeader(&message->in, "", &header));

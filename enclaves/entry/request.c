@@ -1,7 +1,7 @@
 #include "request.h"
 
 #include "identity.h"
-#include "storage/payload.h"
+#include "verified.h"
 
 enum {
   EPHEMERAL = 1,
@@ -26,9 +26,16 @@ static SK_RESULT check_depth(sk_bytes path) {
 static void note_create_mode(sk_pending *request, int32_t mode) {
   int32_t opcode = request->operation->opcode;
   bool plain = mode < CONTAINER && (opcode == SK_OP_CREATE || opcode == SK_OP_CREATE_TTL);
-  request->answer = sk_operation_find(plain ? SK_OP_CREATE : SK_OP_CREATE2, SK_IN_MULTI);
+  bool in_multi = request->answer;
+  bool expires = opcode == SK_OP_CREATE_CONTAINER ||
+                 (mode >= CONTAINER && (in_multi || opcode == SK_OP_CREATE_TTL));
+  request->answer =
+      in_multi ? sk_operation_find(plain ? SK_OP_CREATE : SK_OP_CREATE2, SK_IN_MULTI) : NULL;
   request->demand.ephemeral =
       (mode == EPHEMERAL || mode == EPHEMERAL_SEQUENTIAL) && opcode != SK_OP_CREATE_CONTAINER;
+  request->step.kind = expires                     ? SK_RECORD_EXPIRING
+                       : request->demand.ephemeral ? SK_RECORD_EPHEMERAL
+                                                   : SK_RECORD_PLAIN;
   request->node.pending =
       mode == PERSISTENT_SEQUENTIAL || mode == EPHEMERAL_SEQUENTIAL || mode == SEQUENTIAL_WITH_TTL;
 }
@@ -62,8 +69,8 @@ static SK_RESULT encrypt_watches(sk_message *message, struct String_vector *path
   return SK_OK;
 }
 
-static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_content content,
-                                 void *field) {
+static SK_RESULT conceal_field(sk_message *message, sk_pending *request, sk_content content,
+                               void *field) {
   switch (content) {
     case SK_CREATE_MODE:
       note_create_mode(request, *(int32_t *)field);
@@ -83,7 +90,8 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
       request->node.place = SK_PLACE_CONFIG;
       return sk_buffer_append(&request->path, SK_LITERAL("/zookeeper/config"));
     case SK_VERSION:
-      request->demand.blind = *(int32_t *)field == -1;
+      request->step.version = *(uint32_t *)field;
+      request->demand.blind = *(int32_t *)field == -1 && request->demand.rights != SK_RIGHT_SEE;
       return SK_OK;
     case SK_PREFIX: /* a prefix can end inside a name, so fetch all and filter the reply */
       SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
@@ -102,12 +110,20 @@ static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_co
   }
 }
 
+static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_content content,
+                                 void *field) {
+  SK_TRY(conceal_field(message, request, content, field));
+  return message->keys->witnesses ? sk_intent_note(message, request, content, field) : SK_OK;
+}
+
 /* The caller takes back what was written if this fails, so a denied request never goes out. */
 static SK_RESULT translate_record(sk_message *message, sk_pending *request) {
   request->demand.rights = request->operation->rights;
   request->serial = message->bundle->serial;
   SK_TRY(sk_message_record(message, &request->operation->request, translate_field, request));
-  return sk_message_permit_request(message, request);
+  SK_TRY(sk_message_permit_request(message, request));
+  bool has_step = message->keys->witnesses && request->operation->traits & SK_WRITES;
+  return has_step ? sk_intent_step(message, request) : SK_OK;
 }
 
 static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
@@ -122,6 +138,10 @@ static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
     SK_TRY(sk_pending_new(&message->session->pending, part));
     const sk_operation *operation = sk_operation_find(header.type, SK_IN_MULTI);
     SK_ENSURE(operation, SK_E_MALFORMED);
+    /* ZooKeeper takes a write among reads, or a read among writes, as malformed too. */
+    SK_ENSURE(!message->keys->witnesses ||
+                  operation->traits & request->operation->traits & (SK_READS | SK_WRITES),
+              SK_E_MALFORMED);
     (*part)->operation = (*part)->answer = operation;
     SK_TRY(translate_record(message, *part));
   }
@@ -144,10 +164,11 @@ static SK_RESULT translate_operation(sk_message *message, struct RequestHeader h
     return write_header(message, start, (struct RequestHeader){header.xid, SK_OP_ERROR}, request);
   }
   SK_TRY(write_header(message, start, header, request));
-  sk_error error = header.type == SK_OP_MULTI || header.type == SK_OP_MULTI_READ
-                       ? translate_multi(message, request)
-                       : translate_record(message, request);
+  sk_error error = request->operation->traits & SK_HAS_PARTS ? translate_multi(message, request)
+                                                             : translate_record(message, request);
   switch (error) {
+    case SK_OK:
+      return message->keys->witnesses ? sk_intent_finish(message, request) : SK_OK;
     case SK_E_MALFORMED: /* without its body it is malformed still, and gets ZooKeeper's answer */
       request->operation = NULL;
       return write_header(message, start, header, request);
@@ -166,7 +187,7 @@ sk_error sk_request_translate(sk_message *message) {
   sk_session *session = message->session;
   if (session->phase == SK_PHASE_NEW) {
     session->phase = SK_PHASE_CONNECTING;
-    return sk_message_connect(message, &sk_connect.request);
+    return sk_message_connect(message, &sk_connect.request, sk_intent_open);
   }
   struct RequestHeader header;
   sk_pending *request;

@@ -61,6 +61,7 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
                                sk_buffer *out) {
   SK_LOCAL_BUFFER(scratch);
   SK_LOCAL_BUFFER(payload);
+  SK_LOCAL_BUFFER(steps);
   sk_buffer *input = requests ? &session->from_client : &session->from_host;
   sk_bytes rest = sk_buffer_from(input, 0);
   while (rest.size >= LENGTH_SIZE) {
@@ -69,7 +70,10 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
     uint32_t size = sk_load_u32(rest.data);
     SK_ENSURE(size <= (requests ? session->request_max : REPLY_MAX),
               requests ? SK_E_REQUEST_TOO_LONG : SK_E_REPLY_TOO_LONG);
-    if (size > rest.size - LENGTH_SIZE) {
+    /* An intent cites its connection's open, so requests wait until that is in the history. */
+    bool waits =
+        bundle->keys.witnesses && session->phase != SK_PHASE_NEW && !session->progress.opened;
+    if (size > rest.size - LENGTH_SIZE || (requests && waits)) {
       break;
     }
     SK_TRY(sk_take_sized(&rest, &body));
@@ -85,7 +89,9 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
                           &scratch,
                           &payload,
                           sk_archive_reader(body, &arena),
-                          sk_archive_writer(out)};
+                          sk_archive_writer(out),
+                          &steps};
+    sk_buffer_truncate(&steps, 0);
     SK_TRY(translate_one(requests ? sk_request_translate : sk_reply_translate, &message));
   }
   sk_buffer_consume(input, input->size - rest.size);

@@ -17,8 +17,19 @@ typedef enum {
   SK_PHASE_CONNECTED,
 } sk_phase;
 
+/* Where a connection stands in a verified history. */
+typedef struct {
+  sk_block open;                 /* the MAC of its open */
+  sk_block incarnation, session; /* that vouched for the open, and the session's id in the index */
+  uint64_t opened;               /* the open's point; 0 until that is witnessed */
+  uint64_t position;             /* the latest point that it has seen, which is witnessed */
+  uint64_t written;              /* how many intents it has made since */
+  uint64_t asked, answered;      /* the turns of the replies that need a voucher */
+} sk_progress;
+
 typedef struct {
   sk_phase phase;
+  sk_progress progress;
   uint32_t request_max;
   const mbedtls_md_info_t *digest_algorithm;
   sk_buffer host_super_digest;

@@ -30,6 +30,13 @@ sk_error sk_take(sk_bytes *from, size_t size, sk_bytes *taken) {
   return SK_OK;
 }
 
+sk_error sk_take_copy(sk_bytes *from, size_t size, void *copy) {
+  sk_bytes taken;
+  SK_TRY(sk_take(from, size, &taken));
+  memcpy(copy, taken.data, size);
+  return SK_OK;
+}
+
 sk_error sk_take_u32(sk_bytes *from, uint32_t *value) {
   sk_bytes taken;
   SK_TRY(sk_take(from, 4, &taken));

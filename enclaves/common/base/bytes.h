@@ -18,12 +18,15 @@ typedef struct {
 
 #define SK_LITERAL(text) ((sk_bytes){(const uint8_t *)(text), sizeof(text) - 1})
 #define SK_ARRAY(array) ((sk_bytes){(array), sizeof(array)})
+#define SK_STRUCT(value) ((sk_bytes){(const uint8_t *)&(value), sizeof(value)})
 
 bool sk_equal(sk_bytes a, sk_bytes b);
 bool sk_starts_with(sk_bytes bytes, sk_bytes prefix);
 
 /* Each fails with SK_E_MALFORMED if `from` is too short. */
 SK_RESULT sk_take(sk_bytes *from, size_t size, sk_bytes *taken);
+SK_RESULT sk_take_copy(sk_bytes *from, size_t size, void *copy);
+#define SK_TAKE(from, value) sk_take_copy((from), sizeof(value), &(value))
 SK_RESULT sk_take_u32(sk_bytes *from, uint32_t *value);
 SK_RESULT sk_take_u64(sk_bytes *from, uint64_t *value);
 /* A 32-bit length, then that many bytes. */

@@ -49,7 +49,18 @@
   X(CERTIFICATE_EXTENSION, "a certificate has a critical extension that is unknown")            \
   X(CERTIFICATE_NAME, "a certificate has a name that a CA's name constraints do not allow")     \
   X(CERTIFICATE_POLICY, "the certificate policies of the client's chain cannot be met")         \
-  X(CERTIFICATE_UNPROVEN, "the client did not prove that it has its certificate's key")
+  X(CERTIFICATE_UNPROVEN, "the client did not prove that it has its certificate's key")         \
+  X(BELOW_FLOOR, "the bundle is below the floor that the owner has set; run provision")         \
+  X(LIE_ANSWER, "the host sent a reply that its ledger has not vouched for")                    \
+  X(LIE_FORK, "the host sent a reply from another incarnation of the ledger")                   \
+  X(LIE_STALE, "the host sent a reply from before what the connection has seen")                \
+  X(LIE_UNWITNESSED, "the host sent a reply that no majority of the witnesses has anchored")    \
+  X(LIE_ORDER, "the host sent a reply ahead of an earlier one")                                 \
+  X(LEDGER_SEAL, "the data is not what the ledger or the owner has sealed")                     \
+  X(LEDGER_INTENT, "a write has an intent that no entry enclave of this era made")              \
+  X(LEDGER_SESSION, "an intent belongs to a session or connection that has ended")              \
+  X(LEDGER_ORDER, "a write is repeated, or comes out of its order")                             \
+  X(LEDGER_EFFECT, "a transaction has an effect that its intent and the history do not allow")
 
 #define SK_ERROR_CODE(name, text) SK_E_##name,
 typedef enum { SK_OK = 0, SK_ERRORS(SK_ERROR_CODE) } sk_error;

@@ -25,6 +25,12 @@ typedef enum {
   SK_FRAME_ESTABLISHED = 12, /* the client's verified certificates, in DER */
   /* To the entry enclave, empty, and answered like LOAD: see sk_bundle_narrow. */
   SK_FRAME_NARROW = 13,
+  /* To the counter enclave as a ledger, and answered like LOAD. First come RECORDS, then one
+   * RESUME, and then the other two. docs/stored-format.md has their bytes. */
+  SK_FRAME_RECORDS = 14, /* some of the index */
+  SK_FRAME_RESUME = 15,  /* a checkpoint, and its seal */
+  SK_FRAME_APPLY = 16,   /* an entry; DONE has the checkpoint, its two MACs, and a voucher */
+  SK_FRAME_VOUCH = 17,   /* questions; DONE has a voucher */
 } sk_frame_type;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include <mbedtls/hkdf.h>
 #include <mbedtls/sha256.h>
 #include <psa/crypto.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "platform/platform.h"
@@ -50,12 +51,9 @@ sk_error sk_derive_key(sk_bytes secret, sk_bytes purpose, uint8_t key[SK_KEY_SIZ
 /* Any 16 bytes, as one vector register. */
 typedef uint64_t lanes __attribute__((vector_size(SK_BLOCK_SIZE), aligned(1), may_alias));
 
-static void xor_block(sk_block *into, const uint8_t *other) {
-  *(lanes *)into ^= *(const lanes *)other;
-}
+void sk_block_xor(sk_block *into, const uint8_t *other) { *(lanes *)into ^= *(const lanes *)other; }
 
-/* In constant time. */
-static bool same_block(const sk_block *one, const uint8_t *other) {
+bool sk_block_equal(const sk_block *one, const uint8_t *other) {
   lanes difference = *(const lanes *)one ^ *(const lanes *)other;
   return (difference[0] | difference[1]) == 0;
 }
@@ -82,6 +80,14 @@ sk_error sk_cmac_of(sk_cmac *cmac, sk_bytes input, sk_block *mac) {
   return SK_OK;
 }
 
+sk_block sk_cmac_chain(sk_cmac *cmac, sk_block state, sk_bytes input) {
+  if (ippsAES_CMACUpdate(state.bytes, SK_BLOCK_SIZE, CMAC(cmac)) != ippStsNoErr ||
+      sk_cmac_of(cmac, input, &state) != SK_OK) {
+    abort();
+  }
+  return state;
+}
+
 sk_error sk_gcm_init(sk_gcm *gcm, sk_bytes key) {
   SK_CRYPTO(ippsAES_GCMInit(key.data, (int)key.size, GCM(gcm), sizeof gcm->state));
   return SK_OK;
@@ -102,7 +108,7 @@ static SK_RESULT gcm_run(sk_gcm *gcm, bool seal, const uint8_t *nonce, sk_bytes 
 /* Lets `text` stand only if it was computed without error and its tag is the given one. */
 static SK_RESULT check_tag(sk_error error, const sk_block *computed, const uint8_t *given,
                            uint8_t *text, size_t size) {
-  if (error == SK_OK && !same_block(computed, given)) {
+  if (error == SK_OK && !sk_block_equal(computed, given)) {
     error = SK_E_INTEGRITY;
   }
   if (error != SK_OK) {
@@ -154,7 +160,7 @@ static SK_RESULT message_key_init(message_key *message, const sk_xaes *xaes, con
   for (uint8_t i = 0; i < 2; i++) {
     message->key[i] = (sk_block){{0, i + 1, 'X', 0}};
     memcpy(message->key[i].bytes + 4, nonce, SK_GCM_NONCE_SIZE);
-    xor_block(&message->key[i], xaes->k1.bytes);
+    sk_block_xor(&message->key[i], xaes->k1.bytes);
   }
   SK_TRY(encrypt_blocks(&xaes->aes, message->key, 2));
   return sk_gcm_init(&message->gcm, (sk_bytes){(uint8_t *)message->key, SK_KEY_SIZE});
@@ -196,7 +202,7 @@ sk_error sk_siv_absorb(sk_siv *siv, sk_block *state, sk_bytes associated) {
   sk_block mac;
   SK_TRY(sk_cmac_of(&siv->cmac, associated, &mac));
   double_block(state);
-  xor_block(state, mac.bytes);
+  sk_block_xor(state, mac.bytes);
   return SK_OK;
 }
 
@@ -205,13 +211,13 @@ static SK_RESULT siv_of(sk_siv *siv, sk_block state, const uint8_t *text, size_t
                         sk_block *iv) {
   if (size >= SK_BLOCK_SIZE) {
     SK_CRYPTO(ippsAES_CMACUpdate(text, (int)(size - SK_BLOCK_SIZE), CMAC(&siv->cmac)));
-    xor_block(&state, text + size - SK_BLOCK_SIZE);
+    sk_block_xor(&state, text + size - SK_BLOCK_SIZE);
   } else {
     sk_block padded = {0};
     memcpy(padded.bytes, text, size);
     padded.bytes[size] = 0x80;
     double_block(&state);
-    xor_block(&state, padded.bytes);
+    sk_block_xor(&state, padded.bytes);
   }
   return sk_cmac_of(&siv->cmac, SK_ARRAY(state.bytes), iv);
 }
@@ -259,7 +265,7 @@ static SK_RESULT ctr_many(const sk_siv *siv, sk_short_text *texts, size_t count)
   SK_TRY(stream.count > 0 ? encrypt_blocks(&siv->aes, stream.blocks, stream.count) : SK_OK);
   for (size_t i = 0, used = 0; i < count; i++) {
     for (size_t k = 0; k < texts[i].blocks; k++) {
-      xor_block(&texts[i].text[k], stream.blocks[used++].bytes);
+      sk_block_xor(&texts[i].text[k], stream.blocks[used++].bytes);
     }
   }
   return SK_OK;
@@ -272,17 +278,17 @@ static SK_RESULT siv_of_many(const sk_siv *siv, sk_block state, const sk_short_t
   for (int i = 0; i < macs->count; i++) {
     left = texts[i].blocks > left ? texts[i].blocks : left;
   }
-  xor_block(&state, siv->chain.k1.bytes);
+  sk_block_xor(&state, siv->chain.k1.bytes);
   for (; left > 0; left--) {
     for (int i = 0; i < macs->count; i++) {
       if (texts[i].blocks <= left) {
         macs->blocks[i] = (sk_block){0};
       }
       if (texts[i].blocks >= left) {
-        xor_block(&macs->blocks[i], texts[i].text[texts[i].blocks - left].bytes);
+        sk_block_xor(&macs->blocks[i], texts[i].text[texts[i].blocks - left].bytes);
       }
       if (left == 1) {
-        xor_block(&macs->blocks[i], state.bytes);
+        sk_block_xor(&macs->blocks[i], state.bytes);
       }
     }
     SK_TRY(encrypt_blocks(&siv->chain.aes, macs->blocks, macs->count));
@@ -296,7 +302,7 @@ sk_error sk_siv_open_many(sk_siv *siv, sk_block state, sk_short_text *texts, siz
   SK_TRY(ctr_many(siv, texts, count));
   SK_TRY(siv_of_many(siv, state, texts, &macs));
   for (size_t i = 0; i < count; i++) {
-    if (texts[i].blocks == 0 || !same_block(&macs.blocks[i], texts[i].iv.bytes)) {
+    if (texts[i].blocks == 0 || !sk_block_equal(&macs.blocks[i], texts[i].iv.bytes)) {
       sk_wipe(&texts[i], sizeof texts[i]);
     }
   }

@@ -18,6 +18,10 @@ typedef struct {
   uint8_t bytes[SK_BLOCK_SIZE];
 } sk_block;
 
+void sk_block_xor(sk_block *into, const uint8_t *other);
+/* In constant time. */
+bool sk_block_equal(const sk_block *one, const uint8_t *other);
+
 /* Storage for IPP, which checks that it is large enough. */
 typedef struct {
   alignas(16) uint8_t state[1024];
@@ -39,6 +43,8 @@ SK_RESULT sk_derive_key(sk_bytes secret, sk_bytes purpose, uint8_t key[SK_KEY_SI
 
 SK_RESULT sk_cmac_init(sk_cmac *cmac, sk_bytes key);
 SK_RESULT sk_cmac_of(sk_cmac *cmac, sk_bytes input, sk_block *mac);
+/* The MAC of `state` and then `input`. IPP fails only without a key, which ends the enclave. */
+sk_block sk_cmac_chain(sk_cmac *cmac, sk_block state, sk_bytes input);
 
 /* In both directions `out` takes input.size bytes, and is input.data or does not overlap it.
  * Opening fails with SK_E_INTEGRITY, and then `out` is wiped. */

@@ -91,6 +91,14 @@ static SK_RESULT load_payload_keys(sk_bytes fields, sk_keys *keys) {
   return keys->writing ? SK_OK : SK_E_MALFORMED;
 }
 
+/* `value` is the history key, the witnesses' key, and their number in 4 bytes. */
+static SK_RESULT load_history_keys(sk_bytes value, sk_keys *keys) {
+  SK_ENSURE(value.size == 2 * SK_KEY_SIZE + 4, SK_E_MALFORMED);
+  keys->witnesses = sk_load_u32(value.data + value.size - 4);
+  SK_TRY(sk_cmac_init(&keys->history, (sk_bytes){value.data, SK_KEY_SIZE}));
+  return sk_cmac_init(&keys->witness, (sk_bytes){value.data + SK_KEY_SIZE, SK_KEY_SIZE});
+}
+
 static SK_RESULT load_keys(sk_bytes fields, sk_keys *keys) {
   sk_bytes value;
   SK_TRY(sk_field_get(fields, SK_FIELD_NAME_KEY, SK_NAME_KEY_SIZE, &value));
@@ -99,7 +107,8 @@ static SK_RESULT load_keys(sk_bytes fields, sk_keys *keys) {
   memcpy(keys->root.bytes, value.data, SK_BLOCK_SIZE);
   SK_TRY(sk_field_get(fields, SK_FIELD_SEQUENCE_KEY, SK_KEY_SIZE, &value));
   SK_TRY(sk_cmac_init(&keys->sequence, value));
-  return load_payload_keys(fields, keys);
+  SK_TRY(load_payload_keys(fields, keys));
+  return sk_field_next(&fields, SK_FIELD_HISTORY, &value) ? load_history_keys(value, keys) : SK_OK;
 }
 
 static SK_RESULT load_policy(sk_bytes fields, uint64_t time, sk_policy *policy) {

@@ -39,9 +39,12 @@ typedef enum {
   SK_FIELD_TRUSTED = 22,
   SK_FIELD_REVOKED_SERIALS = 23,
   SK_FIELD_REVOKED_UNTIL = 24,
-  SK_FIELD_END = 25, /* the first that this enclave does not know */
+  /* a secret again */
+  SK_FIELD_HISTORY = 25,
+  SK_FIELD_END = 26, /* the first that this enclave does not know */
   /* in the manifest, for the host alone */
   SK_FIELD_KEY_SET = 1000,
+  SK_FIELD_ROSTER = 1001,
 } sk_field;
 
 /* Moves `fields` past the next field with `tag`. Returns false when there is none. */

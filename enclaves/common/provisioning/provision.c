@@ -82,13 +82,11 @@ static SK_RESULT make_claims(sk_challenge *challenge, uint8_t role, sk_bytes non
 sk_error sk_provision_answer(sk_challenge *challenge, uint8_t role, sk_bytes request,
                              sk_buffer *out) {
   uint8_t report_data[SK_REPORT_DATA_SIZE] = {0};
-  sk_bytes deployment;
   sk_bytes nonce;
   SK_LOCAL_BUFFER(claims);
   sk_challenge_clear(challenge);
-  SK_TRY(sk_take(&request, SK_HASH_SIZE, &deployment));
+  SK_TRY(SK_TAKE(&request, challenge->deployment));
   SK_TRY(sk_take(&request, SK_CHALLENGE_NONCE_SIZE, &nonce));
-  memcpy(challenge->deployment, deployment.data, SK_HASH_SIZE);
   SK_TRY(make_claims(challenge, role, nonce, &claims));
   SK_TRY(sk_sha256(sk_buffer_from(&claims, 0), challenge->claims_hash));
   memcpy(report_data, challenge->claims_hash, SK_HASH_SIZE);

@@ -21,5 +21,8 @@ typedef struct {
   /* There may be thousands of payload keys, so only the one that was used last is expanded. */
   const sk_payload_key *expanded;
   sk_xaes cipher;
+  /* A deployment is verified if it has witnesses, and only then has these two keys. */
+  uint32_t witnesses;
+  sk_cmac history, witness;
   sk_memo *memo; /* of whoever is being served, or NULL */
 } sk_keys;

@@ -23,8 +23,6 @@ typedef struct {
 _Static_assert(sizeof(header) + SK_TAG_SIZE == SK_PAYLOAD_OVERHEAD, "the overhead never changes");
 _Static_assert(sizeof(associated_data) == 49, "no padding");
 
-#define STRUCT_BYTES(value) ((sk_bytes){(const uint8_t *)&(value), sizeof(value)})
-
 static associated_data bind(const header *head, const sk_node *node) {
   bool mirror = node->place == SK_PLACE_QUOTA || node->place == SK_PLACE_MIRROR;
   return (associated_data){*head, mirror, node->siv};
@@ -82,8 +80,8 @@ static SK_RESULT seal(const sk_keys *keys, header head, const sk_node *node, sk_
   head.kind = (value->data ? 0 : KIND_NULL) | (node->pending ? KIND_PENDING : 0);
   sk_store_u32(head.key_id, keys->expanded->id);
   associated_data associated = bind(&head, node);
-  SK_TRY(sk_buffer_append(out, STRUCT_BYTES(head)));
-  SK_TRY(sk_xaes_seal(&keys->cipher, head.nonce, STRUCT_BYTES(associated), *value, out));
+  SK_TRY(sk_buffer_append(out, SK_STRUCT(head)));
+  SK_TRY(sk_xaes_seal(&keys->cipher, head.nonce, SK_STRUCT(associated), *value, out));
   *value = sk_buffer_from(out, 0);
   return SK_OK;
 }
@@ -100,16 +98,14 @@ static SK_RESULT expand_by_id(sk_keys *keys, uint32_t id) {
 /* Leaves the value's key expanded. */
 static SK_RESULT unseal(sk_keys *keys, const sk_node *node, sk_bytes *value, sk_buffer *out,
                         header *head) {
-  sk_bytes front;
   SK_ENSURE(value->size >= SK_PAYLOAD_OVERHEAD, SK_E_INTEGRITY);
-  SK_TRY(sk_take(value, sizeof *head, &front));
-  memcpy(head, front.data, sizeof *head);
+  SK_TRY(SK_TAKE(value, *head));
   SK_ENSURE(head->version == VERSION && head->flags[0] == 0 && head->flags[1] == 0, SK_E_INTEGRITY);
   SK_ENSURE((head->kind & ~KIND_NULL) == (node->pending ? KIND_PENDING : 0), SK_E_INTEGRITY);
   SK_TRY(expand_by_id(keys, sk_load_u32(head->key_id)));
 
   associated_data associated = bind(head, node);
-  SK_TRY(sk_xaes_open(&keys->cipher, head->nonce, STRUCT_BYTES(associated), *value, out));
+  SK_TRY(sk_xaes_open(&keys->cipher, head->nonce, SK_STRUCT(associated), *value, out));
   *value = head->kind & KIND_NULL ? (sk_bytes){0} : sk_buffer_from(out, 0);
   return SK_OK;
 }
@@ -133,7 +129,8 @@ sk_error sk_payload_decrypt(sk_keys *keys, const sk_node *node, sk_bytes *value,
 }
 
 /* The same input gives the same output, so a host that asks again spends no nonce. */
-static SK_RESULT derive_nonce(sk_keys *keys, uint32_t number, uint8_t nonce[SK_XAES_NONCE_SIZE]) {
+sk_error sk_payload_number_nonce(sk_keys *keys, uint32_t number,
+                                 uint8_t nonce[SK_XAES_NONCE_SIZE]) {
   uint8_t input[1 + SK_XAES_NONCE_SIZE + 4];
   sk_block output[2];
   memcpy(input + 1, nonce, SK_XAES_NONCE_SIZE);
@@ -152,7 +149,7 @@ sk_error sk_payload_renumber(sk_keys *keys, const sk_node *from, const sk_node *
   header head;
   SK_ENSURE(from->pending, SK_E_INTEGRITY);
   SK_TRY(unseal(keys, from, value, &plain, &head));
-  SK_TRY(derive_nonce(keys, number, head.nonce));
+  SK_TRY(sk_payload_number_nonce(keys, number, head.nonce));
   return seal(keys, head, to, value, out);
 }
 
@@ -163,4 +160,10 @@ sk_error sk_payload_plain_length(const sk_node *node, int32_t *length) {
   SK_ENSURE(*length >= SK_PAYLOAD_OVERHEAD, SK_E_INTEGRITY);
   *length -= SK_PAYLOAD_OVERHEAD;
   return SK_OK;
+}
+
+const uint8_t *sk_payload_nonce(const sk_node *node, sk_bytes value) {
+  static const uint8_t NONE[SK_XAES_NONCE_SIZE];
+  bool has_one = !is_clear(node) && value.size >= SK_PAYLOAD_OVERHEAD;
+  return has_one ? value.data + offsetof(header, nonce) : NONE;
 }

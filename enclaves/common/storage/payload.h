@@ -21,5 +21,12 @@ SK_RESULT sk_payload_decrypt(sk_keys *keys, const sk_node *node, sk_bytes *value
 SK_RESULT sk_payload_renumber(sk_keys *keys, const sk_node *from, const sk_node *to,
                               uint32_t number, sk_bytes *value, sk_buffer *out);
 
+/* Turns the nonce of a pending payload into the one that it gets with `number`. */
+SK_RESULT sk_payload_number_nonce(sk_keys *keys, uint32_t number,
+                                  uint8_t nonce[SK_XAES_NONCE_SIZE]);
+
+/* The nonce that a stored value claims to have, or zeros if it has none. */
+const uint8_t *sk_payload_nonce(const sk_node *node, sk_bytes value);
+
 /* Turns the length of a stored value into that of the client's. */
 SK_RESULT sk_payload_plain_length(const sk_node *node, int32_t *length);

@@ -19,6 +19,14 @@ sk_error sk_sequence_append(sk_buffer *out, int32_t number) {
   return sk_buffer_append(out, format(number, text));
 }
 
+sk_error sk_sequence_number(sk_keys *keys, sk_bytes stored, uint32_t number, sk_buffer *out,
+                            sk_node nodes[2]) {
+  SK_LOCAL_BUFFER(path);
+  SK_TRY(sk_path_decrypt(keys, stored, true, &path, &nodes[0]));
+  SK_TRY(sk_sequence_append(&path, (int32_t)number));
+  return sk_path_encrypt(keys, sk_buffer_from(&path, 0), false, out, &nodes[1]);
+}
+
 bool sk_sequence_is_number(sk_bytes text) {
   uint8_t expected[MAX_SIZE];
   sk_bytes digits = text;

@@ -1,9 +1,14 @@
 /* The number that ends a sequential name, as Java's "%010d" writes it. */
 #pragma once
 
-#include "base/bytes.h"
+#include "path.h"
 
 SK_RESULT sk_sequence_append(sk_buffer *out, int32_t number);
+
+/* Appends the stored path that the pending one, `stored`, gets with `number`. `nodes` are what the
+ * pending path leads to, and then what the new one does. */
+SK_RESULT sk_sequence_number(sk_keys *keys, sk_bytes stored, uint32_t number, sk_buffer *out,
+                             sk_node nodes[2]);
 
 /* Whether sk_sequence_append writes `text` for some number. */
 bool sk_sequence_is_number(sk_bytes text);

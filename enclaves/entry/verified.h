@@ -1,0 +1,25 @@
+/*
+ * What a verified deployment adds to a session: intents on the way in (intent.c), and the check of
+ * vouchers on the way out (voucher.c). Call these only if the keys have witnesses.
+ */
+#pragma once
+
+#include "message.h"
+
+/* The translators of a connect request, which gets its open in front, and of the reply to it. */
+sk_translator sk_intent_open, sk_voucher_open;
+
+/* Each takes note of a field as the host has it: of a request once it is translated, and of a reply
+ * before. */
+sk_translator sk_intent_note, sk_voucher_note;
+
+/* Appends an operation's step to the intent, if it writes. */
+SK_RESULT sk_intent_step(sk_message *message, sk_pending *part);
+/* Appends the intent and its length to a request that is about to leave, if it writes. */
+SK_RESULT sk_intent_finish(sk_message *message, sk_pending *request);
+
+/* Adds the outcome of one part of a multi to the request's claim. */
+void sk_voucher_part(sk_message *message, sk_pending *request, const sk_pending *part, bool success,
+                     int32_t error);
+/* Fails unless the client may have the reply that has just been read. */
+SK_RESULT sk_voucher_check(sk_message *message, sk_pending *request, int32_t error);
