@@ -1,7 +1,7 @@
 # make         builds dist/. SGX_MODE is VIRTUAL (the default), SIM or HW.
 # make package writes build/securekeeper-VERSION.tar.gz; make install PREFIX=DIR installs dist/
-# make run     builds, then runs three replicas on loopback
-# make demo    shows a secret as the client sees it and as the host holds it
+# make run     builds, then runs three replicas and three witnesses on loopback
+# make demo    shows a secret as the client sees it and as the host holds it; then a refused rollback
 # make test    runs the C unit tests and the JUnit suites
 # make compat  runs the test suites of real clients, and Kafka
 # make upgrade checks that programs, files and ensembles of each release work with this build
@@ -68,7 +68,7 @@ native: $(NATIVE)
 	@echo $(SGX_MODE) >$(NATIVE_DIR)/platform
 
 JAVA_SOURCES := pom.xml scripts/protocol_constants.py $(wildcard enclaves/common/*/*.h) \
-  $(shell find protocol jni client-tls owner zookeeper-patch cli \
+  $(shell find protocol jni history client-tls owner zookeeper-patch cli \
     \( -name target -o -name examples -o -path '*/src/test' -o -path '*/src/main/c' \) -prune -o \
     -type f ! -name '*.md' ! -name '*.mk' -print)
 dist/bin/securekeeper: $(JAVA_SOURCES) $(shell find packaging -type f) scripts/assemble.sh \
@@ -91,7 +91,7 @@ install: all
 	ln -sf ../lib/securekeeper/bin/securekeeper "$(DESTDIR)$(PREFIX)/bin/securekeeper"
 
 run: all
-	dist/bin/securekeeper dev
+	dist/bin/securekeeper dev --verified
 
 build/python/.fetched: scripts/requirements-test.txt | tools
 	$(call pip_install)

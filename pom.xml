@@ -11,6 +11,7 @@
   <modules>
     <module>protocol</module>
     <module>jni</module>
+    <module>history</module>
     <module>client-tls</module>
     <module>owner</module>
     <module>zookeeper-patch</module>

@@ -1,6 +1,9 @@
 # The enclaves, for the platform that SGX_MODE names.
 
-HEAP_MAX := 0x20000000
+# The counter enclave's heap also has room for a ledger's index.
+HEAP_MAX_entry := 0x20000000
+HEAP_MAX_counter := 0x40000000
+HEAP_MAX = $(HEAP_MAX_entry)
 COMMON_SOURCES := $(sort $(filter-out enclaves/common/platform/%,$(wildcard enclaves/common/*/*.c)))
 ENTRY_SOURCES := $(sort $(wildcard enclaves/entry/*.c))
 COUNTER_SOURCES := $(sort $(wildcard enclaves/counter/*.c))
@@ -24,8 +27,8 @@ IPP_FUNCTIONS := $(addprefix AES,Init EncryptECB EncryptCTR _CMACInit _CMACUpdat
   $(addprefix GFp,GetSize InitFixed Method_p256r1 ECGetSize ECInitStd256r1 ECScratchBufferSize \
   ECPointGetSize ECPointInit ECSetPointOctString ECGetPointOctString ECMulPoint ECAddPoint)
 
-TRUSTED_CPPFLAGS = -Ienclaves/common -Ienclaves/common/config -Ienclaves/entry -isystem $(JUTE) \
-  -I$(EDGE) -isystem $(MBEDTLS)/include -isystem $(MBEDTLS)/library \
+TRUSTED_CPPFLAGS = -Ienclaves/common -Ienclaves/common/config -Ienclaves/entry -Ienclaves/counter \
+  -isystem $(JUTE) -I$(EDGE) -isystem $(MBEDTLS)/include -isystem $(MBEDTLS)/library \
   -isystem $(IPP)/include -D_NO_IPP_DEPRECATED \
   '-DMBEDTLS_CONFIG_FILE="config/mbedtls_config.h"' -DSK_HEAP_MAX=$(HEAP_MAX) \
   $(foreach f,$(IPP_FUNCTIONS),-Dipps$(f)=l9_ipps$(f))
@@ -39,7 +42,9 @@ include enclaves/$(if $(filter VIRTUAL,$(SGX_MODE)),virtual,sgx).mk
 
 objects = $(patsubst %.c,$(OUT)/%.o,$(1))
 GENERATED := $(JUTE)/zookeeper.jute.c $(EDGE)/securekeeper_t.c $(MBEDTLS)/.fetched $(IPP)/.fetched
-COMMON_OBJECTS := $(call objects,$(COMMON_SOURCES) $(PLATFORM_SOURCES)) $(EDGE)/securekeeper_t.o
+HEAP_SOURCES := $(filter %_heap.c,$(PLATFORM_SOURCES))
+COMMON_OBJECTS := $(call objects,$(COMMON_SOURCES) $(filter-out $(HEAP_SOURCES),$(PLATFORM_SOURCES))) \
+  $(EDGE)/securekeeper_t.o
 MBEDTLS_OBJECTS := $(MBEDTLS_MODULES:%=$(OUT)/mbedtls/%.o) $(OUT)/mbedtls/x25519.o
 BUILD_FILES := $(wildcard enclaves/*.mk)
 
@@ -60,6 +65,9 @@ compile_trusted = $(call step,CC,$<) $(CC) $(TRUSTED_CPPFLAGS) $(TRUSTED_CFLAGS)
 # CPU predicts few of its branches. The platform layer stays out, since the linker wraps its names.
 $(OUT)/enclaves/%.o: enclaves/%.c $(BUILD_FILES) | $(GENERATED)
 	$(call compile_trusted,$(WARNINGS) $(if $(findstring /platform/,$<),,-flto -frandom-seed=$<))
+$(OUT)/%-heap.o: private HEAP_MAX = $(HEAP_MAX_$*)
+$(OUT)/%-heap.o: $(HEAP_SOURCES) $(BUILD_FILES) | $(GENERATED)
+	$(call compile_trusted,$(WARNINGS))
 $(OUT)/jute.o: $(JUTE)/zookeeper.jute.c $(BUILD_FILES) | $(GENERATED)
 	$(call compile_trusted)
 $(EDGE)/securekeeper_t.o: $(EDGE)/securekeeper_t.c $(BUILD_FILES)
@@ -88,8 +96,8 @@ $(OUT)/mbedtls/x25519.o: $(EVEREST)/library/Hacl_Curve25519_joined.c $(BUILD_FIL
 $(OUT)/libmbedtls.a: $(MBEDTLS_OBJECTS)
 	$(call step,AR,$@) rm -f $@ && $(AR) rcsD $@ $^
 
-$(OUT)/entry.so: $(call objects,$(ENTRY_SOURCES)) $(OUT)/jute.o
-$(OUT)/counter.so: $(call objects,$(COUNTER_SOURCES))
+$(OUT)/entry.so: $(call objects,$(ENTRY_SOURCES)) $(OUT)/jute.o $(if $(HEAP_SOURCES),$(OUT)/entry-heap.o)
+$(OUT)/counter.so: $(call objects,$(COUNTER_SOURCES)) $(if $(HEAP_SOURCES),$(OUT)/counter-heap.o)
 $(OUT)/entry.so $(OUT)/counter.so: $(COMMON_OBJECTS) $(OUT)/libmbedtls.a scripts/check_instructions.py
 	$(call step,LINK,$@) $(CC) -o $@ $(sort $(filter %.o,$^)) $(TRUSTED_LDFLAGS) \
 	  -flto-partition=one $(filter-out -MD -MP,$(TRUSTED_CFLAGS)) \

@@ -9,8 +9,8 @@
   <TCSPolicy>1</TCSPolicy>
   <StackMinSize>0x20000</StackMinSize>
   <StackMaxSize>0x20000</StackMaxSize>
-  <!-- With SGX2 the heap starts at the first size and grows to the last, which is HEAP_MAX in
-       build.mk. Without SGX2 it has the second. -->
+  <!-- With SGX2 the heap starts at the first size and grows to the last, which
+       build.mk sets for each enclave. Without SGX2 it has the second. -->
   <HeapMinSize>0x40000</HeapMinSize>
   <HeapInitSize>@HEAP_INIT@</HeapInitSize>
   <HeapMaxSize>@HEAP_MAX@</HeapMaxSize>

@@ -48,28 +48,28 @@ $(OUT)/heap-$(SGX_HEAP_INIT).stamp:
 	@mkdir -p $(@D) && rm -f $(@D)/heap-*.stamp && touch $@
 .PHONY: $(if $(wildcard $(OUT)/heap-$(SGX_HEAP_INIT).stamp),,$(OUT)/heap-$(SGX_HEAP_INIT).stamp)
 
-$(OUT)/enclave.xml: enclaves/enclave.xml $(wildcard enclaves/*.mk) $(OUT)/heap-$(SGX_HEAP_INIT).stamp
-	$(call step,CONFIG,$@) sed 's/@HEAP_INIT@/$(SGX_HEAP_INIT)/; s/@HEAP_MAX@/$(HEAP_MAX)/' $< >$@
+$(OUT)/%.xml: enclaves/enclave.xml $(wildcard enclaves/*.mk) $(OUT)/heap-$(SGX_HEAP_INIT).stamp
+	$(call step,CONFIG,$@) sed 's/@HEAP_INIT@/$(SGX_HEAP_INIT)/; s/@HEAP_MAX@/$(HEAP_MAX_$*)/' $< >$@
 
 # Trust rests on the measurement, which does not depend on the signer. So any key will do.
 SIGNING_KEY := build/throwaway-signing-key.pem
 $(SIGNING_KEY):
 	$(call step,KEY,$@) umask 077 && openssl genrsa -3 -out $@ 3072 2>/dev/null
 
-sgx_sign = $(SGX_TOOLS)/sgx_sign $(1) -enclave $< -config $(OUT)/enclave.xml -out $@ >$@.log 2>&1 \
+sgx_sign = $(SGX_TOOLS)/sgx_sign $(1) -enclave $< -config $(OUT)/$*.xml -out $@ >$@.log 2>&1 \
   && ! grep -q 'prevent enclave from using dynamic' $@.log || { cat $@.log; exit 1; }
 
 # Two-step signing, for a key that is kept elsewhere: see docs/sgx.md.
 .PHONY: signing-material
 signing-material: $(OUT)/entry.material $(OUT)/counter.material
 	@echo "Sign each with SHA-256, as FOLDER/NAME.signature: $^"
-$(OUT)/%.material: $(OUT)/%.so $(OUT)/enclave.xml
+$(OUT)/%.material: $(OUT)/%.so $(OUT)/%.xml
 	$(call step,GENDATA,$@) $(call sgx_sign,gendata)
 
 ifdef SIGNATURES
 $(OUT)/%.enclave: $(OUT)/%.so $(OUT)/%.material $(SIGNATURES)/%.signature $(SIGNATURES)/public.pem
 	$(call step,CATSIG,$@) $(call sgx_sign,catsig -unsigned $(word 2,$^) -sig $(word 3,$^) -key $(word 4,$^))
 else
-$(OUT)/%.enclave: $(OUT)/%.so $(OUT)/enclave.xml $(SIGNING_KEY)
+$(OUT)/%.enclave: $(OUT)/%.so $(OUT)/%.xml $(SIGNING_KEY)
 	$(call step,SIGN,$@) $(call sgx_sign,sign -key $(SIGNING_KEY))
 endif

@@ -20,8 +20,9 @@ $(OUT)/libsecurekeeper.so: $(BRIDGE_SOURCES) $(EDGE)/securekeeper_u.c $(wildcard
 
 # The owner's offline tools link the very object files that the enclaves do.
 CIPHER_OBJECTS := $(call objects,$(patsubst %,enclaves/entry/%.c,certificate der text) \
-  $(filter-out %/enclave.c %/provision.c %/seal.c,$(COMMON_SOURCES)))
-$(OUT)/libsecurekeeper-cipher.so: jni/src/main/c/cipher.c $(CIPHER_OBJECTS) $(OUT)/libmbedtls.a
+  $(filter-out %/enclave.c %/provision.c %/seal.c %/counter.c,$(COMMON_SOURCES) $(COUNTER_SOURCES)))
+CIPHER_SOURCES := jni/src/main/c/cipher.c jni/src/main/c/offline_ledger.c
+$(OUT)/libsecurekeeper-cipher.so: $(CIPHER_SOURCES) $(CIPHER_OBJECTS) $(OUT)/libmbedtls.a
 	$(call step,LINK,$@) $(CC) -std=c11 -O2 -g -fPIC -shared -fvisibility=hidden $(WARNINGS) \
 	  -Wno-unused-parameter $(BRIDGE_CPPFLAGS) $(TRUSTED_CPPFLAGS) $^ $(IPP)/lib/libippcp.a -o $@ \
 	  -Wl,--no-undefined,--gc-sections,--exclude-libs,ALL,-z,relro,-z,now,-z,noexecstack

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>org.securekeeper</groupId>
-      <artifactId>securekeeper-jni</artifactId>
+      <artifactId>securekeeper-history</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -37,7 +37,8 @@ for source in $sources; do
 done
 
 patch --quiet --fuzz=0 --strip=1 --directory=$work/sources --input="$patch"
-cp -R protocol/target/classes/. jni/target/classes/. zookeeper-patch/target/classes/. $work/classes
+cp -R protocol/target/classes/. jni/target/classes/. history/target/classes/. \
+  zookeeper-patch/target/classes/. $work/classes
 # shellcheck disable=SC2086
 (cd $work/sources && javac -nowarn -proc:none -g --release 17 -cp "$class_path" -d ../classes $sources)
 cp LICENSE NOTICE $work/classes/META-INF
@@ -46,7 +47,7 @@ mkdir -p dist/bin dist/lib
 rm -f dist/lib/*.jar
 jar --create --no-manifest --file "dist/lib/securekeeper-server-$version.jar" -C $work/classes .
 echo "$class_path" | tr : '\n' | grep -v -e "/zookeeper-$version.jar" \
-  -e '/securekeeper-\(protocol\|jni\|host\|owner\)-[^/]*$' |
+  -e '/securekeeper-\(protocol\|jni\|history\|host\|owner\)-[^/]*$' |
   while read -r library; do cp "$library" dist/lib; done
 # The owner's library travels in the command's jar, where programs written for release 1 find it.
 cp cli/target/securekeeper-cli-*.jar dist/lib

@@ -22,7 +22,7 @@ lint-trusted-c: $(LINTERS)/.fetched $(GENERATED)
 
 lint-other-c: $(LINTERS)/.fetched $(GENERATED)
 	$(call linter,clang-format) --dry-run --Werror $(C_FILES)
-	$(call linter,clang-tidy) --quiet $(BRIDGE_SOURCES) jni/src/main/c/cipher.c -- -std=c11 \
+	$(call linter,clang-tidy) --quiet $(BRIDGE_SOURCES) $(CIPHER_SOURCES) -- -std=c11 \
 	  $(BRIDGE_CPPFLAGS) $(TRUSTED_CPPFLAGS)
 ifeq ($(SGX_MODE),VIRTUAL)
 	$(call linter,clang-tidy) --quiet $(call files,'enclaves/tests/*.c' 'tests/*.c') -- -std=c11 \

@@ -4,14 +4,9 @@
 
 #define SEALED(record) ((sk_bytes){(const uint8_t *)&(record), offsetof(sk_record, count)})
 
-typedef struct sk_slot {
-  struct sk_slot *next;
-  sk_record record;
-} slot;
-
 /* No client can fill one bucket, since none knows an id. */
-static slot **find(sk_ledger *ledger, sk_block id) {
-  slot **at = &ledger->buckets[sk_load_u32(id.bytes) % SK_COUNT(ledger->buckets)];
+static sk_slot **find(sk_ledger *ledger, sk_block id) {
+  sk_slot **at = &ledger->buckets[sk_load_u32(id.bytes) % SK_COUNT(ledger->buckets)];
   while (*at && !sk_block_equal(&(*at)->record.id, id.bytes)) {
     at = &(*at)->next;
   }
@@ -19,7 +14,7 @@ static slot **find(sk_ledger *ledger, sk_block id) {
 }
 
 sk_record sk_index_get(sk_ledger *ledger, sk_block id) {
-  const slot *found = *find(ledger, id);
+  const sk_slot *found = *find(ledger, id);
   return found ? found->record : (sk_record){id};
 }
 
@@ -32,7 +27,7 @@ static void toggle(sk_ledger *ledger, const sk_record *record) {
 }
 
 sk_error sk_index_put(sk_ledger *ledger, sk_record record) {
-  slot **at = find(ledger, record.id);
+  sk_slot **at = find(ledger, record.id);
   const sk_record old = *at ? (*at)->record : (sk_record){record.id};
   SK_TRY(ledger->txn.error ? sk_buffer_append(&ledger->undo, SK_STRUCT(old)) : SK_OK);
   if (!sk_equal(SEALED(old), SEALED(record))) {
@@ -40,7 +35,7 @@ sk_error sk_index_put(sk_ledger *ledger, sk_record record) {
     toggle(ledger, &record);
     record.changed = ledger->now.size;
   }
-  slot *place = *at = *at ? *at : calloc(1, sizeof **at);
+  sk_slot *place = *at = *at ? *at : calloc(1, sizeof **at);
   SK_ENSURE(place, SK_E_MEMORY);
   place->record = record;
   if (!record.kind) {

@@ -79,6 +79,8 @@ static SK_RESULT admit(sk_ledger *ledger, sk_intent intent, sk_bytes steps, sk_b
   bool starts = intent.type == SK_INTENT_START;
   SK_ENSURE(starts ? !found.kind : found.kind && intent.cited == found.session.birth,
             SK_E_LEDGER_SESSION);
+  /* Or the host could hold a connection back, and let it write after its client has moved on. */
+  SK_ENSURE(found.session.opened <= intent.number, SK_E_LEDGER_ORDER);
   found.kind = SK_RECORD_SESSION;
   found.session.birth = starts ? (uint64_t)ledger->txn.zxid : intent.cited;
   found.session.opened = ledger->now.size;

@@ -24,6 +24,11 @@ typedef struct {
   uint64_t changed; /* the sealed fields are the same since this point */
 } sk_record;
 
+typedef struct sk_slot {
+  struct sk_slot *next;
+  sk_record record;
+} sk_slot;
+
 typedef struct {
   sk_block incarnation;
   uint64_t size, floor;
@@ -47,7 +52,7 @@ typedef struct {
   sk_txn txn;
   sk_buffer undo; /* while that is one that failed: the records that it has replaced */
   sk_block sum;   /* the XOR of a MAC of each record's sealed fields */
-  struct sk_slot *buckets[1 << 20];
+  sk_slot *buckets[1 << 20];
 } sk_ledger;
 
 /* Acts on a frame from SK_FRAME_RECORDS on. Any failure but that of a VOUCH halts the ledger. */

@@ -79,7 +79,7 @@ sk_error sk_steps_execute(sk_ledger *ledger, sk_bytes steps, sk_block *claim) {
     sk_step step;
     sk_bytes path;
     sk_record node;
-    int32_t error;
+    int32_t error = 0;
     SK_TRY(SK_TAKE(&steps, step));
     SK_TRY(sk_take_sized(&steps, &path));
     SK_TRY(execute(ledger, step, path, &node, &error));

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "boundary/enclave.h"
-#include "session.h"
 #include "tls.h"
+#include "verified.h"
 
 enum { CONNECTIONS_MAX = 1024 };
 
@@ -91,6 +91,8 @@ static SK_RESULT open_connection(sk_enclave *enclave, sk_frame frame, connection
   SK_TRY(sk_tls_open(&(*slot)->tls, enclave, enclave->state->server, frame.handle, time,
                      &(*slot)->session.client.facts));
   (*slot)->session.recent.takes_large = frame.handle == 0;
+  sk_keys *keys = &enclave->bundle->keys;
+  SK_TRY(keys->witnesses ? sk_voucher_greet(&(*slot)->session, keys, &frame.body) : SK_OK);
   return sk_session_init(&(*slot)->session, frame.body);
 }
 

@@ -21,6 +21,7 @@ sk_error sk_intent_open(sk_message *message, sk_pending *request, sk_content con
   uint8_t fresh[SK_BLOCK_SIZE];
   sk_platform_random(fresh, sizeof fresh);
   intent.cited = sk_password_birth(connect->passwd);
+  intent.number = message->session->progress.greeting.to;
   return emit(message, intent, SK_ARRAY(fresh), &message->session->progress.open);
 }
 

@@ -19,12 +19,12 @@ typedef enum {
 
 /* Where a connection stands in a verified history. */
 typedef struct {
-  sk_block open;                 /* the MAC of its open */
-  sk_block incarnation, session; /* that vouched for the open, and the session's id in the index */
-  uint64_t opened;               /* the open's point; 0 until that is witnessed */
-  uint64_t position;             /* the latest point that it has seen, which is witnessed */
-  uint64_t written;              /* how many intents it has made since */
-  uint64_t asked, answered;      /* the turns of the replies that need a voucher */
+  sk_span greeting;         /* its ledger, and how far that was before the TLS handshake */
+  sk_block open, session;   /* the MAC of its open, and its session's id in the index */
+  uint64_t opened;          /* the open's point; 0 until that is witnessed */
+  uint64_t position;        /* the latest point that it has seen, which is witnessed */
+  uint64_t written;         /* how many intents it has made since */
+  uint64_t asked, answered; /* the turns of the replies that need a voucher */
 } sk_progress;
 
 typedef struct {

@@ -6,6 +6,10 @@
 
 #include "message.h"
 
+/* Takes a length and a voucher of no facts from an OPEN frame. The connection then belongs to that
+ * voucher's incarnation, and its open is void if the session has a later one. */
+SK_RESULT sk_voucher_greet(sk_session *session, sk_keys *keys, sk_bytes *frame);
+
 /* The translators of a connect request, which gets its open in front, and of the reply to it. */
 sk_translator sk_intent_open, sk_voucher_open;
 

@@ -17,16 +17,28 @@ static bool is_anchored(sk_message *message, sk_span span) {
   return count > message->keys->witnesses / 2;
 }
 
+static bool take_voucher(sk_keys *keys, sk_bytes *from, sk_block claim, sk_span *span) {
+  bool whole = SK_TAKE(from, *span) == SK_OK;
+  sk_block given;
+  claim = SK_MAC(&keys->history, claim, *span);
+  return whole && SK_TAKE(from, given) == SK_OK && sk_block_equal(&claim, given.bytes);
+}
+
+/* A replica without a ledger still answers four-letter words, so a bad greeting is no error yet. */
+sk_error sk_voucher_greet(sk_session *session, sk_keys *keys, sk_bytes *frame) {
+  sk_bytes voucher;
+  sk_span span = {0};
+  SK_TRY(sk_take_sized(frame, &voucher));
+  bool genuine = take_voucher(keys, &voucher, SK_START(SK_FOR_READ), &span);
+  session->progress.greeting = genuine ? span : (sk_span){0};
+  return SK_OK;
+}
+
 static SK_RESULT check(sk_message *message, sk_block claim, bool writes) {
   sk_progress *progress = &message->session->progress;
-  sk_span span;
-  sk_block given;
-  SK_ENSURE(SK_TAKE(&message->voucher, span) == SK_OK && SK_TAKE(&message->voucher, given) == SK_OK,
-            SK_E_LIE_ANSWER);
-  claim = SK_MAC(&message->keys->history, claim, span);
-  SK_ENSURE(sk_block_equal(&claim, given.bytes), SK_E_LIE_ANSWER);
-  SK_ENSURE(!progress->opened || sk_block_equal(&span.incarnation, progress->incarnation.bytes),
-            SK_E_LIE_FORK);
+  sk_span span = {0};
+  SK_ENSURE(take_voucher(message->keys, &message->voucher, claim, &span), SK_E_LIE_ANSWER);
+  SK_ENSURE(sk_block_equal(&span.incarnation, progress->greeting.incarnation.bytes), SK_E_LIE_FORK);
   SK_ENSURE(span.floor <= message->keys->payload_count, SK_E_BELOW_FLOOR);
   SK_ENSURE(writes ? span.from > progress->position : span.to >= progress->position,
             SK_E_LIE_STALE);
@@ -34,7 +46,6 @@ static SK_RESULT check(sk_message *message, sk_block claim, bool writes) {
     SK_ENSURE(is_anchored(message, span), SK_E_LIE_UNWITNESSED);
     progress->position = span.from;
   }
-  progress->incarnation = span.incarnation;
   return SK_OK;
 }
 

@@ -13,7 +13,7 @@ typedef enum {
   /* To the counter enclave. */
   SK_FRAME_NUMBER = 4, /* number 4 | length 4 | path | payload; DONE has all but the number */
   /* To the entry enclave. The handle names a connection, which FAILED ends. */
-  SK_FRAME_OPEN = 5,  /* time 8 | the session's settings, see sk_session_init */
+  SK_FRAME_OPEN = 5,  /* time 8 | if verified, see sk_voucher_greet | see sk_session_init */
   SK_FRAME_CLOSE = 6, /* empty */
   /* To and from the entry enclave: pieces of a connection's two byte streams. */
   SK_FRAME_TLS = 7,       /* the client's side */

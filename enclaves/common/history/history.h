@@ -21,9 +21,10 @@ enum { SK_ZK_NODE_EXISTS = -110, SK_ZK_NOT_EMPTY = -111, SK_ZK_NOT_TRIED = -2 };
 enum { SK_INTENT_WRITE = 1, SK_INTENT_START = 2, SK_INTENT_RESUME = 3, SK_INTENT_FLOOR = 4 };
 typedef struct {
   uint32_t type;
-  uint32_t level;  /* of the bundle that made it; or the new floor */
-  uint64_t cited;  /* WRITE: the point of its connection's open. RESUME: its session's birth. */
-  uint64_t number; /* WRITE: how many its connection has made before */
+  uint32_t level; /* of the bundle that made it; or the new floor */
+  uint64_t cited; /* WRITE: the point of its connection's open. RESUME: its session's birth. */
+  uint64_t
+      number; /* WRITE: how many its connection has made before. RESUME: its greeting's point. */
 } sk_intent;
 
 /* What the index has under an id; 0 is nothing. Containers and TTL nodes are EXPIRING. */

@@ -1,6 +1,7 @@
 /* The native methods of org.securekeeper.jni.Cipher: the enclaves' cipher code, outside any
  * enclave. It is for the owner's machine alone. */
-#include <jni.h>
+#include "cipher.h"
+
 #include <stdlib.h>
 #include <sys/random.h>
 
@@ -16,13 +17,12 @@
 #define KEYS(handle) (&((sk_bundle *)(intptr_t)(handle))->keys)
 
 void sk_platform_random(uint8_t *out, size_t size) {
-  if (getrandom(out, size, 0) != (ssize_t)size) { /* nonces only; those never come back short */
+  if (getrandom(out, size, 0) != (ssize_t)size) { /* a few bytes never come back short */
     abort();
   }
 }
 
-/* Leaves `copy` without data for null. */
-static SK_RESULT copy_in(JNIEnv *env, jbyteArray array, sk_buffer *copy) {
+sk_error copy_in(JNIEnv *env, jbyteArray array, sk_buffer *copy) {
   uint8_t *added;
   if (array) {
     jsize size = (*env)->GetArrayLength(env, array);
@@ -32,7 +32,7 @@ static SK_RESULT copy_in(JNIEnv *env, jbyteArray array, sk_buffer *copy) {
   return SK_OK;
 }
 
-static jbyteArray result(JNIEnv *env, sk_error error, sk_bytes value) {
+jbyteArray result(JNIEnv *env, sk_error error, sk_bytes value) {
   if (error != SK_OK) {
     jclass type = (*env)->FindClass(env, "org/securekeeper/jni/Refusal");
     jmethodID make = (*env)->GetStaticMethodID(
@@ -48,7 +48,7 @@ static jbyteArray result(JNIEnv *env, sk_error error, sk_bytes value) {
   return array;
 }
 
-static SK_RESULT open_keys(JNIEnv *env, jbyteArray fields, sk_bundle **bundle) {
+sk_error open_keys(JNIEnv *env, jbyteArray fields, sk_bundle **bundle) {
   SK_LOCAL_BUFFER(copy);
   SK_ENSURE(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("aes"), SK_E_PLATFORM);
   SK_TRY(sk_crypto_start(0));

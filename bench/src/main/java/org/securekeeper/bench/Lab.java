@@ -210,7 +210,8 @@ final class Lab implements AutoCloseable {
               state.keys(),
               new Clients(clients),
               state.replicas(),
-              state.journal()));
+              state.journal(),
+              state.witnessing()));
     }
   }
 
@@ -223,7 +224,8 @@ final class Lab implements AutoCloseable {
         state.keys(),
         state.clients(),
         state.replicas(),
-        state.journal());
+        state.journal(),
+        state.witnessing());
   }
 
   private void asOwner(String... arguments) throws IOException, InterruptedException {

@@ -2,10 +2,10 @@ package org.securekeeper.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.offline.Backup;
+import org.securekeeper.owner.internal.offline.Database;
 import org.securekeeper.owner.internal.offline.Excerpt;
 import org.securekeeper.owner.internal.offline.SourceFolder;
 import org.securekeeper.owner.internal.offline.StockReplica;
@@ -72,10 +72,8 @@ final class BackupCommand implements Callable<Integer> {
     }
     SourceFolder replica = source.open();
     replica.requireUsableTarget(target);
-    Backup backup = Backup.readRunning(replica);
-    backup.write(target, OptionalLong.empty());
-    System.out.println(
-        "Wrote and compared " + Terminal.summary(backup.database()) + " in " + target + ".");
+    Database written = Backup.take(replica, target);
+    System.out.println("Wrote and compared " + Terminal.summary(written) + " in " + target + ".");
     return 0;
   }
 }

@@ -15,6 +15,7 @@ import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.ThisBuild;
 import org.securekeeper.owner.internal.folder.ClientFolder;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.FirstEra;
 import org.securekeeper.owner.internal.provisioning.Delivery;
 import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
@@ -46,16 +47,26 @@ final class DevCommand implements Callable<Integer> {
       description = "Of the first replica. Default: as before in D, or 2181.")
   @Nullable Integer port;
 
+  @Option(
+      names = "--verified",
+      description =
+          "Verify the history, with one witness, or three from three replicas on. Default: as before in D.")
+  boolean verified;
+
   @Override
   public Integer call() throws IOException, GeneralSecurityException, InterruptedException {
     Images images = ThisBuild.images();
     DevLayout layout = DevLayout.plan(folder, replicas, port);
     if (!OwnerFolder.exists(layout.owner())) {
-      OwnerFolder.create(
-          layout.owner(),
-          new OwnerFolder.Options(null, !images.isHardware(), Set.of(), List.of(), null));
+      var options = new OwnerFolder.Options(null, !images.isHardware(), Set.of(), List.of(), null);
+      if (verified) {
+        FirstEra.create(layout.owner(), options, layout.witnessAddresses(), layout.folder());
+      } else {
+        OwnerFolder.create(layout.owner(), options);
+      }
     }
-    try (DevReplicas running = new DevReplicas(layout)) {
+    try (DevWitnesses witnesses = new DevWitnesses(layout);
+        DevReplicas running = new DevReplicas(layout)) {
       try (OwnerFolder owner = OwnerFolder.open(layout.owner())) {
         Secrets secrets = owner.secrets(new OwnerOptions()::passphrase);
         if (images.isHardware() && Delivery.collateralOf(owner.state().charter()).isEmpty()) {
@@ -63,7 +74,13 @@ final class DevCommand implements Callable<Integer> {
               "On hardware, quotes are verified with collateral. Set %s to the URL of Intel's service or of a PCCS."
                   .formatted(Delivery.COLLATERAL_VARIABLE));
         }
+        if (verified && !owner.state().witnessing().verified()) {
+          throw new BadInputException(
+              layout.folder()
+                  + " has a deployment that is not verified. Leave out --verified, or use another --dir.");
+        }
         prepare(layout, owner, secrets);
+        witnesses.start(owner.state().witnessing());
         running.start();
         running.awaitListening();
         var ownProcesses = new Overrides(false, Set.copyOf(layout.addresses()));
@@ -74,7 +91,7 @@ final class DevCommand implements Callable<Integer> {
         }
       }
       running.awaitServing();
-      announce(layout, images);
+      announce(layout, images, witnesses.addresses());
       return running.watch();
     }
   }
@@ -92,7 +109,7 @@ final class DevCommand implements Callable<Integer> {
     layout.write(HexFormat.of().formatHex(state.deployment()));
   }
 
-  private static void announce(DevLayout layout, Images images) {
+  private static void announce(DevLayout layout, Images images, List<String> witnesses) {
     String servers = String.join(",", layout.addresses());
     String client = "'" + layout.client().toString().replace("'", "'\\''") + "'";
     System.out.printf("ready: %s on platform %s%n", servers, images.platform());
@@ -101,6 +118,10 @@ final class DevCommand implements Callable<Integer> {
     System.out.printf(
         "  Java    the settings in %s%n", layout.client().resolve("client.properties"));
     System.out.printf("  others  ca.pem, cert.pem and key.pem in %s%n", layout.client());
+    if (!witnesses.isEmpty()) {
+      System.out.printf(
+          "The history is verified, and witnessed at %s.%n", String.join(",", witnesses));
+    }
     if (!images.isHardware()) {
       System.out.printf(
           "%s does not protect against this machine's root user.%n", images.platform());

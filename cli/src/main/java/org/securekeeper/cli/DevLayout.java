@@ -24,6 +24,7 @@ record DevLayout(Path folder, int replicas, int port) {
   private static final int REPLICAS_MAX = 30;
   private static final int QUORUM_OFFSET = 30;
   private static final int ELECTION_OFFSET = 60;
+  private static final int WITNESS_OFFSET = 90;
 
   /** The lines of zoo.cfg that follow from the layout. Any others are the user's, and stay. */
   private static final String MANAGED =
@@ -110,6 +111,21 @@ record DevLayout(Path folder, int replicas, int port) {
 
   List<String> addresses() {
     return IntStream.rangeClosed(1, replicas).mapToObj(k -> HOST + ":" + clientPort(k)).toList();
+  }
+
+  /** Of a new deployment. Each is checked to be free. */
+  @SuppressWarnings("AddressSelection") // HOST is a literal address
+  List<String> witnessAddresses() throws IOException {
+    List<String> addresses = new ArrayList<>();
+    for (int k = 0; k < (replicas < 3 ? 1 : 3); k++) {
+      ServerFile.requireFree(new InetSocketAddress(HOST, port + WITNESS_OFFSET + k));
+      addresses.add(HOST + ":" + (port + WITNESS_OFFSET + k));
+    }
+    return addresses;
+  }
+
+  Path witness(int number) {
+    return folder.resolve("witness-" + number);
   }
 
   void write(String deployment) throws IOException {

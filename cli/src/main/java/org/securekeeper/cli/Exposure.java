@@ -14,6 +14,8 @@ final class Exposure {
     Instant until = state.exposedUntil(now).truncatedTo(ChronoUnit.SECONDS);
     if (state.journal().isBehind()) {
       System.out.println("A folder that is behind cannot tell how long a host can ignore this.");
+    } else if (state.witnessing().verified()) {
+      System.out.println("The witnesses enforce this as soon as 'provision' succeeds.");
     } else if (state.replicas().serial() > 0 && until.isAfter(now)) {
       System.out.printf(
           "A host that keeps an older bundle can %s, even what is written later, until %s%s.%n",

@@ -4,11 +4,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.ThisBuild;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.FirstEra;
+import org.securekeeper.owner.internal.state.Witnessing;
+import org.securekeeper.owner.internal.witness.NextTerm;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,17 +42,26 @@ final class InitCommand implements Callable<Integer> {
       description = "The key of one of them, for 'client add'.")
   @Nullable Path clientCaKey;
 
+  @Mixin WitnessOptions witnesses;
+
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     SafeFiles.requireEmpty(owner.folder);
+    Path parent = witnesses.parent(owner.folder);
+    if (!witnesses.addresses.isEmpty()) { // before the passphrase is asked for
+      NextTerm.plan(Witnessing.NONE, List.of(), witnesses.addresses, parent);
+    }
     TrustFile trusted = TrustFile.read(clientCa, clientCaKey);
     Set<String> measurements = ThisBuild.measurements();
     String passphrase = noPassphrase ? null : owner.newPassphrase();
-    OwnerFolder.create(
-        owner.folder,
+    var options =
         new OwnerFolder.Options(
-            passphrase, insecurePlatform, measurements, trusted.cas(), trusted.key()));
-
+            passphrase, insecurePlatform, measurements, trusted.cas(), trusted.key());
+    if (witnesses.addresses.isEmpty()) {
+      OwnerFolder.create(owner.folder, options);
+    } else {
+      WitnessOptions.announce(FirstEra.create(owner.folder, options, witnesses.addresses, parent));
+    }
     try (OwnerFolder made = owner.open()) {
       System.out.println(
           "Made " + owner.folder + ". Back it up: without it, the data cannot be read.");

@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DevCommand.class,
       ServerCommand.class,
+      WitnessCommand.class,
       ShellCommand.class,
       ProxyCommand.class,
       InitCommand.class,
@@ -45,6 +46,7 @@ import picocli.CommandLine.ScopeType;
       MigrateCommand.Import.class,
       MigrateCommand.Export.class,
       RekeyCommand.class,
+      EraCommand.class,
       BackupCommand.class,
       VerifyCommand.class,
       RepairCommand.class,

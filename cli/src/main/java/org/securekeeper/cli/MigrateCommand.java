@@ -4,16 +4,21 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.EraChange;
 import org.securekeeper.owner.internal.offline.Keys;
 import org.securekeeper.owner.internal.offline.Migration;
 import org.securekeeper.owner.internal.offline.SourceFolder;
 import org.securekeeper.owner.internal.offline.TailImport;
+import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.state.Witnessing;
+import org.securekeeper.owner.internal.witness.NextTerm;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,6 +55,27 @@ abstract class MigrateCommand implements Callable<Integer> {
     return !target.dryRun;
   }
 
+  /** The same where an era ends or begins. */
+  boolean run(EraChange change, OwnerFolder owner) throws IOException {
+    if (target.dryRun) {
+      if (change.old() != null) {
+        change.old().survey();
+      }
+      return run(change.migration(), owner);
+    }
+    Witnessing before = owner.state().witnessing();
+    report(Terminal.summary(change.write(target.folder, owner)));
+    if (change.term() == null) {
+      System.out.println(
+          "The deployment is not verified from now on. The witnesses can be stopped.");
+    } else {
+      System.out.println(
+          "Era " + owner.state().keys().keySet() + " starts from it. Every session has ended.");
+      WitnessOptions.announce(change.term().folders(before));
+    }
+    return true;
+  }
+
   void report(String summary) {
     System.out.println(
         target.dryRun
@@ -83,6 +109,11 @@ abstract class MigrateCommand implements Callable<Integer> {
         description =
             "With --tail-of: need no excerpt from this replica. Its host is dead, and its ZooKeeper will never run again.")
     Set<Long> dead = new TreeSet<>();
+
+    @Option(
+        names = "--new-era",
+        description = "In a verified deployment that has been provisioned: end its history.")
+    boolean newEra;
 
     @Override
     public Integer call() throws IOException, GeneralSecurityException {
@@ -127,6 +158,10 @@ abstract class MigrateCommand implements Callable<Integer> {
 
     @Override
     void migrate(SourceFolder folder, OwnerFolder owner, Secrets secrets) throws IOException {
+      if (owner.state().witnessing().verified()) {
+        startEra(folder, owner, secrets);
+        return;
+      }
       Migration migration = Migration.importing(folder, owner.state(), secrets);
       if (asBase && !target.dryRun) {
         report("a base of " + Terminal.summary(migration.writeBase(target.folder)));
@@ -134,17 +169,41 @@ abstract class MigrateCommand implements Callable<Integer> {
         run(migration, owner);
       }
     }
+
+    /** Until a bundle has gone out, no enclave can serve the era that ends. */
+    private void startEra(SourceFolder folder, OwnerFolder owner, Secrets secrets)
+        throws IOException {
+      OwnerState state = owner.state();
+      state.requireNotBehind();
+      boolean used = state.replicas().serial() > 0;
+      if (asBase) {
+        throw new BadInputException(
+            "A verified deployment takes no base, since the tail has no intents. Import a stopped ZooKeeper's whole folder.");
+      }
+      if (used && !newEra) {
+        throw new BadInputException(
+            "This would end the deployment's history, and its replicas would stop serving. If you mean that, pass --new-era.");
+      }
+      run(
+          new EraChange(
+              Migration.importing(folder, state.withNewKeySet(), secrets),
+              used ? new EraChange.Ending(owner, secrets, null, true) : null,
+              NextTerm.plan(state.witnessing(), List.of(), List.of(), options.folder),
+              secrets),
+          owner);
+    }
   }
 
   @Command(name = "export", description = "Decrypt a data folder for stock ZooKeeper.")
   static final class Export extends MigrateCommand {
     @Mixin KeyOptions keys;
+    @Mixin HistoryOptions history;
 
     @Override
     void migrate(SourceFolder folder, OwnerFolder owner, Secrets secrets) throws IOException {
-      run(
-          Migration.exporting(folder, keys.of(folder, owner.state(), secrets), owner.state()),
-          owner);
+      Keys found = keys.of(folder, owner.state(), secrets);
+      SourceFolder checked = history.checkAndTell(folder, found, owner, secrets);
+      run(Migration.exporting(checked, found, owner.state()), owner);
     }
   }
 }

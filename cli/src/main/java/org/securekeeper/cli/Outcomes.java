@@ -12,6 +12,8 @@ import org.securekeeper.protocol.internal.EnclaveKind;
 
 /** Prints what provisioning did. A failure that goes on is printed once. */
 final class Outcomes implements Provisioner.Report {
+  private static final String FLOOR = "floor";
+
   private final Map<String, String> failures = new HashMap<>();
 
   @Override
@@ -61,6 +63,30 @@ final class Outcomes implements Provisioner.Report {
   public void failed(String replica, String why) {
     if (!why.equals(failures.put(replica, why))) {
       System.err.println(replica + ": not provisioned: " + Terminal.printable(why));
+    }
+  }
+
+  @Override
+  public void unseeded(String witness, String why) {
+    if (!why.equals(failures.put(witness, why))) {
+      System.err.println(
+          witness + ": this witness is not in the new term yet: " + Terminal.printable(why));
+    }
+  }
+
+  @Override
+  public void floorRaised(int floor) {
+    failures.remove(FLOOR);
+    System.out.println("The witnesses report floor " + floor + ": no older bundle can be used.");
+  }
+
+  @Override
+  public void floorNotRaised(String why) {
+    if (!why.equals(failures.put(FLOOR, why))) {
+      System.err.println(
+          "The floor is not raised, so older bundles can still be used: "
+              + Terminal.printable(why)
+              + ". Run 'provision' again. If a host withholds it, run 'witness demand'.");
     }
   }
 

@@ -4,10 +4,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.Checkpoint;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.folder.Heir;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.offline.CheckedHistory;
+import org.securekeeper.owner.internal.offline.EraChange;
 import org.securekeeper.owner.internal.offline.Keys;
 import org.securekeeper.owner.internal.offline.Migration;
 import org.securekeeper.owner.internal.offline.SourceFolder;
@@ -15,6 +19,8 @@ import org.securekeeper.owner.internal.state.Changes;
 import org.securekeeper.owner.internal.state.Inheritance;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Setting;
+import org.securekeeper.owner.internal.state.Witnessing;
+import org.securekeeper.owner.internal.witness.NextTerm;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import picocli.CommandLine.Command;
@@ -24,7 +30,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "rekey",
     description = "Rewrite a data folder under all-new keys, and retire the old ones.")
-final class RekeyCommand extends MigrateCommand {
+class RekeyCommand extends MigrateCommand {
   @Option(
       names = "--to-hardware",
       description = "From now on give keys to SGX hardware alone, under a new server CA.")
@@ -43,6 +49,13 @@ final class RekeyCommand extends MigrateCommand {
           "Move the data to a new deployment, if the owner's folder may have leaked. DIR is made if it does not exist.")
   @Nullable Path newOwner;
 
+  @Option(
+      names = "--no-witnesses",
+      description = "With --new-server-ca: the deployment is no longer verified.")
+  boolean noWitnesses;
+
+  @Mixin WitnessOptions witnesses;
+  @Mixin HistoryOptions history;
   @Mixin NewPassphraseOptions newPassphrase;
   @Mixin KeyOptions keys;
 
@@ -52,7 +65,15 @@ final class RekeyCommand extends MigrateCommand {
       throw new BadInputException(
           "A new passphrase goes with --to-owner. To change only that, run 'securekeeper passphrase'.");
     }
+    if (noWitnesses && !witnesses.addresses.isEmpty()) {
+      throw new BadInputException("Give either --witness or --no-witnesses.");
+    }
     return options.openCurrent();
+  }
+
+  /** Whether the data may lack what clients have seen. */
+  boolean mayGoBack() {
+    return false;
   }
 
   @Override
@@ -63,13 +84,57 @@ final class RekeyCommand extends MigrateCommand {
     if (newOwner != null) {
       requireApart(newOwner);
     }
+    OwnerState next = before.rekeyed(secrets, toHardware, newServerCa);
+    boolean newCa =
+        newOwner != null
+            || !Arrays.equals(next.serverCa().certificate(), before.serverCa().certificate());
+    if (!newCa && (noWitnesses || !witnesses.addresses.isEmpty())) {
+      throw new BadInputException(
+          "--witness and --no-witnesses need --new-server-ca, or a host could go on serving under the old rules. To change witnesses that still run, use 'witness replace'.");
+    }
+    CheckedHistory checked = history.check(folder, old, before, secrets);
+    SourceFolder data = checked == null ? folder : checked.source();
+    EraChange.Ending ending = ending(owner, secrets, checked, !newCa);
     if (newOwner != null && !target.dryRun) {
-      move(folder, old, new Inheritance(before, secrets), newOwner);
-    } else if (run(
-        Migration.rekeying(folder, old, before.rekeyed(secrets, toHardware, newServerCa), secrets),
-        owner)) {
+      move(data, old, new Inheritance(before, secrets), newOwner, ending);
+    } else if (rewrite(Migration.rekeying(data, old, next, secrets), ending, owner, secrets)) {
       conclude(owner, before);
     }
+  }
+
+  /** Null if the deployment is not verified. */
+  private EraChange.@Nullable Ending ending(
+      OwnerFolder owner, Secrets secrets, @Nullable CheckedHistory checked, boolean sameCa)
+      throws IOException {
+    if (!owner.state().witnessing().verified()) {
+      return null;
+    }
+    if (checked == null && !mayGoBack()) {
+      throw new BadInputException(
+          "Nothing shows that this data is what clients have seen. To start from it all the same, run 'securekeeper era'.");
+    }
+    var ending = new EraChange.Ending(owner, secrets, mayGoBack() ? null : checked, sameCa);
+    List<Checkpoint> witnessed = ending.survey();
+    if (checked != null) {
+      System.out.println(checked.compare(witnessed) + ".");
+    }
+    return ending;
+  }
+
+  /** {@code owner} gets the migration's next state. Returns whether the folder was written. */
+  private boolean rewrite(
+      Migration migration, EraChange.@Nullable Ending ending, OwnerFolder owner, Secrets secrets)
+      throws IOException {
+    Witnessing now = owner.state().witnessing();
+    boolean fresh = !witnesses.addresses.isEmpty();
+    Path parent = witnesses.parent(newOwner != null ? newOwner : options.folder);
+    NextTerm term =
+        noWitnesses || !(fresh || now.verified())
+            ? null
+            : NextTerm.plan(now, fresh ? now.addresses() : List.of(), witnesses.addresses, parent);
+    return term == null && ending == null && !now.verified()
+        ? run(migration, owner)
+        : run(new EraChange(migration, ending, term, secrets), owner);
   }
 
   private void conclude(OwnerFolder owner, OwnerState before) throws IOException {
@@ -77,7 +142,9 @@ final class RekeyCommand extends MigrateCommand {
     System.out.println(
         "Give it to every replica, start them, and run 'provision'. Back up the owner's folder.");
     if (Arrays.equals(after.serverCa().certificate(), before.serverCa().certificate())) {
-      Exposure.print(after, "serve clients under the old keys, and let a revoked one read");
+      if (!after.witnessing().verified()) { // retired witnesses let no connection open
+        Exposure.print(after, "serve clients under the old keys, and let a revoked one read");
+      }
     } else {
       System.out.println(
           "Clients must now trust "
@@ -111,8 +178,17 @@ final class RekeyCommand extends MigrateCommand {
     }
   }
 
-  private void move(SourceFolder folder, Keys old, Inheritance inheritance, Path place)
+  private void move(
+      SourceFolder folder,
+      Keys old,
+      Inheritance inheritance,
+      Path place,
+      EraChange.@Nullable Ending ending)
       throws IOException, GeneralSecurityException {
+    if (ending != null && !noWitnesses && witnesses.addresses.isEmpty()) {
+      throw new BadInputException(
+          "The leaked folder has the keys of its witnesses too. Name new ones with --witness, or pass --no-witnesses.");
+    }
     Heir heir = new Heir(inheritance, place, toHardware);
     boolean made = !OwnerFolder.exists(place);
     String passphrase = made ? newPassphrase.chosen() : null;
@@ -120,10 +196,14 @@ final class RekeyCommand extends MigrateCommand {
       heir.create(passphrase);
     }
     try (OwnerFolder owner = OwnerFolder.open(place)) {
+      if (owner.state().witnessing().verified()) {
+        throw new BadInputException(
+            place + " was made with --witness. Name a new folder, and give --witness here.");
+      }
       OwnerState next = heir.inherit(owner.state());
       Secrets secrets =
           owner.secrets(passphrase == null ? newPassphrase::existing : () -> passphrase);
-      run(Migration.rekeying(folder, old, next, secrets), owner);
+      rewrite(Migration.rekeying(folder, old, next, secrets), ending, owner, secrets);
       explainMove(place, inheritance, next);
     }
   }

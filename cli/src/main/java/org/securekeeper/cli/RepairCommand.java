@@ -39,6 +39,9 @@ final class RepairCommand extends MigrateCommand {
     Path setAside = repair.write(target.folder);
     System.out.println("Wrote and compared " + summary + " in " + target.folder + ".");
     System.out.printf("Set aside %,d in %s.%n", repair.mended().size(), setAside);
-    System.out.println("Give the folder to every replica, while all are stopped.");
+    System.out.println(
+        owner.state().witnessing().verified()
+            ? "No ledger accepts it yet. Start an era from it with 'era --unchecked'."
+            : "Give the folder to every replica, while all are stopped.");
   }
 }

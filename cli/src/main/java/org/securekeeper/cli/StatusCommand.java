@@ -4,12 +4,15 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.provisioning.HistoryStatus;
 import org.securekeeper.owner.internal.provisioning.ReplicaStatus;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,7 +21,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "status",
     description =
-        "Show what each replica says of itself. Exits with 0 if all are ready. It needs no certificate.")
+        "Show what each replica and witness says of itself. Exits with 0 if all replicas are ready. It needs no certificate.")
 final class StatusCommand implements Callable<Integer> {
   private static final String FULL =
       "it is full, and refuses new clients (securekeeper.maxEnclaves)";
@@ -32,7 +35,7 @@ final class StatusCommand implements Callable<Integer> {
   @Option(
       names = "--owner",
       paramLabel = "DIR",
-      description = "Take the replicas from this folder.")
+      description = "Take the replicas and witnesses from this folder.")
   @Nullable Path owner;
 
   @Option(names = "--json", description = "Print JSON.")
@@ -41,28 +44,45 @@ final class StatusCommand implements Callable<Integer> {
   @Option(names = "--alive", description = "Exit with 0 if all answer, ready or not.")
   boolean aliveIsEnough;
 
+  /** What each witness has said, by its address. Each is asked once. */
+  private final Map<String, HistoryStatus.Witness> witnesses = new LinkedHashMap<>();
+
   @Override
   public Integer call() throws IOException {
-    if (addresses.isEmpty() && owner != null) {
+    if (owner != null) {
       try (OwnerFolder folder = OwnerFolder.open(owner)) {
-        addresses.addAll(folder.state().replicas().addresses());
+        addresses.addAll(addresses.isEmpty() ? folder.state().replicas().addresses() : List.of());
+        ask(folder.state().witnessing().addresses(), folder.state().witnessing().term());
       }
     }
     List<ReplicaStatus> all = new ArrayList<>();
     for (String address : addresses.isEmpty() ? List.of("localhost:2181") : addresses) {
-      all.add(ReplicaStatus.ask(Address.parse(address)));
+      all.add(ReplicaStatus.ask(Address.parse(address), this::witnessesOf));
     }
     System.out.println(
         json
             ? new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(all)
-            : table(all));
+            : replicas(all) + (witnesses.isEmpty() ? "" : "\n\n" + histories(all)));
     return all.stream().allMatch(status -> aliveIsEnough ? status.alive() : status.ready()) ? 0 : 1;
   }
 
-  private static String table(List<ReplicaStatus> all) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(
-        List.of(
+  /** The owner's folder knows better than a replica who the witnesses are. */
+  private List<HistoryStatus.Witness> witnessesOf(Roster roster) {
+    return owner != null ? List.copyOf(witnesses.values()) : ask(roster.witnesses(), roster.term());
+  }
+
+  private List<HistoryStatus.Witness> ask(List<String> named, long term) {
+    return named.stream()
+        .map(
+            address ->
+                witnesses.computeIfAbsent(
+                    address, same -> HistoryStatus.Witness.ask(address, term)))
+        .toList();
+  }
+
+  private static Table replicas(List<ReplicaStatus> all) {
+    Table table =
+        new Table(
             "REPLICA",
             "STATE",
             "ROLE",
@@ -72,31 +92,62 @@ final class StatusCommand implements Callable<Integer> {
             "KEYS",
             "CERTIFICATE UNTIL",
             "CLIENTS",
-            ""));
+            "");
     for (ReplicaStatus s : all) {
-      rows.add(
-          List.of(
-              s.replica(),
-              s.ready() ? "ready" : s.alive() ? "alive" : "down",
-              s.role(),
-              s.platform(),
-              s.measurement().substring(0, Math.min(16, s.measurement().length())),
-              s.serial() == 0 ? "" : String.valueOf(s.serial()),
-              s.keysInBrief(),
-              s.certificateExpiry(),
-              s.maxClients() > 0 ? s.clients() + "/" + s.maxClients() : "",
-              s.full() ? FULL : s.problem()));
+      table.add(
+          s.replica(),
+          s.ready() ? "ready" : s.alive() ? "alive" : "down",
+          s.role(),
+          s.platform(),
+          brief(s.measurement()),
+          s.serial() == 0 ? "" : s.serial(),
+          s.keysInBrief(),
+          s.certificateExpiry(),
+          s.maxClients() > 0 ? s.clients() + "/" + s.maxClients() : "",
+          s.full() ? FULL : s.problem());
     }
-    StringBuilder format = new StringBuilder();
-    for (int column = 0; column < rows.get(0).size(); column++) {
-      int at = column;
-      format
-          .append("%-")
-          .append(rows.stream().mapToInt(row -> row.get(at).length()).max().orElse(0) + 2)
-          .append('s');
+    return table;
+  }
+
+  private Table histories(List<ReplicaStatus> all) {
+    Table table =
+        new Table("HISTORY OF", "ERA", "TERM", "ENTRIES", "ANCHORED", "ZXID", "FLOOR", "ROOT", "");
+    for (ReplicaStatus s : all) {
+      HistoryStatus h = s.history();
+      if (h != null) {
+        table.add(
+            "replica " + s.replica(),
+            h.era(),
+            h.term(),
+            h.size(),
+            h.anchored(),
+            h.zxid(),
+            h.floor(),
+            "",
+            "");
+      }
     }
-    return rows.stream()
-        .map(row -> format.toString().formatted(row.toArray()).stripTrailing())
-        .collect(Collectors.joining("\n"));
+    for (HistoryStatus.Witness w : witnesses.values()) {
+      String name = "witness " + w.witness();
+      if (w.alive()) {
+        table.add(
+            name,
+            w.era(),
+            w.term(),
+            w.size(),
+            "",
+            w.zxid(),
+            w.floor(),
+            brief(w.root()),
+            w.problem());
+      } else {
+        table.add(name, "", "", "", "", "", "", "", w.problem());
+      }
+    }
+    return table;
+  }
+
+  private static String brief(String hash) {
+    return hash.substring(0, Math.min(16, hash.length()));
   }
 }

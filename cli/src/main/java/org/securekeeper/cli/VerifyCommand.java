@@ -3,6 +3,7 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.concurrent.Callable;
+import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.offline.Database;
 import org.securekeeper.owner.internal.offline.Keys;
@@ -18,13 +19,15 @@ final class VerifyCommand implements Callable<Integer> {
   @Mixin OwnerOptions options;
   @Mixin SourceOptions source;
   @Mixin KeyOptions keyOptions;
+  @Mixin HistoryOptions history;
 
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
       SourceFolder folder = source.open();
-      Keys keys = keyOptions.of(folder, owner.state(), owner.secrets(options::passphrase));
-      Database database = folder.load();
+      Secrets secrets = owner.secrets(options::passphrase);
+      Keys keys = keyOptions.of(folder, owner.state(), secrets);
+      Database database = history.checkAndTell(folder, keys, owner, secrets).load();
       int damaged = Verification.run(database, keys, VerifyCommand::print);
       System.out.println("Checked " + Terminal.summary(database) + ": " + damaged + " damaged.");
       return damaged == 0 ? 0 : 1;

@@ -15,6 +15,7 @@ import org.securekeeper.owner.internal.state.Journal;
 import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
+import org.securekeeper.owner.internal.state.Witnessing;
 
 /** The content of owner.json as fields to change, which {@link OwnerFolder#save} then writes. */
 @Deprecated
@@ -62,6 +63,7 @@ public final class State {
   public long generation = 1;
   public Map<String, Replica> replicas = new LinkedHashMap<>();
   private Journal journal = Journal.NONE;
+  private Witnessing witnessing = Witnessing.NONE;
   private ClientPki pki = ClientPki.NONE;
   private byte[] chainedCa = new byte[0];
   private List<byte[]> chain = List.of();
@@ -99,7 +101,8 @@ public final class State {
                             c.name, c.keyHash, c.expires, c.revoked))
                 .toList()),
         new Replicas(serial, generation, byAddress),
-        journal);
+        journal,
+        witnessing);
   }
 
   /**
@@ -107,6 +110,7 @@ public final class State {
    * object, since the program may hold it, or be in a loop over it.
    */
   void become(OwnerState target) {
+    witnessing = target.witnessing();
     owners = target.charter().owners();
     insecurePlatform = target.charter().insecurePlatform();
     policy = target.charter().policy();

@@ -22,13 +22,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.HostScan;
 import org.securekeeper.kit.Options;
+import org.securekeeper.kit.Ports;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.Stock;
 
 /** The same random requests to stock ZooKeeper and to SecureKeeper. SEED=n runs other ones. */
 class DifferentialTest {
   private static final long SEED = Long.parseLong(System.getenv().getOrDefault("SEED", "1"));
-  private static final int EPISODES = 250;
   private static final int STEPS = 400;
   private static final Pattern ERROR =
       Pattern.compile("(?s).*\\] \\[ReplyHeader\\[-?\\d+, -?\\d+, (-?\\d+)\\]");
@@ -42,6 +42,14 @@ class DifferentialTest {
   private Player theirs;
   private int starts;
 
+  int episodes() {
+    return 250;
+  }
+
+  boolean isVerified() {
+    return false;
+  }
+
   @Test
   @Timeout(1200)
   void everyReplyAndEventIsStocksAndNoSecretReachesTheJvm() throws Exception {
@@ -50,7 +58,7 @@ class DifferentialTest {
     int events = 0;
     start();
     try {
-      for (long seed = SEED * EPISODES; seed < (SEED + 1) * EPISODES; seed++) {
+      for (long seed = SEED * episodes(); seed < (SEED + 1) * episodes(); seed++) {
         List<Step> steps = new Generator(seed).steps(STEPS);
         Comparison result = compare(steps);
         if (result.differs()) {
@@ -65,7 +73,7 @@ class DifferentialTest {
         }
       }
       System.out.printf(
-          "%d operations and %d events compared; errors %s%n", EPISODES * STEPS, events, errors);
+          "%d operations and %d events compared; errors %s%n", episodes() * STEPS, events, errors);
       assertThat(succeeded)
           .contains(
               -11, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 14, 15, 17, 18, 19, 21, 22, 100, 101, 102,
@@ -73,6 +81,7 @@ class DifferentialTest {
       assertThat(errors)
           .contains(-5, -6, -8, -101, -102, -103, -108, -110, -111, -114, -115, -121, -123, -125);
       assertThat(events).isGreaterThan(1000);
+      ensemble.assertNoAlarm();
       assertNoSecretReachedTheJvm();
     } finally {
       stop();
@@ -94,7 +103,11 @@ class DifferentialTest {
     Path home = folder.resolve("start-" + ++starts);
     String superDigest = Generator.digest(Generator.SUPER);
     Path owner = home.resolve("ours/owner");
-    Product.securekeeper("init", "--owner", owner, "--no-passphrase", "--insecure-platform").ok();
+    List<Object> init =
+        new ArrayList<>(
+            List.of("init", "--owner", owner, "--no-passphrase", "--insecure-platform"));
+    init.addAll(isVerified() ? List.of("--witness", "127.0.0.1:" + Ports.block()) : List.of());
+    Product.securekeeper(init.toArray()).ok();
     Product.securekeeper("settings", "--owner", owner, "superDigest", superDigest).ok();
     Path logging = Path.of(getClass().getResource("/received.xml").toURI());
     ensemble =
@@ -102,7 +115,7 @@ class DifferentialTest {
             home.resolve("ours"),
             1,
             OPTIONS.flags(OPTIONS.flags().get(0), "-Dlogback.configurationFile=" + logging));
-    ours = new Player(ensemble);
+    ours = new Player(ensemble, isVerified());
     theirs =
         new Player(
             new Stock(
@@ -110,7 +123,8 @@ class DifferentialTest {
                 OPTIONS.flags(
                     OPTIONS.flags().get(0),
                     "-Dzookeeper.ssl.sslProvider=OPENSSL", // the JDK's handshakes are much slower
-                    "-Dzookeeper.DigestAuthenticationProvider.superDigest=" + superDigest)));
+                    "-Dzookeeper.DigestAuthenticationProvider.superDigest=" + superDigest)),
+            false);
   }
 
   private void stop() throws Exception {

@@ -28,12 +28,18 @@ final class Player implements AutoCloseable {
   private final ZooKeeper janitor;
   private final RawClient[] clients = new RawClient[Generator.SESSIONS];
   private final Map<Long, Long> sessions = new HashMap<>();
+  private final Zxids zxids = new Zxids();
+  private final boolean verified;
   private int xid;
 
-  Player(Server server) throws Exception {
+  Player(Server server, boolean verified) throws Exception {
+    this.verified = verified;
     this.server = server;
     tls = server.credentials().sslContext(true);
     janitor = server.connect();
+    if (verified) {
+      zxids.addExtra(2); // the janitor's open, after its session
+    }
     janitor.addAuthInfo("digest", Generator.SUPER.getBytes(UTF_8));
   }
 
@@ -94,10 +100,18 @@ final class Player implements AutoCloseable {
     List<String> events = new ArrayList<>();
     byte[] message = client.receive();
     for (; message != null && ByteBuffer.wrap(message).getInt() == -1; message = client.receive()) {
-      events.add(Transcript.of(message, step, sessions));
+      events.add(Transcript.of(message, step, sessions, zxids));
     }
     events.sort(null);
-    return message == null ? "closed" : events + " " + Transcript.of(message, step, sessions);
+    if (verified
+        && message != null
+        && step.opcode() == OpCode.sync
+        && ByteBuffer.wrap(message).getInt(12) == 0) {
+      zxids.addExtra(ByteBuffer.wrap(message).getLong(4));
+    }
+    return message == null
+        ? "closed"
+        : events + " " + Transcript.of(message, step, sessions, zxids);
   }
 
   private void connect(int session, ConnectResponse earlier) throws IOException {
@@ -109,6 +123,10 @@ final class Player implements AutoCloseable {
             .getSessionId();
     sessions.putIfAbsent(id, sessions.size() + 1L);
     clients[session] = client;
+    if (verified && id != 0) { // a ping's reply has the zxid of the open
+      client.send(ByteBuffer.allocate(8).putInt(-2).putInt(OpCode.ping).array());
+      zxids.addExtra(ByteBuffer.wrap(client.receive()).getLong(4));
+    }
   }
 
   private void emptyTheTree() throws Exception {

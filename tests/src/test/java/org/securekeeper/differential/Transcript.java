@@ -41,10 +41,12 @@ final class Transcript {
   private Transcript() {}
 
   /** {@code sessions} gives each session id a number that both servers share. */
-  static String of(byte[] message, Step step, Map<Long, Long> sessions) throws IOException {
+  static String of(byte[] message, Step step, Map<Long, Long> sessions, Zxids zxids)
+      throws IOException {
     ByteArrayInputStream rest = new ByteArrayInputStream(message);
     BinaryInputArchive in = BinaryInputArchive.getArchive(rest);
     ReplyHeader header = read(in, new ReplyHeader());
+    header.setZxid(zxids.ofStock(header.getZxid()));
     List<Record> records = new ArrayList<>(List.of(header));
     if (header.getXid() == -1) {
       records.add(read(in, new WatcherEvent()));
@@ -55,11 +57,16 @@ final class Transcript {
         if (next.getDone()) {
           break;
         }
-        records.add(body(in, next.getType(), step.paths().get(part), sessions));
+        records.add(body(in, next.getType(), step.paths().get(part), sessions, zxids));
       }
     } else if (header.getErr() == 0) {
       records.add(
-          body(in, step.opcode(), step.paths().isEmpty() ? null : step.paths().get(0), sessions));
+          body(
+              in,
+              step.opcode(),
+              step.paths().isEmpty() ? null : step.paths().get(0),
+              sessions,
+              zxids));
     }
     // After an error, stock sends what it had of a multiRead's results. No client reads that.
     boolean more = rest.available() > 0 && !(header.getErr() != 0 && step.opcode() == 22);
@@ -67,7 +74,8 @@ final class Transcript {
   }
 
   private static Record body(
-      BinaryInputArchive in, int opcode, String path, Map<Long, Long> sessions) throws IOException {
+      BinaryInputArchive in, int opcode, String path, Map<Long, Long> sessions, Zxids zxids)
+      throws IOException {
     Record record =
         switch (opcode) {
           case 1, 9 -> new CreateResponse();
@@ -86,7 +94,7 @@ final class Transcript {
         };
     if (record != null) {
       boolean counted = path != null && path.endsWith("/zookeeper_stats");
-      fieldsOf(read(in, record)).forEach(value -> normalize(value, counted, sessions));
+      fieldsOf(read(in, record)).forEach(value -> normalize(value, counted, sessions, zxids));
       if (counted && record instanceof GetDataResponse reply && reply.getData() != null) {
         reply.setData(
             new String(reply.getData(), ISO_8859_1)
@@ -97,8 +105,12 @@ final class Transcript {
     return record;
   }
 
-  private static void normalize(Object value, boolean counted, Map<Long, Long> sessions) {
+  private static void normalize(
+      Object value, boolean counted, Map<Long, Long> sessions, Zxids zxids) {
     if (value instanceof Stat stat) {
+      stat.setCzxid(zxids.ofStock(stat.getCzxid()));
+      stat.setMzxid(zxids.ofStock(stat.getMzxid()));
+      stat.setPzxid(zxids.ofStock(stat.getPzxid()));
       stat.setCtime(Long.signum(stat.getCtime()));
       stat.setMtime(Long.signum(stat.getMtime()));
       stat.setEphemeralOwner(

@@ -24,6 +24,7 @@ public final class Ensemble implements Server {
   private final int port = Ports.block();
   private final String flags;
   private final Build build;
+  private final boolean verified;
   private final List<Process> restarted = new ArrayList<>();
 
   /** Kept because `dev` removes every pid file when the last of its own replicas ends. */
@@ -39,6 +40,7 @@ public final class Ensemble implements Server {
   /** The same, where {@code build} runs `dev`, the owner's commands and, by default, replicas. */
   public Ensemble(Path folder, int replicas, Options options, Build build) throws Exception {
     this.build = build;
+    this.verified = options.isVerified();
     this.folder = folder;
     this.replicas = replicas;
     this.flags = String.join(" ", options.flags());
@@ -73,17 +75,10 @@ public final class Ensemble implements Server {
   public void runDev(Build by) throws Exception {
     launchedPids.clear();
     Files.deleteIfExists(folder.resolve("dev.log"));
-    dev =
-        start(
-            folder.resolve("dev.log"),
-            by,
-            "dev",
-            "--dir",
-            folder,
-            "--replicas",
-            replicas,
-            "--port",
-            port);
+    List<Object> arguments =
+        new ArrayList<>(List.of("dev", "--dir", folder, "--replicas", replicas, "--port", port));
+    arguments.addAll(verified ? List.of("--verified") : List.of());
+    dev = start(folder.resolve("dev.log"), by, arguments.toArray());
     await().until(() -> devOutput().contains("\nCtrl-C") || !dev.isAlive());
     assertThat(devOutput()).containsPattern("(?m)^ready");
   }
@@ -201,6 +196,46 @@ public final class Ensemble implements Server {
       launch(k);
     }
     IntStream.rangeClosed(1, replicas).forEach(this::awaitServing);
+  }
+
+  /** The folder of a witness. They count from 1. */
+  public Path witness(int number) {
+    return folder.resolve("witness-" + number);
+  }
+
+  /** Where `dev` puts its first witnesses. There is room for ten. */
+  public String witnessAddress(int number) {
+    return "127.0.0.1:" + (port + 89 + number);
+  }
+
+  public void killWitness(int number) throws Exception {
+    Path pid = witness(number).resolve("pid");
+    ProcessHandle.of(Long.parseLong(Product.read(pid).strip())).ifPresent(Product::stop);
+  }
+
+  /** Runs it without `dev`, with further arguments, and waits until it listens. */
+  public Process launchWitness(int number, Object... more) throws Exception {
+    Path log = witness(number).resolve("witness.log");
+    int logged = Product.read(log).length();
+    Object[] arguments =
+        Stream.concat(Stream.of("witness", "--dir", witness(number)), Stream.of(more)).toArray();
+    Process process = start(log, build, arguments);
+    restarted.add(process);
+    await().until(() -> Product.read(log).indexOf("ready", logged) >= 0 || !process.isAlive());
+    assertThat(Product.read(log).substring(logged)).contains("ready");
+    Files.writeString(witness(number).resolve("pid"), process.pid() + "\n");
+    return process;
+  }
+
+  /** No replica that runs has halted its ledger or caught a lie, and none has ever logged one. */
+  public void assertNoAlarm() throws Exception {
+    for (int k = 1; k <= replicas; k++) {
+      assertThat(log(k)).doesNotContain("serves no client", "the host sent a reply");
+      if (isAlive(k)) {
+        assertThat(word(k, "mntr"))
+            .doesNotContainPattern("(?m)^zk_\\S*securekeeper_(lies|ledger_halted)\\S*\t[1-9]");
+      }
+    }
   }
 
   public int port(int k) {

@@ -2,8 +2,12 @@ package org.securekeeper.kit;
 
 import java.util.List;
 
-/** Further lines of zoo.cfg, and further flags of the server's JVM. */
-public record Options(List<String> lines, List<String> flags) {
+/**
+ * Further lines of zoo.cfg, and further flags of the server's JVM.
+ *
+ * @param isVerified whether a new deployment gets witnesses
+ */
+public record Options(List<String> lines, List<String> flags, boolean isVerified) {
   /** Tests kill processes, not machines, so the log need not reach the disk. */
   public static final List<String> BASE =
       List.of(
@@ -17,11 +21,19 @@ public record Options(List<String> lines, List<String> flags) {
           "admin.enableServer=false",
           "4lw.commands.whitelist=*");
 
+  public Options(List<String> lines, List<String> flags) {
+    this(lines, flags, false);
+  }
+
+  public Options verified() {
+    return new Options(lines, flags, true);
+  }
+
   public static Options of(String... lines) {
     return new Options(List.of(lines), List.of());
   }
 
   public Options flags(String... flags) {
-    return new Options(lines, List.of(flags));
+    return new Options(lines, List.of(flags), isVerified);
   }
 }

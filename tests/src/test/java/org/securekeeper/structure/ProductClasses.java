@@ -11,7 +11,7 @@ import org.securekeeper.kit.Product;
 /** The compiled classes of the modules that users get. */
 final class ProductClasses {
   static final List<String> MODULES =
-      List.of("protocol", "jni", "client-tls", "owner", "zookeeper-patch", "cli");
+      List.of("protocol", "jni", "history", "client-tls", "owner", "zookeeper-patch", "cli");
 
   /** Those that only keep an earlier release's programs working. */
   static final DescribedPredicate<JavaClass> FORWARDER =

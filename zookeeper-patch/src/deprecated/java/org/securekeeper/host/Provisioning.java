@@ -32,7 +32,8 @@ public final class Provisioning {
                 keys == null ? null : keys.target(),
                 newer -> {}),
             thread,
-            () -> Occupancy.UNKNOWN));
+            () -> Occupancy.UNKNOWN,
+            () -> null));
   }
 
   Provisioning(ProvisioningService target) {

@@ -22,7 +22,7 @@ import org.securekeeper.host.internal.pipeline.Caller;
 import org.securekeeper.host.internal.pipeline.InFlight;
 
 /** Stock's connection, but its replies go through a queue. Stock flushes each by itself. */
-final class SecureKeeperCnxn extends NettyServerCnxn
+class SecureKeeperCnxn extends NettyServerCnxn
     implements EnclaveTls.Client, ReplyQueue.Source, Caller {
   private final ReplyQueue replies;
   private final InFlight inFlight = new InFlight();

@@ -2,6 +2,7 @@ package org.apache.zookeeper.server;
 
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelPromise;
@@ -28,8 +29,11 @@ import org.securekeeper.host.internal.connection.Limits;
 import org.securekeeper.host.internal.connection.Turns;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Database;
+import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
+import org.securekeeper.host.internal.verified.VerifiedHistory;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,6 +48,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
 
   private final Replica replica = ThisProcess.replica();
   private final Deployment deployment = replica.deployment();
+  private final @Nullable VerifiedHistory history = deployment.history();
   private final Map<InetAddress, Integer> connectionsByAddress = new ConcurrentHashMap<>();
   private final Map<EventLoop, Turns> turns = new ConcurrentHashMap<>();
   private final AtomicInteger handshakes = new AtomicInteger();
@@ -66,7 +71,19 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
   @Override
   public void start() {
     super.start();
-    replica.health().follow(this::currentRole, () -> deployment.manifest().certificateExpiry());
+    replica
+        .health()
+        .follow(
+            this::currentRole,
+            () -> deployment.manifest().certificateExpiry(),
+            this::historyProblem);
+    if (history != null) {
+      history.follow(() -> currentRole().equals("looking") ? null : server());
+    }
+  }
+
+  private String historyProblem() {
+    return history == null ? "" : history.problem();
   }
 
   private @Nullable ZooKeeperServer server() {
@@ -86,12 +103,22 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     var folders = server.getTxnLogFactory();
     replica.claim(folders.getSnapDir().toPath().getParent());
     replica.claim(folders.getDataLogDir().toPath().getParent());
+    if (history != null
+        && startServer
+        && (server.getClass() != ZooKeeperServer.class || server.getZKDatabase() != null)) {
+      throw new BadInputException(
+          "A verified deployment needs a plain ZooKeeperServer that has not loaded its data yet.");
+    }
     if (!startServer || !replica.hasShortPath() || server.getClass() != ZooKeeperServer.class) {
       super.startup(server, startServer);
       return;
     }
     starting = true;
-    if (server.getZKDatabase() == null) {
+    if (history != null) {
+      var files = new VerifiedDatabase.Files(folders);
+      server.setTxnLogFactory(files);
+      server.setZKDatabase(new VerifiedDatabase(files, history));
+    } else if (server.getZKDatabase() == null) {
       server.setZKDatabase(new Database(folders));
     }
     super.startup(server, false);
@@ -138,13 +165,14 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
         context.close();
         return;
       }
-      var cnxn =
-          new SecureKeeperCnxn(
-              context.channel(),
-              server(),
-              SecureKeeperCnxnFactory.this,
-              deployment.metrics(),
-              turns.computeIfAbsent(context.channel().eventLoop(), Turns::new));
+      Channel channel = context.channel();
+      NettyServerCnxnFactory factory = SecureKeeperCnxnFactory.this;
+      Turns ofLoop = turns.computeIfAbsent(channel.eventLoop(), Turns::new);
+      SecureKeeperCnxn cnxn =
+          history == null
+              ? new SecureKeeperCnxn(channel, server(), factory, deployment.metrics(), ofLoop)
+              : new SecureKeeperVerifiedCnxn(
+                  channel, server(), factory, deployment.metrics(), ofLoop, history);
       context.channel().attr(CONNECTION).set(cnxn);
       connectionsByAddress.merge(address, 1, Integer::sum);
       cnxns.add(cnxn);

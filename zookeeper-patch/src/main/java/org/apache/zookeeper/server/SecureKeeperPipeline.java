@@ -1,11 +1,13 @@
 package org.apache.zookeeper.server;
 
 import java.lang.reflect.Field;
+import org.apache.zookeeper.data.StatPersisted;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Answerer;
 import org.securekeeper.host.internal.pipeline.Entrance;
 import org.securekeeper.host.internal.pipeline.Forecast;
 import org.securekeeper.host.internal.pipeline.Preparer;
+import org.securekeeper.host.internal.verified.VerifiedHistory;
 
 /**
  * Builds the parts of the short path that need what ZooKeeper keeps to this package. It is public
@@ -17,17 +19,16 @@ public final class SecureKeeperPipeline {
   /** A processor that prepares the writes of {@code server}. The caller starts it. */
   public static PrepRequestProcessor preparer(
       ZooKeeperServer server, RequestProcessor next, Deployment deployment) {
-    return new Preparer(
-        server, next, new Forecast(deployment.counter(), path -> nextNumberUnder(server, path)));
+    Forecast forecast = new Forecast(deployment.counter(), path -> nextNumberUnder(server, path));
+    VerifiedHistory history = deployment.history();
+    return history == null
+        ? new Preparer(server, next, forecast)
+        : new SecureKeeperGate(server, next, forecast, history);
   }
 
   private static int nextNumberUnder(ZooKeeperServer server, String parent) {
-    synchronized (server.outstandingChanges) {
-      ZooKeeperServer.ChangeRecord change = server.outstandingChangesForPath.get(parent);
-      DataNode node = server.getZKDatabase().getNode(parent);
-      var stat = change != null ? change.stat : node != null ? node.stat : null;
-      return stat == null ? 0 : stat.getCversion();
-    }
+    StatPersisted stat = SecureKeeperInternals.statUnderWay(server, parent);
+    return stat == null ? 0 : stat.getCversion();
   }
 
   /**
@@ -44,7 +45,7 @@ public final class SecureKeeperPipeline {
   }
 
   private static void rebuild(ZooKeeperServer server, Deployment deployment) {
-    Answerer answerer = new Answerer(server, true);
+    Answerer answerer = new Answerer(server, true, deployment.history());
     SyncRequestProcessor log = new SyncRequestProcessor(server, answerer);
     PrepRequestProcessor preparer = preparer(server, log, deployment);
     Entrance entrance = new Entrance(server, answerer, deployment.metrics());

@@ -9,6 +9,7 @@ import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.SecureRandom;
+import java.security.Signature;
 import java.security.spec.ECGenParameterSpec;
 import javax.crypto.Cipher;
 import javax.crypto.KeyAgreement;
@@ -19,10 +20,14 @@ import org.bouncycastle.asn1.pkcs.RSAPrivateKey;
 import org.bouncycastle.asn1.pkcs.RSAPublicKey;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.crypto.digests.SHA256Digest;
+import org.bouncycastle.crypto.engines.AESEngine;
 import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
+import org.bouncycastle.crypto.macs.CMac;
 import org.bouncycastle.crypto.params.ECPrivateKeyParameters;
 import org.bouncycastle.crypto.params.HKDFParameters;
+import org.bouncycastle.crypto.params.KeyParameter;
 import org.bouncycastle.crypto.util.PrivateKeyFactory;
+import org.securekeeper.protocol.internal.Format;
 
 /** The few primitives that the owner's side needs. */
 public final class Crypto {
@@ -62,6 +67,31 @@ public final class Crypto {
     agreement.init(own);
     agreement.doPhase(other, true);
     return agreement.generateSecret();
+  }
+
+  /** As the enclaves check it: ECDSA with SHA-256, and r and s side by side. */
+  public static byte[] sign(PrivateKey key, byte[] message) throws GeneralSecurityException {
+    Signature signer = Signature.getInstance("SHA256withECDSAinP1363Format");
+    signer.initSign(key);
+    signer.update(message);
+    return signer.sign();
+  }
+
+  /**
+   * One link of the enclaves' chains: AES-CMAC of a block that starts with {@code purpose}, and
+   * more.
+   */
+  public static byte[] chain(byte[] key, byte[] input, int... purpose) {
+    byte[] block = new byte[Format.BLOCK_SIZE];
+    for (int i = 0; i < purpose.length; i++) {
+      block[i] = (byte) purpose[i];
+    }
+    CMac mac = new CMac(AESEngine.newInstance());
+    mac.init(new KeyParameter(key));
+    mac.update(block, 0, block.length);
+    mac.update(input, 0, input.length);
+    mac.doFinal(block, 0);
+    return block;
   }
 
   /** HKDF-SHA-256. */

@@ -38,6 +38,21 @@ public record StorageKeys(Secrets secrets, byte[] deployment) {
     return derive("deposit " + HexFormat.of().formatHex(salt), Format.KEY_SIZE);
   }
 
+  /** For the enclaves alone, in the era that starts with this head. */
+  public byte[] history(byte[] head) {
+    return derive("history " + HexFormat.of().formatHex(head), Format.KEY_SIZE);
+  }
+
+  /** For the enclaves and the witnesses, in the term that has this salt. */
+  public byte[] term(byte[] salt) {
+    return derive("term " + HexFormat.of().formatHex(salt), Format.KEY_SIZE);
+  }
+
+  /** For the owner and the one witness that has this salt. */
+  public byte[] witness(byte[] salt) {
+    return derive("witness " + HexFormat.of().formatHex(salt), Format.KEY_SIZE);
+  }
+
   private static String suffix(int keySet) {
     return keySet == 1 ? "" : " " + keySet;
   }

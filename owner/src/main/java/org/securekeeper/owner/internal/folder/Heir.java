@@ -27,7 +27,7 @@ public record Heir(Inheritance inheritance, Path folder, boolean toHardware) {
     List<X509Certificate> cas = caLeaked ? List.of() : Certificates.decode(inheritance.soundCas());
     boolean insecure = inheritance.old().charter().insecurePlatform() && !toHardware;
     var options = new OwnerFolder.Options(passphrase, insecure, Set.of(), cas, null);
-    OwnerFolder.create(folder, options, made -> inheritance.passTo(made, caLeaked));
+    OwnerFolder.create(folder, options, (made, secrets) -> inheritance.passTo(made, caLeaked));
   }
 
   /** The state that {@code own}, which may be one that init has made, must have for the data. */

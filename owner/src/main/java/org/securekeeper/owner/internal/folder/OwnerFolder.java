@@ -29,6 +29,7 @@ import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.ServerCa;
 import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.owner.internal.state.Witnessing;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.WireWriter;
@@ -83,15 +84,15 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
 
   /** Makes a new deployment in {@code folder}, whole or not at all. */
   public static void create(Path folder, Options options) throws IOException {
-    create(folder, options, state -> state);
+    create(folder, options, (state, secrets) -> state);
   }
 
   /** Changes a state that is not stored yet. */
-  interface Amendment {
-    OwnerState of(OwnerState state) throws IOException, GeneralSecurityException;
+  public interface Amendment {
+    OwnerState of(OwnerState state, Secrets secrets) throws IOException, GeneralSecurityException;
   }
 
-  static void create(Path folder, Options options, Amendment amendment) throws IOException {
+  public static void create(Path folder, Options options, Amendment amendment) throws IOException {
     SafeFiles.createFolder(
         folder,
         temporary -> {
@@ -133,8 +134,9 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
             KeyRing.FIRST,
             Clients.NONE,
             Replicas.NONE,
-            Journal.NEW);
-    OwnerState state = amendment.of(plain).sealed();
+            Journal.NEW,
+            Witnessing.NONE);
+    OwnerState state = amendment.of(plain, secrets).sealed();
     SecretsFile.write(folder.resolve(SECRETS), secrets, options.passphrase());
     writeServerCa(folder, state.serverCa());
     SafeFiles.write(folder.resolve(JOURNAL), JournalFile.encode(state.journal()));

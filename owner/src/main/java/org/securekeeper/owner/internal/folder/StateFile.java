@@ -18,11 +18,12 @@ import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.ServerCa;
+import org.securekeeper.owner.internal.state.Witnessing;
 
 /**
- * The members of owner.json. One that the file lacks has the value given here. A file has format 2
- * only while it needs a member of that format, so that release 1 opens every folder that it can
- * honour, and no other.
+ * The members of owner.json. One that the file lacks has the value given here. A file has a later
+ * format only while it needs a member of that format, so that an earlier release opens every folder
+ * that it can honour, and no other.
  */
 final class StateFile {
   /** The members of one replica. */
@@ -40,6 +41,7 @@ final class StateFile {
   }
 
   private static final int FORMAT_WITH_PKI = 2;
+  private static final int FORMAT_WITH_WITNESSES = 3;
 
   public int format = Json.FORMAT;
   public byte[] owners = new byte[0];
@@ -65,9 +67,12 @@ final class StateFile {
   @JsonSetter(nulls = Nulls.FAIL)
   public List<byte[]> serverChain = List.of();
 
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public @Nullable Witnessing witnessing;
+
   /** A failure names {@code file}. */
   static OwnerState decode(byte[] json, Object file, Journal journal) throws IOException {
-    StateFile stored = Json.parse(json, file, StateFile.class, FORMAT_WITH_PKI);
+    StateFile stored = Json.parse(json, file, StateFile.class, FORMAT_WITH_WITNESSES);
     Map<String, Replicas.Replica> replicas = new LinkedHashMap<>();
     stored.replicas.forEach((address, replica) -> replicas.put(address, replica.decode()));
     return new OwnerState(
@@ -83,7 +88,8 @@ final class StateFile {
         new KeyRing(stored.firstKeys, stored.writeKey, stored.newestKey),
         new Clients(stored.clients),
         new Replicas(stored.serial, stored.generation, replicas),
-        journal);
+        journal,
+        Objects.requireNonNullElse(stored.witnessing, Witnessing.NONE));
   }
 
   static byte[] encode(OwnerState state) throws IOException {
@@ -101,6 +107,10 @@ final class StateFile {
     stored.clientPki = pki.equals(ClientPki.NONE) ? null : pki;
     if (stored.clientPki != null || !stored.serverChain.isEmpty()) {
       stored.format = FORMAT_WITH_PKI;
+    }
+    if (state.witnessing().term() > 0) {
+      stored.witnessing = state.witnessing();
+      stored.format = FORMAT_WITH_WITNESSES;
     }
     stored.firstKeys = state.keys().firstKeys();
     stored.writeKey = state.keys().writeKey();

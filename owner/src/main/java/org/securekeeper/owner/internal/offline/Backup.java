@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.OptionalLong;
 import org.apache.zookeeper.server.util.ZxidUtils;
 import org.securekeeper.protocol.internal.Ownership;
+import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.files.DataFolder;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
@@ -19,7 +20,31 @@ public record Backup(
 
   /** From a backup, or the folder of a stopped replica. */
   public static Backup read(SourceFolder source) throws IOException {
-    return read(source, 1);
+    Backup backup = read(source, 1);
+    if (backup.database.hasHistory()) {
+      throw new RefusedException(
+          source.folder()
+              + " is of a verified deployment, whose witnesses refuse a rollback. The owner starts a new era from it with 'securekeeper era'.");
+    }
+    return backup;
+  }
+
+  /**
+   * Makes {@code target} a backup of a running replica, whole or not at all, and returns its data.
+   */
+  public static Database take(SourceFolder source, Path target) throws IOException {
+    Backup backup = readRunning(source);
+    Database[] written = {backup.database};
+    if (backup.database.hasHistory()) {
+      SafeFiles.createFolder(
+          target,
+          folder ->
+              written[0] =
+                  HistoryBackup.write(source, backup.ownership, backup.zxid, backup.epoch, folder));
+    } else {
+      backup.write(target, OptionalLong.empty());
+    }
+    return written[0];
   }
 
   /** The replica may be in the middle of a write, or purge a file that is about to be read. */

@@ -31,13 +31,24 @@ public final class Conversion {
   private final Codec to;
   private final Progress progress;
   private final Map<List<ACL>, List<ACL>> acls = new HashMap<>();
+  private Listener listener = (node, children) -> {};
   private int done;
+
+  /** Hears of each node as it was written, parents first. */
+  interface Listener {
+    void written(SnapshotFile.Node node, int children) throws IOException;
+  }
 
   public Conversion(Database source, Codec from, Codec to, Progress progress) {
     this.source = source;
     this.from = from;
     this.to = to;
     this.progress = progress;
+  }
+
+  Conversion telling(Listener other) {
+    listener = other;
+    return this;
   }
 
   /** Translates every node and writes nothing. */
@@ -144,6 +155,7 @@ public final class Conversion {
       throw new IllegalArgumentException(
           "What was written differs from the source at " + written.path() + ".");
     }
+    listener.written(written, original.getChildren().size());
     count("compared");
   }
 

@@ -14,6 +14,7 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.persistence.SnapshotInfo;
 import org.apache.zookeeper.server.util.ZxidUtils;
 import org.apache.zookeeper.txn.TxnHeader;
+import org.securekeeper.history.internal.ledger.HistoryTree;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.files.DataFolder;
@@ -27,6 +28,12 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
 
   /** The source stays as it is. */
   public static Database load(Path dataDir, Path logDir) throws IOException {
+    boolean encrypted = DataFolder.isMarked(Layout.of(dataDir).home());
+    return load(dataDir, logDir, encrypted ? new HistoryTree() : new DataTree());
+  }
+
+  /** The same, into a new tree. */
+  static Database load(Path dataDir, Path logDir, DataTree tree) throws IOException {
     System.setProperty("zookeeper.snapshot.trust.empty", "true"); // 3.4 may have logs alone
     Layout data = Layout.of(dataDir);
     View view = new View(data, Layout.of(logDir));
@@ -44,14 +51,13 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
     }
     // ZooKeeper falls back on the snapshot before the newest, if that one fails its checksum.
     long from = whole.isEmpty() ? 0 : whole.get(Math.max(0, whole.size() - 2));
-    Database database = view.read(from, Database::restore);
+    Database database = view.read(from, folder -> restore(folder, tree));
     view.requireNoStrayAfter(database.zxid());
     return database;
   }
 
-  private static Database restore(Path folder) throws IOException {
+  private static Database restore(Path folder, DataTree tree) throws IOException {
     FileTxnSnapLog files = new FileTxnSnapLog(folder.toFile(), folder.toFile());
-    DataTree tree = new DataTree();
     Map<Long, Integer> sessions = new ConcurrentHashMap<>();
     long[] last = {-1};
     try {
@@ -90,6 +96,11 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
       visitor.visit(path, node);
       node.getChildren().forEach(child -> paths.push(path + "/" + child));
     }
+  }
+
+  /** Whether it is of a verified deployment, and has come from a replica. */
+  public boolean hasHistory() {
+    return tree instanceof HistoryTree ours && ours.hasHistory();
   }
 
   /** ZooKeeper counts the root twice. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
+import org.apache.zookeeper.server.DataTree;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.state.OwnerState;
@@ -27,6 +28,7 @@ public final class SourceFolder {
   private final Layout data;
   private final Layout log;
   private final Progress progress;
+  private @Nullable Database fixed;
 
   /** {@code logFolder} is its dataLogDir, if that is another folder. */
   public SourceFolder(Path folder, @Nullable Path logFolder, Progress progress) throws IOException {
@@ -46,14 +48,33 @@ public final class SourceFolder {
     return progress;
   }
 
+  /** A folder that always gives {@code database}, whatever happens to the files meanwhile. */
+  SourceFolder fixedTo(Database database) throws IOException {
+    SourceFolder same = new SourceFolder(named, namedLog, progress);
+    same.fixed = database;
+    return same;
+  }
+
   public Database load() throws IOException {
+    if (fixed != null) {
+      return fixed;
+    }
+    announce();
+    return Database.load(named, namedLog);
+  }
+
+  Database loadInto(DataTree tree) throws IOException {
+    announce();
+    return Database.load(named, namedLog, tree);
+  }
+
+  private void announce() throws IOException {
     requireLogFolder();
     for (Path link : outwardLinks()) {
       requireNoExport(link);
       progress.note("following the link " + link + " to " + link.toRealPath());
     }
     progress.loading(named);
-    return Database.load(named, namedLog);
   }
 
   /** What export has decrypted is the owner's, and no host's link may bring it into a job. */

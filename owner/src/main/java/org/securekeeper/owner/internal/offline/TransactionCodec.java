@@ -5,7 +5,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.jute.Record;
-import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.server.ByteBufferInputStream;
 import org.apache.zookeeper.server.RequestRecord;
@@ -22,6 +21,7 @@ import org.apache.zookeeper.txn.SetACLTxn;
 import org.apache.zookeeper.txn.SetDataTxn;
 import org.apache.zookeeper.txn.Txn;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.Envelope;
 import org.securekeeper.jni.Refusal;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 
@@ -78,25 +78,12 @@ record TransactionCodec(Codec codec, boolean encode) {
   private List<Txn> parts(List<Txn> parts) throws IOException {
     List<Txn> translated = new ArrayList<>();
     for (Txn part : parts) {
-      Record body = emptyPart(part.getType());
+      Record body = Envelope.emptyPart(part.getType());
       ByteBufferInputStream.byteBuffer2Record(ByteBuffer.wrap(part.getData()), body);
       translated.add(
           new Txn(part.getType(), RequestRecord.fromRecord(translate(body)).readBytes()));
     }
     return translated;
-  }
-
-  private static Record emptyPart(int type) throws IOException {
-    return switch (type) {
-      case OpCode.create, OpCode.create2 -> new CreateTxn();
-      case OpCode.createTTL -> new CreateTTLTxn();
-      case OpCode.createContainer -> new CreateContainerTxn();
-      case OpCode.delete, OpCode.deleteContainer -> new DeleteTxn();
-      case OpCode.setData -> new SetDataTxn();
-      case OpCode.check -> new CheckVersionTxn();
-      case OpCode.error -> new ErrorTxn();
-      default -> throw new BadInputException("a multi has a part of the unknown type " + type);
-    };
   }
 
   private List<String> paths(List<String> paths) throws IOException {

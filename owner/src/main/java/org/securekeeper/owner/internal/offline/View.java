@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -62,6 +63,14 @@ final class View {
       }
     }
     return zxids.stream().sorted().toList();
+  }
+
+  Path newestWholeSnapshot() throws IOException {
+    List<Long> whole = wholeSnapshots();
+    return snapshots.stream()
+        .filter(file -> whole.contains(Layout.zxid(file)))
+        .max(Comparator.comparingLong(Layout::zxid))
+        .orElseThrow(() -> new DamagedFileException(data.home() + " has no whole snapshot."));
   }
 
   /** Compressed logs are unpacked only from the one that may hold the transaction {@code from}. */

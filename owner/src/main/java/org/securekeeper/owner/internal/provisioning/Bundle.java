@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
-import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.List;
@@ -54,6 +53,9 @@ public final class Bundle {
         .addOptional(BundleField.PREVIOUS, previous)
         .addOptional(BundleField.KEY_SET, new WireWriter().u32(keySet).toBytes())
         .add(BundleField.RECIPIENT, Sha256.of(recipient.encode()));
+    if (state.witnessing().verified()) {
+      new KeyFields(state, secrets).addHistoryTo(manifest, hidden);
+    }
     hidden.addOptional(BundleField.SALT, Crypto.random(32));
   }
 
@@ -103,11 +105,9 @@ public final class Bundle {
   /** Signs the manifest and encrypts the secrets to the recipient. Call it once. */
   public SignedBundle sign() throws GeneralSecurityException {
     byte[] signed = manifest.add(BundleField.SECRETS_HASH, Sha256.of(secrets())).toBytes();
-    Signature signer = Signature.getInstance("SHA256withECDSAinP1363Format");
-    signer.initSign(Pem.privateKey(secrets.signingKey()));
-    signer.update(signed);
+    byte[] signature = Crypto.sign(Pem.privateKey(secrets.signingKey()), signed);
     byte[] firstOwner = {0};
-    byte[] signatures = new WireWriter().bytes(firstOwner).bytes(signer.sign()).toBytes();
+    byte[] signatures = new WireWriter().bytes(firstOwner).bytes(signature).toBytes();
 
     KeyPair sender = Crypto.newP256();
     byte[] senderPoint = P256.encode(sender.getPublic());

@@ -4,6 +4,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.securekeeper.history.internal.ledger.Seal;
+import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.crypto.StorageKeys;
@@ -13,6 +15,7 @@ import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.ServerCa;
+import org.securekeeper.owner.internal.state.Witnessing;
 import org.securekeeper.protocol.internal.BundleField;
 import org.securekeeper.protocol.internal.Fields;
 import org.securekeeper.protocol.internal.Format;
@@ -45,6 +48,29 @@ public record KeyFields(OwnerState state, Secrets secrets) {
     addAllButPayloadKeys(fields, fields, keySet, Instant.EPOCH);
     addPayloadKey(fields, fields, id, KeyState.WRITE);
     return fields;
+  }
+
+  /** As {@link #offline}, for a ledger of the era that starts with {@code head}. */
+  public Fields ofLedger(int keySet, byte[] head) {
+    byte[] noWitnessHasIt = Crypto.random(Format.KEY_SIZE);
+    return offline(keySet, Instant.EPOCH)
+        .add(BundleField.HISTORY, history(head, noWitnessHasIt, 1));
+  }
+
+  /** For the present era and term of a verified deployment. */
+  void addHistoryTo(Fields manifest, Fields hidden) {
+    Witnessing witnessing = state.witnessing();
+    Seal era = state.era();
+    byte[] termKey = keys().term(witnessing.salt());
+    hidden.add(
+        BundleField.HISTORY,
+        history(era.checkpoint().head(), termKey, witnessing.members().size()));
+    manifest.addOptional(
+        BundleField.ROSTER, new Roster(witnessing.term(), era, witnessing.addresses()).encode());
+  }
+
+  private WireWriter history(byte[] head, byte[] termKey, int witnesses) {
+    return new WireWriter().bytes(keys().history(head)).bytes(termKey).u32(witnesses);
   }
 
   void addTo(Fields manifest, Fields hidden, int keySet, Instant now) {

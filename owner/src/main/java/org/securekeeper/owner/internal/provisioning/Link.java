@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Address;
 import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.failure.RefusedException;
+import org.securekeeper.protocol.internal.failure.UnreachableException;
+import org.securekeeper.protocol.internal.messages.HistoryReport;
 import org.securekeeper.protocol.internal.messages.MachineProof;
 import org.securekeeper.protocol.internal.messages.Messages;
 import org.securekeeper.protocol.internal.messages.Occupancy;
@@ -56,6 +58,10 @@ public final class Link implements AutoCloseable {
 
   Occupancy occupancy() throws IOException {
     return Occupancy.decode(exchange(new Request.CountClients().encode()));
+  }
+
+  HistoryReport history() throws IOException {
+    return HistoryReport.decode(exchange(new Request.DescribeHistory().encode()));
   }
 
   /** From now on, an answer fails once the replica has been silent for so long. */

@@ -14,6 +14,7 @@ import org.securekeeper.owner.internal.state.BehindException;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.owner.internal.witness.Panel;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 
@@ -27,6 +28,14 @@ public final class Provisioner {
 
     /** Heard whether or not that machine then confirms its bundle. */
     default void pinned(String replica, String machine, boolean hadAnother) {}
+
+    /** A witness has not entered the present term. */
+    default void unseeded(String witness, String why) {}
+
+    default void floorRaised(int floor) {}
+
+    /** Older bundles can still be used. */
+    default void floorNotRaised(String why) {}
   }
 
   /** A replica that has just got its first keys is between listeners while it loads its data. */
@@ -67,13 +76,40 @@ public final class Provisioner {
 
   private boolean bothPhases(Collection<String> replicas, boolean onlyIfDue, Duration patience)
       throws IOException {
+    boolean seeded = seedWitnesses();
     List<String> reached = round(replicas, onlyIfDue, patience);
-    boolean complete = reached.size() == replicas.size();
+    boolean complete = reached.size() == replicas.size() && seeded;
     if (!reached.isEmpty() && store.state().canSwitchWrites()) {
       store.save(store.state().switchingWrites());
       complete &= round(reached, false, SECOND_PHASE_PATIENCE).size() == reached.size();
     }
-    return complete;
+    return raiseFloorIfDue() && complete;
+  }
+
+  private boolean seedWitnesses() throws IOException {
+    Panel panel = new Panel(store, delivery.secrets());
+    boolean all = panel.seed();
+    panel.failures().forEach(report::unseeded);
+    return all;
+  }
+
+  /** Not before every replica has the newest key, since the floor would shut the others out. */
+  private boolean raiseFloorIfDue() throws IOException {
+    OwnerState state = store.state();
+    if (!state.isFloorDue() || state.replicas().addresses().isEmpty()) {
+      return true;
+    }
+    try {
+      if (!state.lagging().isEmpty()) {
+        throw new RefusedException("it waits for " + String.join(", ", state.lagging()));
+      }
+      new Floor(store, delivery.secrets()).raise();
+      report.floorRaised(store.state().witnessing().floor());
+      return true;
+    } catch (RefusedException | GeneralSecurityException e) {
+      report.floorNotRaised(String.valueOf(e.getMessage()));
+      return false;
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package org.securekeeper.owner.internal.provisioning;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -7,9 +8,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.owner.Address;
 import org.securekeeper.protocol.internal.Readiness;
+import org.securekeeper.protocol.internal.messages.HistoryReport;
 import org.securekeeper.protocol.internal.messages.Occupancy;
 import org.securekeeper.protocol.internal.messages.StatusReport;
 
@@ -23,6 +28,7 @@ import org.securekeeper.protocol.internal.messages.StatusReport;
  * @param problem why it is not ready
  * @param maxClients for how many clients it has room; 0 if it is not ready, or does not say
  * @param full whether it refuses new clients. It is ready all the same, for those that it has.
+ * @param history null unless the deployment is verified
  */
 public record ReplicaStatus(
     String replica,
@@ -37,7 +43,8 @@ public record ReplicaStatus(
     String problem,
     int clients,
     int maxClients,
-    boolean full) {
+    boolean full,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable HistoryStatus history) {
   private static final int KEY_ENTRIES_MAX = 8;
 
   /** An earlier release answers only after any quote that it is waiting for. */
@@ -45,13 +52,42 @@ public record ReplicaStatus(
 
   /** Asks the replica. It needs no key and no certificate. */
   public static ReplicaStatus ask(Address address) {
+    return ask(address, roster -> List.of());
+  }
+
+  /** The same, where {@code witnesses} finds out what those of a verified replica say. */
+  public static ReplicaStatus ask(
+      Address address, Function<Roster, List<HistoryStatus.Witness>> witnesses) {
     try (Link link = new Link(address)) {
-      ReplicaStatus status = of(address, link.status(), Instant.now());
+      StatusReport report = link.status();
+      ReplicaStatus status = of(address, report, Instant.now());
+      Roster roster = Roster.of(report.manifest());
+      if (roster != null) {
+        HistoryReport said = link.history();
+        int era = report.manifest().ownership().keySet();
+        status =
+            status.with(
+                said.problem(),
+                HistoryStatus.of(era, roster.term(), said, witnesses.apply(roster)));
+      }
       return status.ready() ? status.with(occupancyOver(link)) : status;
     } catch (IOException e) {
       String problem = String.valueOf(e.getMessage());
       return new ReplicaStatus(
-          address.toString(), false, false, "", "", "", 0, Map.of(), "", problem, 0, 0, false);
+          address.toString(),
+          false,
+          false,
+          "",
+          "",
+          "",
+          0,
+          Map.of(),
+          "",
+          problem,
+          0,
+          0,
+          false,
+          null);
     }
   }
 
@@ -71,7 +107,8 @@ public record ReplicaStatus(
         problem,
         0,
         0,
-        false);
+        false,
+        null);
   }
 
   private static Occupancy occupancyOver(Link link) {
@@ -97,7 +134,27 @@ public record ReplicaStatus(
         problem,
         occupancy.clients(),
         occupancy.places(),
-        occupancy.isFull());
+        occupancy.isFull(),
+        history);
+  }
+
+  private ReplicaStatus with(String fault, HistoryStatus verified) {
+    String first = ready ? fault : problem;
+    return new ReplicaStatus(
+        replica,
+        alive,
+        first.isEmpty(),
+        role,
+        platform,
+        measurement,
+        serial,
+        keys,
+        certificateExpiry,
+        first,
+        clients,
+        maxClients,
+        full,
+        verified);
   }
 
   /**

@@ -57,6 +57,7 @@ public final class Changes {
     addClients(lines, added(before.clients().all(), after.clients().all()));
     addCharter(lines, before.charter(), after.charter());
     addBothWays(lines, "replica", before.replicas().addresses(), after.replicas().addresses());
+    addBothWays(lines, "witness", before.witnessing().addresses(), after.witnessing().addresses());
     for (var pin :
         added(before.journal().machines().entrySet(), after.journal().machines().entrySet())) {
       lines.add("pinned: " + pin.getKey() + " to " + pin.getValue());

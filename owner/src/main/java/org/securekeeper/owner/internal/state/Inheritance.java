@@ -88,7 +88,8 @@ public record Inheritance(OwnerState old, Secrets secrets) {
             heir.keys(),
             heir.clients().joining(revoked),
             heir.replicas(),
-            heir.journal());
+            heir.journal(),
+            heir.witnessing());
     for (var replica : old.replicas().byAddress().entrySet()) {
       Address address = Address.parse(replica.getKey());
       String machine = old.journal().machines().get(address.toString());

@@ -43,7 +43,8 @@ public final class Merge {
             Math.max(ours.keys().newestKey(), theirs.keys().newestKey())),
         theirs.clients().joining(ours.clients().all()),
         new Replicas(serial, generation, newer.replicas().byAddress()),
-        journal(ours, theirs, newer, serial, now));
+        journal(ours, theirs, newer, serial, now),
+        witnessing(ours, theirs, rekeyed));
   }
 
   /**
@@ -55,6 +56,13 @@ public final class Merge {
         && !theirs.lacksDecisionsOf(ours)
         && ours.replicas().byAddress().values().stream()
             .allMatch(replica -> replica.serial() < theirs.replicas().serial());
+  }
+
+  /** Within one era, the later term has retired the witnesses of the earlier. */
+  private static Witnessing witnessing(OwnerState ours, OwnerState theirs, OwnerState rekeyed) {
+    long ahead = theirs.witnessing().term() - ours.witnessing().term();
+    boolean sameEra = ours.keys().firstKeys().equals(theirs.keys().firstKeys());
+    return (!sameEra || ahead == 0 ? rekeyed : ahead > 0 ? theirs : ours).witnessing();
   }
 
   private static boolean hasLaterKeySets(OwnerState ours, OwnerState theirs) {
@@ -114,6 +122,7 @@ public final class Merge {
         clients,
         new Replicas(
             Math.max(replicas.serial(), serial), replicas.generation(), replicas.byAddress()),
-        ours.journal());
+        ours.journal(),
+        ours.witnessing());
   }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.Seal;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.protocol.internal.Ownership;
@@ -30,14 +31,15 @@ public record OwnerState(
     KeyRing keys,
     Clients clients,
     Replicas replicas,
-    Journal journal) {
+    Journal journal,
+    Witnessing witnessing) {
   /** Of a new deployment whose certificates are renewed unattended. */
   private static final String WATCHED_CERTIFICATE_DAYS = "7";
 
-  /** With no journal. */
+  /** With no journal, and not verified. */
   public OwnerState(
       Charter charter, ServerCa serverCa, KeyRing keys, Clients clients, Replicas replicas) {
-    this(charter, serverCa, keys, clients, replicas, Journal.NONE);
+    this(charter, serverCa, keys, clients, replicas, Journal.NONE, Witnessing.NONE);
   }
 
   /** The deployment's id. */
@@ -108,7 +110,29 @@ public record OwnerState(
   }
 
   public OwnerState withServerCa(ServerCa next) {
-    return new OwnerState(charter, next, keys, clients, replicas.outdated(), journal);
+    return new OwnerState(charter, next, keys, clients, replicas.outdated(), journal, witnessing);
+  }
+
+  /** The replicas need a new bundle if the term has changed. */
+  public OwnerState withWitnessing(Witnessing next) {
+    Replicas told = next.term() == witnessing.term() ? replicas : replicas.outdated();
+    return new OwnerState(charter, serverCa, keys, clients, told, journal, next);
+  }
+
+  /** The seal of the tree that the present era started from. The deployment must be verified. */
+  public Seal era() {
+    return witnessing
+        .eraOf(keys.keySet())
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "The newest keys have no era. Run 'securekeeper era'."))
+        .seal();
+  }
+
+  /** Whether a right may have been taken away that the witnesses do not enforce yet. */
+  public boolean isFloorDue() {
+    return witnessing.verified() && witnessing.floor() < keys.newestKey();
   }
 
   private OwnerState withRevocations(Clients next) {
@@ -171,7 +195,8 @@ public record OwnerState(
             keys,
             clients,
             replicas,
-            journal)
+            journal,
+            witnessing)
         .withNewKeySet();
   }
 
@@ -264,7 +289,7 @@ public record OwnerState(
   }
 
   private String revision() {
-    return Revision.of(charter, serverCa, keys, clients, replicas, journal);
+    return Revision.of(charter, serverCa, keys, clients, replicas, journal, witnessing);
   }
 
   /** The replica that the state knows as {@code address} has said that a bundle is in force. */
@@ -273,22 +298,23 @@ public record OwnerState(
   }
 
   private OwnerState with(Charter next) {
-    return new OwnerState(next, serverCa, keys, clients, replicas, journal);
+    return new OwnerState(next, serverCa, keys, clients, replicas, journal, witnessing);
   }
 
   private OwnerState with(KeyRing next) {
-    return new OwnerState(charter, serverCa, next, clients, replicas.outdated(), journal);
+    return new OwnerState(
+        charter, serverCa, next, clients, replicas.outdated(), journal, witnessing);
   }
 
   private OwnerState with(Clients next) {
-    return new OwnerState(charter, serverCa, keys, next, replicas, journal);
+    return new OwnerState(charter, serverCa, keys, next, replicas, journal, witnessing);
   }
 
   private OwnerState with(Replicas next) {
-    return new OwnerState(charter, serverCa, keys, clients, next, journal);
+    return new OwnerState(charter, serverCa, keys, clients, next, journal, witnessing);
   }
 
   private OwnerState with(Journal next) {
-    return new OwnerState(charter, serverCa, keys, clients, replicas, next);
+    return new OwnerState(charter, serverCa, keys, clients, replicas, next, witnessing);
   }
 }

@@ -2,6 +2,7 @@ package org.securekeeper.owner.internal.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -26,23 +27,28 @@ final class Revision {
       KeyRing keys,
       Clients clients,
       Replicas replicas,
-      Journal journal) {
+      Journal journal,
+      Witnessing witnessing) {
     List<Object> parts =
-        List.of(
-            charter.insecurePlatform(),
-            new TreeSet<>(charter.measurements()),
-            Arrays.stream(Setting.values()).map(s -> s.masked(charter.get(s))).toList(),
-            String.valueOf(charter.policy()),
-            hashes(charter.clientCas()),
-            hashes(charter.pki().issuerKeys()),
-            charter.pki().locations(),
-            Sha256.hex(Listing.pack(charter.pki().revoked())),
-            hashes(serverCa.chain()),
-            keys,
-            clients,
-            replicas.generation(),
-            replicas.addresses(),
-            journal.machines());
+        new ArrayList<>(
+            List.of(
+                charter.insecurePlatform(),
+                new TreeSet<>(charter.measurements()),
+                Arrays.stream(Setting.values()).map(s -> s.masked(charter.get(s))).toList(),
+                String.valueOf(charter.policy()),
+                hashes(charter.clientCas()),
+                hashes(charter.pki().issuerKeys()),
+                charter.pki().locations(),
+                Sha256.hex(Listing.pack(charter.pki().revoked())),
+                hashes(serverCa.chain()),
+                keys,
+                clients,
+                replicas.generation(),
+                replicas.addresses(),
+                journal.machines()));
+    if (witnessing.term() > 0) { // or the journals of other deployments would lack their present
+      parts.add(Sha256.hex(witnessing.salt()));
+    }
     byte[] all = WireWriter.join(parts.stream().map(p -> p.toString().getBytes(UTF_8)).toList());
     return HexFormat.of().formatHex(Sha256.of(all), 0, SIZE);
   }

@@ -40,7 +40,8 @@ class ManyRevocationsTest extends TwoReplicas {
         new KeyRing(List.of(1), 1, count + 1),
         new Clients(revoked),
         state.replicas(),
-        state.journal());
+        state.journal(),
+        state.witnessing());
   }
 
   @Test

@@ -15,7 +15,7 @@ import org.securekeeper.protocol.internal.messages.Occupancy;
 class ReplicaStatusTest extends TwoReplicas {
   private static String brief(IntStream ids, IntFunction<String> state) {
     var keys = ids.boxed().collect(Collectors.toMap(id -> id, state::apply));
-    return new ReplicaStatus("a:1", true, true, "", "", "", 1, keys, "", "", 0, 0, false)
+    return new ReplicaStatus("a:1", true, true, "", "", "", 1, keys, "", "", 0, 0, false, null)
         .keysInBrief();
   }
 

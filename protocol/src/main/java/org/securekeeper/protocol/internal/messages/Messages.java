@@ -31,6 +31,8 @@ public final class Messages {
   public static final String IDENTIFY = "identify";
   public static final String INSTALL = "install";
   public static final String OCCUPANCY = "occupancy";
+  public static final String HISTORY = "history";
+  public static final String FLOOR = "floor";
   public static final String OK = "ok";
   public static final String REFUSED = "refused";
 
@@ -72,13 +74,16 @@ public final class Messages {
       throws RefusedException, MalformedMessageException {
     List<byte[]> answer = values(message);
     if (verb(answer).equals(REFUSED) && answer.size() == 2) {
-      String why = new String(answer.get(1), UTF_8).replaceAll("[^ -~]", "?");
-      throw new RefusedException(
-          "the replica says: " + why.substring(0, Math.min(why.length(), REASON_MAX)));
+      throw new RefusedException("the replica says: " + printable(answer.get(1)));
     }
     if (!verb(answer).equals(OK) || answer.size() != expected + 1) {
       throw new RefusedException("it does not answer as a SecureKeeper replica does");
     }
     return answer.subList(1, answer.size());
+  }
+
+  static String printable(byte[] fromHost) {
+    String text = new String(fromHost, UTF_8).replaceAll("[^ -~]", "?");
+    return text.substring(0, Math.min(text.length(), REASON_MAX));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
 import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.MalformedMessageException;
 
 /** What the owner can ask of a replica. */
@@ -63,6 +64,31 @@ public sealed interface Request {
     }
   }
 
+  /** Asks a replica of a verified deployment for a {@link HistoryReport}. */
+  record DescribeHistory() implements Request {
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.HISTORY, List.of());
+    }
+  }
+
+  /**
+   * Has a replica commit the owner's intent to raise the floor. A ledger halts on a false one, so
+   * the owner also signs it, for the host to check.
+   */
+  record RaiseFloor(byte[] intent, byte[] signature) implements Request {
+    /** What the signature is over. {@code era} is the head that the era started from. */
+    public static byte[] signed(byte[] era, byte[] intent) {
+      byte[] purpose = "SecureKeeper v1 floor".getBytes(UTF_8);
+      return new WireWriter().bytes(purpose).bytes(era).bytes(intent).toBytes();
+    }
+
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.FLOOR, List.of(intent, signature));
+    }
+  }
+
   /** The whole message, with its length. */
   byte[] encode();
 
@@ -73,6 +99,12 @@ public sealed interface Request {
     if (verb.equals(Messages.STATUS)) {
       String subject = Messages.verb(values.subList(1, values.size()));
       return subject.equals(Messages.OCCUPANCY) ? new CountClients() : new Status();
+    }
+    if (verb.equals(Messages.HISTORY)) {
+      return new DescribeHistory();
+    }
+    if (verb.equals(Messages.FLOOR) && values.size() == 3) {
+      return new RaiseFloor(values.get(1), values.get(2));
     }
     if (verb.equals(Messages.RECALL)) {
       return new Recall();

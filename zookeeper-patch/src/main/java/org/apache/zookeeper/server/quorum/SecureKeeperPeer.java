@@ -1,6 +1,7 @@
 package org.apache.zookeeper.server.quorum;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import javax.security.sasl.SaslException;
 import org.apache.zookeeper.common.X509Exception;
 import org.apache.zookeeper.server.ZKDatabase;
@@ -8,9 +9,11 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Database;
+import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
 import org.securekeeper.host.internal.startup.WarmDatabase;
+import org.securekeeper.host.internal.verified.VerifiedHistory;
 
 /** A member of an ensemble, with our servers in each of its roles. The patch makes it. */
 final class SecureKeeperPeer extends QuorumPeer {
@@ -24,17 +27,31 @@ final class SecureKeeperPeer extends QuorumPeer {
   private final @Nullable Deployment shortPath =
       replica != null && replica.hasShortPath() ? replica.deployment() : null;
 
+  /** Null unless the deployment is verified. */
+  private final @Nullable VerifiedHistory history = shortPath == null ? null : shortPath.history();
+
   SecureKeeperPeer() throws SaslException {}
 
   @Override
   public void setTxnFactory(FileTxnSnapLog files) {
-    super.setTxnFactory(warm == null ? files : warm.files());
+    try {
+      super.setTxnFactory(
+          history != null
+              ? new VerifiedDatabase.Files(files)
+              : warm == null ? files : warm.files());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
   public void setZKDatabase(ZKDatabase empty) {
-    super.setZKDatabase(
-        warm != null ? warm : shortPath == null ? empty : new Database(getTxnFactory()));
+    if (history != null) {
+      super.setZKDatabase(new VerifiedDatabase((VerifiedDatabase.Files) getTxnFactory(), history));
+    } else {
+      super.setZKDatabase(
+          warm != null ? warm : shortPath == null ? empty : new Database(getTxnFactory()));
+    }
   }
 
   @Override

@@ -20,7 +20,7 @@ final class SecureKeeperServers {
   private SecureKeeperServers() {}
 
   static final class Leading extends LeaderZooKeeperServer {
-    private final Answerer answerer = new Answerer(this, true);
+    private final Answerer answerer;
     private final Deployment deployment;
 
     /** Stock's is private, and would feed a processor that this server does not have. */
@@ -29,6 +29,7 @@ final class SecureKeeperServers {
     Leading(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
       super(files, peer, peer.getZkDb());
       this.deployment = deployment;
+      this.answerer = new Answerer(this, true, deployment.history());
     }
 
     @Override
@@ -72,12 +73,13 @@ final class SecureKeeperServers {
   }
 
   static final class Following extends FollowerZooKeeperServer {
-    private final Answerer answerer = new Answerer(this, false);
+    private final Answerer answerer;
     private final Deployment deployment;
 
     Following(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
       super(files, peer, peer.getZkDb());
       this.deployment = deployment;
+      this.answerer = new Answerer(this, false, deployment.history());
     }
 
     @Override
@@ -99,12 +101,13 @@ final class SecureKeeperServers {
   }
 
   static final class Observing extends ObserverZooKeeperServer {
-    private final Answerer answerer = new Answerer(this, false);
+    private final Answerer answerer;
     private final Deployment deployment;
 
     Observing(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
       super(files, peer, peer.getZkDb());
       this.deployment = deployment;
+      this.answerer = new Answerer(this, false, deployment.history());
     }
 
     @Override

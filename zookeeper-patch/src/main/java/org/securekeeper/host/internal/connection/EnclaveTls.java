@@ -41,6 +41,14 @@ public class EnclaveTls extends ChannelDuplexHandler {
 
     /** Whether ZooKeeper has stopped reading from this client. */
     boolean isThrottled();
+
+    /** What the enclave gets before the handshake, in a verified deployment. Any thread may ask. */
+    default byte[] greeting() {
+      return new byte[0];
+    }
+
+    /** Hears why the enclave has ended the connection. */
+    default void failed(Fault fault) {}
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(EnclaveTls.class);
@@ -83,6 +91,11 @@ public class EnclaveTls extends ChannelDuplexHandler {
 
     Steps(ChannelHandlerContext context) {
       this.context = context;
+    }
+
+    @Override
+    public byte[] greeting() {
+      return client.greeting();
     }
 
     @Override
@@ -158,6 +171,12 @@ public class EnclaveTls extends ChannelDuplexHandler {
     if (frames != null && cross(context, frames, encrypted(frames.readableBytes()))) {
       context.flush();
     }
+  }
+
+  /** Has the enclave go on with the requests that it held back while the connection opened. */
+  public void resume(ChannelHandlerContext context) {
+    channelRead(context, Unpooled.EMPTY_BUFFER);
+    channelReadComplete(context);
   }
 
   /** The kind of buffer that {@link #write} takes: one with room for a header before its bytes. */
@@ -277,6 +296,7 @@ public class EnclaveTls extends ChannelDuplexHandler {
       LOG.warn("TLS handshake with {} failed: {}", address, fault.message());
     } else if (!fault.is(EnclaveError.PEER_CLOSED) && context.channel().isActive()) {
       deployment.metrics().count(fault);
+      client.failed(fault);
       LOG.warn("Closing the connection of {}: {}", address, fault.message());
     }
     context.flush(); // an alert, as far as the socket takes it at once

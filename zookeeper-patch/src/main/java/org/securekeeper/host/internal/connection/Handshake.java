@@ -26,6 +26,9 @@ import org.securekeeper.protocol.FrameType;
 final class Handshake {
   /** The connection, which hears of each step on its event loop. */
   interface Listener {
+    /** Unlike the others, this is called on a thread of the handshakes. */
+    byte[] greeting();
+
     /** From now on the connection must release {@code lease}. */
     void leased(EnclaveLease lease);
 
@@ -133,7 +136,8 @@ final class Handshake {
       if (!onEventLoop(() -> adopt(leased))) {
         leased.release(false);
       }
-      step(leased, deployment.sessionSettings().encode(Instant.now()), records);
+      step(
+          leased, deployment.sessionSettings().encode(Instant.now(), listener.greeting()), records);
     } catch (IOException e) {
       failLater(new Fault(Fault.Host.NO_ENCLAVE, e));
     }

@@ -134,7 +134,8 @@ public class ReplyQueue {
     flush(); // now, since the client of a four-letter word may have shut its side already
   }
 
-  private void flush() {
+  /** Sends what the socket takes now. Call it on the event loop. */
+  public void flush() {
     while (canWrite() && size() > 0) {
       if (size() > SMALL_SIZE && whenEmpty == null) {
         awaitTurn();

@@ -6,6 +6,7 @@ import java.util.concurrent.Executor;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.metrics.MetricsContext;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.host.internal.enclave.Counter;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.host.internal.enclave.EntryPool;
@@ -17,6 +18,8 @@ import org.securekeeper.host.internal.provisioning.KeyFolder;
 import org.securekeeper.host.internal.provisioning.KeysInForce;
 import org.securekeeper.host.internal.provisioning.ProvisioningService;
 import org.securekeeper.host.internal.provisioning.SealedKeys;
+import org.securekeeper.host.internal.verified.HistoryMetrics;
+import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.Ownership;
@@ -45,7 +48,7 @@ public final class Deployment {
   public record Start(
       String id, KeyFolder folder, @Nullable Ownership data, @Nullable SealedKeys keys) {}
 
-  private record Running(EntryPool pool, Counter counter) {}
+  private record Running(EntryPool pool, Counter counter, @Nullable VerifiedHistory history) {}
 
   private final Machine machine;
   private final PoolLimits limits;
@@ -73,7 +76,8 @@ public final class Deployment {
             machine.enclaves(),
             new KeysInForce(start.folder(), start.id(), required, keys, this::putInForce),
             machine.provisioningThread(),
-            this::occupancy);
+            this::occupancy,
+            this::history);
     if (keys != null) {
       putInForce(keys);
     }
@@ -82,16 +86,29 @@ public final class Deployment {
   private void putInForce(SealedKeys keys) {
     byte[] entry = keys.bundles().get(EnclaveKind.ENTRY);
     byte[] counter = keys.bundles().get(EnclaveKind.COUNTER);
+    Roster roster = keys.roster();
     Running now = running;
     if (now == null) {
       running =
           new Running(
               new EntryPool(machine.enclaves(), limits, machine.poolThread(), entry),
-              new Counter(machine.enclaves(), metrics, counter));
+              new Counter(machine.enclaves(), metrics, counter),
+              roster == null
+                  ? null
+                  : new VerifiedHistory(machine.enclaves(), counter, keys.manifest(), roster));
     } else {
+      if (roster != null && now.history() != null) {
+        now.history().load(counter, keys.manifest(), roster);
+      }
       now.counter().load(counter);
       now.pool().load(entry);
     }
+  }
+
+  /** Null unless the deployment has its keys, and is verified. */
+  public @Nullable VerifiedHistory history() {
+    Running now = running;
+    return now == null ? null : now.history();
   }
 
   public boolean hasKeys() {
@@ -153,6 +170,10 @@ public final class Deployment {
     context.registerGauge("securekeeper_clients", () -> occupancy().clients());
     context.registerGauge("securekeeper_max_clients", () -> occupancy().places());
     context.registerGauge("securekeeper_waiting_handshakes", handshakes::waiting);
+    VerifiedHistory history = history();
+    if (history != null) {
+      HistoryMetrics.register(context, history);
+    }
   }
 
   public ProvisioningService provisioning() {

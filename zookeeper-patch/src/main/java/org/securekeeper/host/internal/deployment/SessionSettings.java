@@ -15,8 +15,14 @@ import org.securekeeper.protocol.internal.WireWriter;
 public record SessionSettings(String digestAlgorithm) {
   /** The body of an OPEN frame. Like ZooKeeper, this reads the system properties anew each time. */
   public byte[] encode(Instant now) {
+    return encode(now, new byte[0]);
+  }
+
+  /** The same with what a verified deployment has after the time. */
+  public byte[] encode(Instant now, byte[] greeting) {
     return new WireWriter()
         .u64(now.getEpochSecond())
+        .bytes(greeting)
         .u32(MaxBuffer.plaintext())
         .sized((digestAlgorithm + "\0").getBytes(US_ASCII))
         .bytes(Authentication.superDigest())

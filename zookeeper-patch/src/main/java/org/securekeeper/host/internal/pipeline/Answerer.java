@@ -11,7 +11,10 @@ import org.apache.zookeeper.server.FinalRequestProcessor;
 import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.SessionTracker;
 import org.apache.zookeeper.server.ZooKeeperServer;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.connection.ReplyQueue;
+import org.securekeeper.host.internal.verified.Errand;
+import org.securekeeper.host.internal.verified.VerifiedHistory;
 
 /**
  * ZooKeeper's last processor, which an event loop may also call with a read.
@@ -30,6 +33,7 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
 
   private final ZooKeeperServer server;
   private final boolean ownsSessions;
+  private final @Nullable VerifiedHistory history;
   private final ReadWriteLock tree = new ReentrantReadWriteLock();
   private boolean stopped; // under the lock
 
@@ -42,22 +46,38 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
    *
    * @param ownsSessions whether this server knows which sessions have moved or expired. A follower
    *     or observer learns that from the leader's transactions alone.
+   * @param history null unless the deployment is verified
    */
-  public Answerer(ZooKeeperServer server, boolean ownsSessions) {
+  public Answerer(ZooKeeperServer server, boolean ownsSessions, @Nullable VerifiedHistory history) {
     super(server);
     this.server = server;
     this.ownsSessions = ownsSessions;
+    this.history = history;
   }
 
   @Override
   public void processRequest(Request request) {
     if (request.getHdr() == null) {
-      super.processRequest(request);
+      answer(request);
     } else {
       write(request);
     }
     if (request.cnxn instanceof Caller caller) {
       caller.inFlight().answered(request);
+    }
+  }
+
+  private void answer(Request request) {
+    Caller caller = history != null && request.cnxn instanceof Caller client ? client : null;
+    if (caller != null) {
+      caller.answering(request);
+    }
+    super.processRequest(request);
+    if (caller != null) {
+      caller.answering(null);
+    }
+    if (history != null && request instanceof Errand errand) {
+      errand.finish(Errand.errorIn(request), history.voucherOf(request.getHdr()));
     }
   }
 
@@ -68,7 +88,7 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
     }
     tree.writeLock().lock();
     try {
-      super.processRequest(request);
+      answer(request);
     } finally {
       tree.writeLock().unlock();
     }
@@ -83,6 +103,9 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
     corked.forEach(ReplyQueue::uncork);
     corked.clear();
     writes = 0;
+    if (history != null) {
+      history.witnesses().hurry();
+    }
   }
 
   /** Answers a read on this thread. Returns false if it must go through the pipeline instead. */
@@ -100,7 +123,7 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
         return false;
       }
       server.incInProcess(); // the last processor counts it down
-      super.processRequest(request);
+      answer(request);
       return true;
     } finally {
       tree.readLock().unlock();

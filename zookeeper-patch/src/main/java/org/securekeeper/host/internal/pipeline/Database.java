@@ -8,7 +8,7 @@ import org.apache.zookeeper.txn.TxnHeader;
 import org.securekeeper.host.internal.connection.RecordWriter;
 
 /** ZooKeeper's database. Its log gets the same bytes, but from the faster {@link RecordWriter}. */
-public final class Database extends ZKDatabase {
+public class Database extends ZKDatabase {
   public Database(FileTxnSnapLog files) {
     super(files);
   }

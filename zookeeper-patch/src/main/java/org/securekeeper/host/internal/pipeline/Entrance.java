@@ -28,11 +28,12 @@ public final class Entrance extends RequestThrottler {
   }
 
   @Override
-  public void submitRequest(Request request) {
-    if (!(request.cnxn instanceof Caller caller)) {
-      passOn(request);
+  public void submitRequest(Request given) {
+    if (!(given.cnxn instanceof Caller caller)) {
+      passOn(given);
       return;
     }
+    Request request = caller.asSubmitted(given);
     Request earlier = caller.inFlight().unpark();
     if (earlier != null) {
       passOn(earlier);

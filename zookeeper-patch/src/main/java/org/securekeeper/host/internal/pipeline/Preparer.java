@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * prepared one at a time, as in stock, but not always by this thread. A few simple writes take less
  * time to prepare than a thread takes to wake, so the thread that brought them does it.
  */
-public final class Preparer extends PrepRequestProcessor {
+public class Preparer extends PrepRequestProcessor {
   /** The most that one batch holds, and the longest queue that another thread takes on. */
   private static final int BATCH = 64;
 

@@ -14,8 +14,13 @@ public final class Health {
   }
 
   /** From now on, the replica is ready whenever {@code status} would call it so. */
-  public void follow(Supplier<String> role, Supplier<Instant> certificateExpiry) {
-    problem = () -> Readiness.problem(role.get(), certificateExpiry.get(), Instant.now());
+  public void follow(
+      Supplier<String> role, Supplier<Instant> certificateExpiry, Supplier<String> historyProblem) {
+    problem =
+        () -> {
+          String first = Readiness.problem(role.get(), certificateExpiry.get(), Instant.now());
+          return first.isEmpty() ? historyProblem.get() : first;
+        };
   }
 
   /** Why the replica is not ready. Empty if it is. */

@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.jni.Enclave;
 import org.securekeeper.protocol.EnclaveError;
 import org.securekeeper.protocol.FrameType;
@@ -42,6 +43,7 @@ final class Conversation implements AutoCloseable {
   private final KeysInForce inForce;
   private final Supplier<String> role;
   private final Supplier<Occupancy> occupancy;
+  private final Supplier<@Nullable VerifiedHistory> history;
   private final Map<EnclaveKind, Enclave> challenged = new EnumMap<>(EnclaveKind.class);
   private @Nullable PerKind<Offer> offered;
 
@@ -49,7 +51,9 @@ final class Conversation implements AutoCloseable {
       EnclaveFactory enclaves,
       KeysInForce inForce,
       Supplier<String> role,
-      Supplier<Occupancy> occupancy) {
+      Supplier<Occupancy> occupancy,
+      Supplier<@Nullable VerifiedHistory> history) {
+    this.history = history;
     this.occupancy = occupancy;
     this.enclaves = enclaves;
     this.inForce = inForce;
@@ -58,7 +62,11 @@ final class Conversation implements AutoCloseable {
 
   /** Whether any thread can answer {@code message} at once, with no enclave and no file. */
   static boolean isQuick(byte[] message) {
-    return Stream.of(new Request.Status(), new Request.CountClients(), new Request.Recall())
+    return Stream.of(
+            new Request.Status(),
+            new Request.CountClients(),
+            new Request.Recall(),
+            new Request.DescribeHistory())
         .map(Request::encode)
         .anyMatch(
             quick -> Arrays.equals(quick, Integer.BYTES, quick.length, message, 0, message.length));
@@ -81,6 +89,13 @@ final class Conversation implements AutoCloseable {
       if (request instanceof Request.CountClients) {
         return occupancy.get().encode();
       }
+      if (request instanceof Request.DescribeHistory) {
+        return requireHistory().report().encode();
+      }
+      if (request instanceof Request.RaiseFloor order) {
+        requireHistory().raiseFloor(order);
+        return Messages.encode(Messages.OK, List.of());
+      }
       if (request instanceof Request.Install install) {
         install(install.bundles());
         return Messages.encode(Messages.OK, List.of());
@@ -90,6 +105,14 @@ final class Conversation implements AutoCloseable {
       LOG.warn("Refused a provisioning request: {}", e.getMessage());
       return Messages.refusal(String.valueOf(e.getMessage()));
     }
+  }
+
+  private VerifiedHistory requireHistory() throws RefusedException {
+    VerifiedHistory verified = history.get();
+    if (verified == null) {
+      throw new RefusedException("it has no keys of a verified deployment");
+    }
+    return verified;
   }
 
   private StatusReport status() {

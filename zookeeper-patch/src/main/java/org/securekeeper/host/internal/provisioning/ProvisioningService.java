@@ -6,6 +6,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.protocol.internal.messages.Occupancy;
 
 /**
@@ -19,15 +20,20 @@ public final class ProvisioningService {
   private final KeysInForce inForce;
   private final Executor thread;
   private final Supplier<Occupancy> occupancy;
+  private final Supplier<@Nullable VerifiedHistory> history;
   private final Semaphore places = new Semaphore(CONVERSATIONS_MAX);
   private final CompletableFuture<Void> provisioned = new CompletableFuture<>();
 
-  /** {@code thread} must run its tasks one at a time. */
+  /**
+   * {@code thread} must run its tasks one at a time. {@code history} gives null if there is none.
+   */
   public ProvisioningService(
       EnclaveFactory enclaves,
       KeysInForce inForce,
       Executor thread,
-      Supplier<Occupancy> occupancy) {
+      Supplier<Occupancy> occupancy,
+      Supplier<@Nullable VerifiedHistory> history) {
+    this.history = history;
     this.occupancy = occupancy;
     this.enclaves = enclaves;
     this.inForce = inForce;
@@ -51,7 +57,7 @@ public final class ProvisioningService {
    */
   public @Nullable Admitted begin(Supplier<String> role) {
     return places.tryAcquire()
-        ? new Admitted(new Conversation(enclaves, inForce, role, occupancy))
+        ? new Admitted(new Conversation(enclaves, inForce, role, occupancy, history))
         : null;
   }
 

@@ -2,7 +2,10 @@ package org.securekeeper.host.internal.provisioning;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.io.UncheckedIOException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.PerKind;
@@ -50,6 +53,15 @@ public record SealedKeys(Manifest manifest, PerKind<byte[]> bundles) {
       return keys;
     } catch (MalformedMessageException e) {
       throw new DamagedFileException("the file is damaged", e);
+    }
+  }
+
+  /** Null if the deployment is not verified. */
+  public @Nullable Roster roster() {
+    try {
+      return Roster.of(manifest);
+    } catch (MalformedMessageException e) { // the enclaves have accepted the owner's signature
+      throw new UncheckedIOException(e);
     }
   }
 }

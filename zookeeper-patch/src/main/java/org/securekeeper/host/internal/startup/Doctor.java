@@ -185,6 +185,10 @@ public final class Doctor {
         checks
             .deployment(folder, enclaves, warning -> say(Verdict.WARNING, "keys", warning))
             .keys();
+    if (keys != null && keys.roster() != null) {
+      VerifiedSettings.check(file, checks.settings())
+          .forEach(warning -> say(Verdict.WARNING, "settings", warning));
+    }
     return keys == null
         ? "it will wait for securekeeper provision"
         : "bundle " + keys.manifest().serial() + " unseals";

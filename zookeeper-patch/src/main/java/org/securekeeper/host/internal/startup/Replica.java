@@ -25,6 +25,7 @@ import org.securekeeper.host.internal.enclave.PoolLimits;
 import org.securekeeper.host.internal.probes.Health;
 import org.securekeeper.host.internal.probes.ProbeServer;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
+import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Images;
 import org.securekeeper.protocol.internal.EnclaveKind;
@@ -117,6 +118,13 @@ public final class Replica {
         listener.awaitKeys(Objects.requireNonNull(file).clientAddresses());
       }
     }
+    VerifiedHistory history = deployment.history();
+    if (history != null) {
+      VerifiedSettings.check(file, checks.settings()).forEach(LOG::warn);
+      VerifiedSettings.apply();
+      history.limitNodes(checks.settings().maxNodes());
+      replica.database = null; // it has no ledger
+    }
     health.notReady("it is loading its data");
     for (Path dataFolder : checks.dataFolders()) {
       replica.claim(dataFolder);
@@ -163,7 +171,7 @@ public final class Replica {
 
   /** Whether requests take the short path, or stock's way through all its threads. */
   public boolean hasShortPath() {
-    return checks.settings().shortPath();
+    return checks.settings().shortPath() || deployment.history() != null;
   }
 
   /** What was loaded while the replica waited for its tail. It is not kept here any longer. */

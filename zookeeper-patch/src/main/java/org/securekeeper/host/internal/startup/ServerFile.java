@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.zookeeper.server.quorum.QuorumPeer.QuorumServer;
 import org.apache.zookeeper.server.quorum.QuorumPeerConfig;
@@ -152,5 +153,16 @@ public record ServerFile(
               .formatted(address.getPort(), address.getHostString(), e.getMessage()),
           e);
     }
+  }
+
+  /** ZooKeeper makes no system property of this line. */
+  boolean hasLocalSessions() throws IOException {
+    return new ZooCfg(path, new Properties())
+        .lines().stream()
+            .map(ConfigLine::read)
+            .anyMatch(
+                line ->
+                    line.name().equals("localSessionsEnabled")
+                        && Boolean.parseBoolean(line.value()));
   }
 }

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.Records;
 import org.securekeeper.host.internal.enclave.PoolLimits;
 import org.securekeeper.protocol.internal.Spelling;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -16,6 +17,7 @@ import org.securekeeper.protocol.internal.failure.BadInputException;
  * The {@code securekeeper.*} lines of zoo.cfg. ZooKeeper makes each a system property with {@code
  * zookeeper.} in front, so they can be given that way too.
  *
+ * @param maxNodes of a verified deployment
  * @param probePort 0 if there are no HTTP probes
  * @param probePortAddress null for that of the client port
  */
@@ -25,6 +27,7 @@ public record Settings(
     @Nullable Path nativeDir,
     PoolLimits pool,
     boolean shortPath,
+    int maxNodes,
     int probePort,
     @Nullable String probePortAddress) {
   private static final String PREFIX = "zookeeper.securekeeper.";
@@ -38,6 +41,7 @@ public record Settings(
           "maxEnclaves",
           "maxHandshakes",
           "shortPath",
+          "maxNodes",
           "probePort",
           "probePortAddress");
 
@@ -76,6 +80,7 @@ public record Settings(
             number(given, "maxEnclaves", PoolLimits.UNSET, 1, EnclaveBudget.ENCLAVES_MAX),
             number(given, "maxHandshakes", 1024, 1, 65536)),
         flag(given, "shortPath", true),
+        number(given, "maxNodes", Records.NODES_MAX, 1, Records.NODES_MAX),
         number(given, "probePort", 0, 0, 65535),
         given.get("probePortAddress"));
   }

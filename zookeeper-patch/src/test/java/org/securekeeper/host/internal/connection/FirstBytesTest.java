@@ -39,7 +39,7 @@ class FirstBytesTest implements FirstBytes.Port {
     var none = new KeysInForce(keys, "ab".repeat(32), null, null, newer -> {});
     provisioning =
         new ProvisioningService(
-            LoopbackDeployment.ENCLAVES, none, Runnable::run, () -> Occupancy.UNKNOWN);
+            LoopbackDeployment.ENCLAVES, none, Runnable::run, () -> Occupancy.UNKNOWN, () -> null);
   }
 
   @Override

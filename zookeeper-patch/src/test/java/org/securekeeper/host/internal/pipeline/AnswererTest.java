@@ -68,7 +68,7 @@ class AnswererTest {
     server.startup();
     SlowCaller caller = new SlowCaller();
     try {
-      Answerer answerer = new Answerer(server, true);
+      Answerer answerer = new Answerer(server, true, null);
       long session = server.getSessionTracker().createSession(60_000);
       var body = RequestRecord.fromRecord(new ExistsRequest("/", false));
       Request read = new Request(caller, session, 1, OpCode.exists, body, List.of());

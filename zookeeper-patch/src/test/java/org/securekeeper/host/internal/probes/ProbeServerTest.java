@@ -81,7 +81,7 @@ class ProbeServerTest {
   })
   void readyNeedsWritesAndACertificateInDate(String role, int secondsLeft, int code)
       throws IOException {
-    health.follow(() -> role, () -> Instant.now().plusSeconds(secondsLeft));
+    health.follow(() -> role, () -> Instant.now().plusSeconds(secondsLeft), () -> "");
     assertThat(ask("GET /ready HTTP/1.1")).startsWith("HTTP/1.1 " + code);
   }
 

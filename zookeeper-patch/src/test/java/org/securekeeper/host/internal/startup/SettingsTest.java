@@ -31,6 +31,7 @@ class SettingsTest {
                 null,
                 new PoolLimits(1, 8, PoolLimits.UNSET, 1024),
                 true,
+                5_000_000,
                 0,
                 null));
   }

@@ -1,0 +1,28 @@
+package org.securekeeper.history.internal.ledger;
+
+import java.util.Arrays;
+import org.securekeeper.protocol.internal.Format;
+
+/** What the ledger says when it has accepted an entry. */
+public record Applied(Checkpoint checkpoint, byte[] answer) {
+  private static final int WITNESS_MAC_AT = Checkpoint.SIZE + Format.BLOCK_SIZE;
+  private static final int VOUCHER_AT = WITNESS_MAC_AT + Format.BLOCK_SIZE;
+
+  public static Applied of(byte[] answer) {
+    return new Applied(Checkpoint.at(answer), answer);
+  }
+
+  public Seal seal() {
+    return new Seal(checkpoint, Arrays.copyOfRange(answer, Checkpoint.SIZE, WITNESS_MAC_AT));
+  }
+
+  /** Shows the witnesses that a ledger has made the checkpoint. */
+  public byte[] witnessMac() {
+    return Arrays.copyOfRange(answer, WITNESS_MAC_AT, VOUCHER_AT);
+  }
+
+  /** For the reply to the entry's intent. */
+  public Voucher voucher() {
+    return Voucher.of(Arrays.copyOfRange(answer, VOUCHER_AT, answer.length));
+  }
+}

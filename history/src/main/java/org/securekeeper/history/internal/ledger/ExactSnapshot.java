@@ -1,0 +1,128 @@
+package org.securekeeper.history.internal.ledger;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.jute.BinaryInputArchive;
+import org.apache.jute.BinaryOutputArchive;
+import org.apache.jute.OutputArchive;
+import org.apache.zookeeper.data.StatPersisted;
+import org.apache.zookeeper.server.DataNode;
+import org.apache.zookeeper.server.DataTree;
+import org.apache.zookeeper.server.ReferenceCountedACLCache;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tree as it was at one moment, written out while the tree goes on changing. ZooKeeper's own
+ * snapshots show each node at another moment, and replaying the log does not always mend them.
+ */
+final class ExactSnapshot {
+  private static final Field ACL_NUMBER = aclNumberField();
+
+  private final DataTree tree;
+  private final ReferenceCountedACLCache acls = new ReferenceCountedACLCache();
+  private final byte[] history;
+
+  /** Each node that has changed since that moment, as it was; empty if it was absent. */
+  private final Map<String, Optional<DataNode>> before = new HashMap<>();
+
+  private final Map<String, Set<String>> deletedChildren = new HashMap<>();
+
+  /** The tree must not change while this runs. From then on, announce each change. */
+  ExactSnapshot(DataTree tree, byte[] history) throws IOException {
+    this.tree = tree;
+    this.history = history;
+    ByteArrayOutputStream copy = new ByteArrayOutputStream();
+    tree.serializeAcls(BinaryOutputArchive.getArchive(copy));
+    acls.deserialize(BinaryInputArchive.getArchive(new ByteArrayInputStream(copy.toByteArray())));
+  }
+
+  /** The root's path is empty. */
+  synchronized void changing(String path) {
+    before.computeIfAbsent(path, this::copyOf);
+  }
+
+  synchronized void deleting(String parent, String name) {
+    deletedChildren.computeIfAbsent(parent, same -> new HashSet<>()).add(name);
+  }
+
+  /** As {@link DataTree#serialize}, with the history as one more node at the end. */
+  void write(OutputArchive out) throws IOException {
+    acls.serialize(out);
+    Deque<String> paths = new ArrayDeque<>(List.of(""));
+    while (!paths.isEmpty()) {
+      String path = paths.pop();
+      DataNode node = nodeAsItWas(path);
+      if (node != null) {
+        tree.serializeNodeData(out, path, node);
+        childrenThenOrSince(path).forEach(child -> paths.push(path + "/" + child));
+      }
+    }
+    long openAcl = -1;
+    tree.serializeNodeData(
+        out, Envelope.RESERVED, new DataNode(history, openAcl, new StatPersisted()));
+    out.writeString("/", "path");
+  }
+
+  private synchronized @Nullable DataNode nodeAsItWas(String path) {
+    Optional<DataNode> saved = before.get(path);
+    return (saved != null ? saved : copyOf(path)).orElse(null);
+  }
+
+  /** The living come first, so that a child which is deleted meanwhile is in one list or both. */
+  private Collection<String> childrenThenOrSince(String path) {
+    DataNode node = tree.getNode(path);
+    List<String> living = List.of();
+    if (node != null) {
+      synchronized (node) {
+        living = new ArrayList<>(node.getChildren());
+      }
+    }
+    List<String> deleted;
+    synchronized (this) {
+      deleted = List.copyOf(deletedChildren.getOrDefault(path, Set.of()));
+    }
+    return deleted.isEmpty()
+        ? living
+        : Stream.concat(living.stream(), deleted.stream()).collect(Collectors.toSet());
+  }
+
+  private Optional<DataNode> copyOf(String path) {
+    DataNode node = tree.getNode(path);
+    if (node == null) {
+      return Optional.empty();
+    }
+    synchronized (node) {
+      StatPersisted stat = new StatPersisted();
+      stat.copyFrom(node.stat);
+      try {
+        return Optional.of(new DataNode(node.getData(), (Long) ACL_NUMBER.get(node), stat));
+      } catch (IllegalAccessException e) {
+        throw new LinkageError("The field was made accessible", e);
+      }
+    }
+  }
+
+  private static Field aclNumberField() {
+    try {
+      Field field = DataNode.class.getDeclaredField("acl");
+      field.setAccessible(true);
+      return field;
+    } catch (NoSuchFieldException e) {
+      throw new LinkageError("This is not the ZooKeeper that SecureKeeper was built for", e);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package org.securekeeper.history.internal.ledger;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.apache.jute.InputArchive;
+import org.apache.jute.Record;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.server.DataNode;
+import org.apache.zookeeper.server.DataTree;
+import org.apache.zookeeper.txn.ErrorTxn;
+import org.apache.zookeeper.txn.TxnDigest;
+import org.apache.zookeeper.txn.TxnHeader;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.protocol.internal.failure.DamagedFileException;
+
+/**
+ * ZooKeeper's tree, for data that may be of a verified deployment. It takes transactions out of
+ * their envelopes, and the history out of a snapshot. It keeps no ledger: {@link VerifiedTree}
+ * does.
+ */
+public class HistoryTree extends DataTree {
+  private @Nullable SavedHistory saved;
+
+  /** Whether the snapshot had a history, or a transaction an intent. */
+  private boolean hasHistory;
+
+  /** Up to here, the tree has every transaction already. */
+  private long applied = -1;
+
+  @Override
+  public void deserialize(InputArchive in, String tag) throws IOException {
+    super.deserialize(in, tag);
+    DataNode carrier = getNode(Envelope.RESERVED);
+    saved = carrier == null ? null : SavedHistory.decode(carrier.getData());
+    hasHistory = saved != null;
+    applied = saved == null ? -1 : saved.zxid();
+    if (saved != null) {
+      try {
+        super.deleteNode(Envelope.RESERVED, 0); // with that zxid, no Stat changes
+      } catch (KeeperException.NoNodeException e) {
+        throw new DamagedFileException("the snapshot's history has no parent", e);
+      }
+    }
+  }
+
+  final @Nullable SavedHistory saved() {
+    return saved;
+  }
+
+  /** False for the tree that an era starts from, and for data that is not verified. */
+  public final boolean hasHistory() {
+    return hasHistory;
+  }
+
+  /** The zxid of the last transaction that has changed the tree. A snapshot's name may be older. */
+  public final long applied() {
+    return Math.max(applied, lastProcessedZxid);
+  }
+
+  /** A transaction that the tree has already cannot be compared with the tree's digest. */
+  @Override
+  public boolean compareDigest(TxnHeader header, Record txn, TxnDigest digest) {
+    return header.getZxid() < applied || super.compareDigest(header, txn, digest);
+  }
+
+  @Override
+  public ProcessTxnResult processTxn(TxnHeader header, Record txn) {
+    if (header.getZxid() <= applied) {
+      return super.processTxn(retyped(header, OpCode.error), new ErrorTxn(0));
+    }
+    Envelope envelope = Envelope.of(header, txn);
+    Record inner = txn;
+    try {
+      inner = envelope == null ? txn : envelope.inner();
+    } catch (IOException unreadable) {
+      envelope = null; // so it counts as a write without an intent
+    }
+    applying(header, txn, envelope);
+    hasHistory |= envelope != null;
+    applied = hasHistory ? header.getZxid() : applied;
+    if (envelope == null) {
+      return super.processTxn(header, txn);
+    }
+    ProcessTxnResult result = super.processTxn(retyped(header, envelope.type()), inner);
+    // ZooKeeper looks for a multi's parts unless the header itself is an error.
+    result.multiResult = Objects.requireNonNullElse(result.multiResult, List.of());
+    return result;
+  }
+
+  /** Hears of each new transaction before it is applied. */
+  void applying(TxnHeader header, @Nullable Record txn, @Nullable Envelope envelope) {}
+
+  private static TxnHeader retyped(TxnHeader was, int type) {
+    return new TxnHeader(was.getClientId(), was.getCxid(), was.getZxid(), was.getTime(), type);
+  }
+}

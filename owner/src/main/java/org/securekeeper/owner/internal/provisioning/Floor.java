@@ -1,0 +1,81 @@
+package org.securekeeper.owner.internal.provisioning;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.securekeeper.history.internal.ledger.Intent;
+import org.securekeeper.owner.Address;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.crypto.StorageKeys;
+import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.owner.internal.witness.Panel;
+import org.securekeeper.protocol.internal.MacPurpose;
+import org.securekeeper.protocol.internal.WireWriter;
+import org.securekeeper.protocol.internal.failure.RefusedException;
+import org.securekeeper.protocol.internal.messages.Request;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Raises the floor of a verified deployment to the newest key, which ends every older bundle's use.
+ */
+public record Floor(StateStore store, Secrets secrets) {
+  private static final Logger LOG = LoggerFactory.getLogger(Floor.class);
+
+  /** Long enough for replicas that have just got their first keys to start and elect a leader. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private static final Duration RETRY = Duration.ofMillis(100);
+
+  /**
+   * Has the replicas commit the owner's entry, until a majority of the witnesses report it.
+   *
+   * @throws RefusedException if they do not within half a minute
+   */
+  public void raise() throws IOException, GeneralSecurityException {
+    int floor = store.state().keys().newestKey();
+    Panel panel = new Panel(store, secrets);
+    Request.RaiseFloor order = order(floor);
+    List<String> replicas = List.copyOf(store.state().replicas().addresses());
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    for (int attempt = 0; !isReported(panel, floor); attempt++) {
+      if (System.nanoTime() - deadline > 0 || replicas.isEmpty()) {
+        throw new RefusedException(
+            "no majority of the witnesses has reported floor %d%s"
+                .formatted(floor, panel.failures().isEmpty() ? "" : " " + panel.failures()));
+      }
+      send(order, replicas.get(attempt % replicas.size()));
+      LockSupport.parkNanos(RETRY.toNanos());
+    }
+    store.save(store.state().withWitnessing(store.state().witnessing().withFloor(floor)));
+  }
+
+  private boolean isReported(Panel panel, int floor) {
+    return panel.checkpoints().stream().filter(one -> one.floor() >= floor).count()
+        >= store.state().witnessing().majority();
+  }
+
+  private Request.RaiseFloor order(int floor) throws GeneralSecurityException {
+    byte[] era = store.state().era().checkpoint().head();
+    byte[] key = new StorageKeys(secrets, store.state().deployment()).history(era);
+    byte[] head = Intent.floorHead(floor);
+    byte[] intent =
+        new WireWriter().bytes(head).bytes(Crypto.chain(key, head, MacPurpose.INTENT)).toBytes();
+    return new Request.RaiseFloor(
+        intent,
+        Crypto.sign(Pem.privateKey(secrets.signingKey()), Request.RaiseFloor.signed(era, intent)));
+  }
+
+  /** A replica's answer proves nothing, and the next attempt goes to another. */
+  private static void send(Request.RaiseFloor order, String replica) {
+    try (Link link = new Link(Address.parse(replica), 5)) {
+      link.exchange(order.encode());
+    } catch (IOException e) {
+      LOG.debug("{} has not taken the floor", replica, e);
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package org.securekeeper.owner.internal.state;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.securekeeper.history.internal.ledger.Seal;
+import org.securekeeper.protocol.internal.WireReader;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.failure.MalformedMessageException;
+
+/**
+ * Who witnesses a deployment's history, and which eras it has had.
+ *
+ * @param term counts the sets of witnesses, through all eras
+ * @param salt makes the term's key its own, even if another copy of the folder reaches that term
+ * @param members empty while the deployment is not verified
+ * @param seed what a witness has when it enters the term
+ * @param floor the highest that a majority of the witnesses have reported
+ * @param made how many witnesses there have ever been
+ */
+public record Witnessing(
+    long term,
+    byte[] salt,
+    List<Member> members,
+    byte[] seed,
+    List<Era> eras,
+    int floor,
+    int made) {
+  public static final Witnessing NONE =
+      new Witnessing(0, new byte[0], List.of(), new byte[0], List.of(), 0, 0);
+
+  /**
+   * One witness.
+   *
+   * @param number names its folder
+   * @param salt makes the key that it shares with the owner
+   * @param term the last that it is known to have entered
+   */
+  public record Member(int number, String address, byte[] salt, long term) {}
+
+  /**
+   * One history.
+   *
+   * @param start the seal of its first tree
+   * @param end the last checkpoint that its witnesses had; empty if that is not known
+   */
+  public record Era(int keySet, byte[] start, byte[] end) {
+    public Seal seal() {
+      try {
+        return Seal.read(new WireReader(start));
+      } catch (MalformedMessageException e) {
+        throw new IllegalArgumentException("An era in the owner's folder is damaged.", e);
+      }
+    }
+  }
+
+  public Witnessing {
+    members = List.copyOf(members);
+    eras = List.copyOf(eras);
+  }
+
+  public boolean verified() {
+    return !members.isEmpty();
+  }
+
+  public List<String> addresses() {
+    return members.stream().map(Member::address).toList();
+  }
+
+  public int majority() {
+    return members.size() / 2 + 1;
+  }
+
+  /** Empty if the data under that key set was not verified. */
+  public Optional<Era> eraOf(int keySet) {
+    return eras.stream().filter(era -> era.keySet == keySet).findFirst();
+  }
+
+  /** Refuses a set that has no use, or no clear majority. */
+  public static void requireUsable(List<String> addresses) throws BadInputException {
+    if (addresses.size() != 1 && addresses.size() != 3) {
+      throw new BadInputException(
+          "A deployment has one witness or three, not %d.".formatted(addresses.size()));
+    }
+    if (Set.copyOf(addresses).size() < addresses.size()) {
+      throw new BadInputException("Each witness needs an address of its own.");
+    }
+  }
+
+  /** Notes how the era of {@code keySet} has ended. */
+  public Witnessing ending(int keySet, byte[] checkpoint) {
+    List<Era> all =
+        eras.stream()
+            .map(era -> era.keySet == keySet ? new Era(keySet, era.start, checkpoint) : era)
+            .toList();
+    return new Witnessing(term, salt, members, seed, all, floor, made);
+  }
+
+  /** A new term must follow. */
+  public Witnessing beginning(int keySet, Seal start) {
+    List<Era> all = new ArrayList<>(eras);
+    all.add(new Era(keySet, start.encode(), new byte[0]));
+    return new Witnessing(term, salt, members, seed, all, (int) start.checkpoint().floor(), made);
+  }
+
+  /** The next term. With no members, the deployment is no longer verified. */
+  public Witnessing followedBy(List<Member> next, byte[] nextSalt, byte[] nextSeed) {
+    int most = next.stream().map(Member::number).reduce(made, Math::max);
+    return new Witnessing(term + 1, nextSalt, next, nextSeed, eras, floor, most);
+  }
+
+  /** {@code member} has entered this term. */
+  public Witnessing confirming(Member member) {
+    List<Member> all =
+        members.stream()
+            .map(
+                one ->
+                    one.number == member.number
+                        ? new Member(one.number, one.address, one.salt, term)
+                        : one)
+            .toList();
+    return new Witnessing(term, salt, all, seed, eras, floor, made);
+  }
+
+  public Witnessing withFloor(int reported) {
+    return new Witnessing(term, salt, members, seed, eras, reported, made);
+  }
+}

@@ -1,0 +1,147 @@
+package org.securekeeper.owner.internal.witness;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import org.securekeeper.history.internal.witness.WitnessLink;
+import org.securekeeper.owner.Address;
+import org.securekeeper.protocol.internal.WireWriter;
+import org.securekeeper.protocol.internal.failure.MachineException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries requests to a {@link Witness}, with a thread for each of a bounded number of connections.
+ */
+public final class WitnessServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WitnessServer.class);
+  private static final int CONNECTIONS_MAX = 256;
+
+  /** A replica speaks twice a second. */
+  private static final int SILENCE_MILLIS = 10_000;
+
+  /** Only one request at a time may be larger, which bounds the memory that strangers can take. */
+  private static final int USUAL_SIZE = 256 << 10;
+
+  private final Witness witness;
+  private final ServerSocket listener = new ServerSocket();
+  private final Set<Socket> connections = ConcurrentHashMap.newKeySet();
+  private final Semaphore largeRequest = new Semaphore(1);
+  private volatile boolean diskFails;
+
+  public WitnessServer(Witness witness, Address address) throws IOException {
+    this.witness = witness;
+    try {
+      listener.setReuseAddress(true);
+      listener.bind(new InetSocketAddress(address.host(), address.port()));
+    } catch (IOException e) {
+      listener.close();
+      throw new MachineException(
+          "Cannot listen on %s: %s. Stop what uses that port, or name an address of this machine with --listen."
+              .formatted(address, e.getMessage()),
+          e);
+    }
+  }
+
+  /** Returns once it is closed. */
+  public void serve() throws IOException {
+    while (!listener.isClosed()) {
+      Socket accepted;
+      try {
+        accepted = listener.accept();
+      } catch (IOException e) {
+        if (listener.isClosed()) {
+          return;
+        }
+        throw e;
+      }
+      if (connections.size() < CONNECTIONS_MAX) {
+        connections.add(accepted);
+        Thread thread = new Thread(() -> converse(accepted), "witness-connection");
+        thread.setDaemon(true);
+        thread.start();
+      } else {
+        accepted.close();
+      }
+    }
+  }
+
+  private void converse(Socket socket) {
+    try (socket) {
+      socket.setSoTimeout(SILENCE_MILLIS);
+      socket.setTcpNoDelay(true);
+      var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+      OutputStream output = socket.getOutputStream();
+      if (input.readInt() != WitnessLink.MAGIC) {
+        output.write(refusal("this port is a SecureKeeper witness's"));
+        return;
+      }
+      while (exchange(input, output)) {}
+    } catch (IOException gone) {
+      LOG.debug("A connection has ended", gone);
+    } finally {
+      connections.remove(socket);
+    }
+  }
+
+  /** Returns whether the connection can go on. */
+  private boolean exchange(DataInputStream input, OutputStream output) throws IOException {
+    int tag = input.readInt();
+    int size = input.readInt();
+    if (size < 0 || size > WitnessLink.REQUEST_SIZE_MAX) {
+      output.write(refusal("a request may have at most 64 MiB"));
+      return false;
+    }
+    boolean large = size > USUAL_SIZE;
+    if (large && !largeRequest.tryAcquire()) {
+      output.write(refusal("it is reading another large request"));
+      return false;
+    }
+    try {
+      byte[] request = input.readNBytes(size);
+      output.write(
+          request.length == size ? answer(tag, request) : refusal("a message is cut short"));
+      return request.length == size;
+    } finally {
+      largeRequest.release(large ? 1 : 0);
+    }
+  }
+
+  /** Strangers can send anything, so only trouble with the disk is logged. */
+  private byte[] answer(int tag, byte[] request) {
+    try {
+      byte[] answer = witness.answer(tag, request);
+      if (tag != WitnessLink.STATUS) {
+        diskFails = false;
+      }
+      return new WireWriter().field(WitnessLink.OK, answer).toBytes();
+    } catch (IOException e) {
+      if (e instanceof MachineException && !diskFails) {
+        diskFails = true;
+        LOG.error("This witness anchors nothing, because {}", e.getMessage());
+      }
+      return refusal(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static byte[] refusal(String why) {
+    return new WireWriter().field(WitnessLink.REFUSED, why.getBytes(US_ASCII)).toBytes();
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    for (Socket open : connections) {
+      open.close();
+    }
+  }
+}

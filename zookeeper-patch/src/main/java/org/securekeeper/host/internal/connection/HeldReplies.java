@@ -1,0 +1,144 @@
+package org.securekeeper.host.internal.connection;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.Voucher;
+import org.securekeeper.host.internal.verified.AnchorSet;
+import org.securekeeper.host.internal.verified.Witnesses;
+
+/**
+ * One client's replies in a verified deployment, until the witnesses have anchored what they show.
+ * They keep their order, and leave with their vouchers in front. Any thread may add to it.
+ */
+public final class HeldReplies implements Witnesses.Waiter {
+  /** The connection that the replies are for. */
+  public interface Client {
+    /** Stops taking the client's requests. */
+    void hold();
+
+    void release();
+
+    /** Closes the connection, whose client will try again. */
+    void abandon(String why);
+
+    int getSessionTimeout();
+  }
+
+  /** {@code reply} starts with its length. Without one, {@code then} runs. */
+  private record Held(
+      ByteBuffer @Nullable [] reply,
+      @Nullable Voucher voucher,
+      @Nullable Runnable then,
+      long since) {}
+
+  private final Witnesses witnesses;
+  private final ReplyQueue queue;
+  private final Client client;
+  private final Deque<Held> held = new ArrayDeque<>();
+  private long size;
+  private volatile boolean full;
+
+  public HeldReplies(Witnesses witnesses, ReplyQueue queue, Client client) {
+    this.witnesses = witnesses;
+    this.queue = queue;
+    this.client = client;
+  }
+
+  /** Returns whether the reply has to wait. The caller then hurries the witnesses. */
+  public synchronized boolean add(ByteBuffer[] reply, @Nullable Voucher voucher) {
+    AnchorSet anchors = witnesses.anchors();
+    if (held.isEmpty() && (voucher == null || anchors.reach(voucher))) {
+      queue.add(withVoucher(reply, voucher, anchors));
+      return false;
+    }
+    held.add(new Held(reply, voucher, null, System.nanoTime()));
+    size += reply[0].getInt(0);
+    if (size > Limits.UNSENT_BYTES) {
+      full = true;
+      client.hold();
+    }
+    witnesses.await(this, voucher == null ? 0 : voucher.from());
+    if (held.size() == 1 && voucher != null && witnesses.anchors().reach(voucher)) {
+      reconsider(); // the anchors came just too early to be announced here
+    }
+    return true;
+  }
+
+  /** Runs {@code next} once the replies so far have left. */
+  public synchronized void then(Runnable next) {
+    if (held.isEmpty()) {
+      next.run();
+    } else {
+      held.add(new Held(null, null, next, System.nanoTime()));
+    }
+  }
+
+  /** Whether so much waits that the client's requests must wait too. */
+  public boolean isFull() {
+    return full;
+  }
+
+  @Override
+  public synchronized void reconsider() {
+    AnchorSet anchors = witnesses.anchors();
+    queue.cork();
+    try {
+      while (!held.isEmpty() && isDue(held.getFirst(), anchors)) {
+        pass(held.removeFirst(), anchors);
+      }
+    } finally {
+      queue.uncork();
+    }
+    if (full && size <= Limits.UNSENT_BYTES / 2) {
+      full = false;
+      client.release();
+    }
+    if (held.isEmpty()) {
+      witnesses.leave(this);
+    } else if (isHopeless(held.getFirst(), anchors)) {
+      drop();
+      client.abandon("no majority of the witnesses has anchored its reply");
+    }
+  }
+
+  private static boolean isDue(Held first, AnchorSet anchors) {
+    return first.voucher == null || anchors.reach(first.voucher);
+  }
+
+  private boolean isHopeless(Held first, AnchorSet anchors) {
+    return witnesses.isClosed()
+        || !anchors.incarnation().equals(Objects.requireNonNull(first.voucher).incarnation())
+        || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - first.since)
+            > client.getSessionTimeout();
+  }
+
+  private void pass(Held due, AnchorSet anchors) {
+    if (due.reply != null) {
+      size -= due.reply[0].getInt(0);
+      queue.add(withVoucher(due.reply, due.voucher, anchors));
+    } else {
+      Objects.requireNonNull(due.then).run();
+    }
+  }
+
+  /** Call it when the connection closes. */
+  public synchronized void drop() {
+    held.clear();
+    size = 0;
+    witnesses.leave(this);
+  }
+
+  /** Replaces the first buffer, which holds only the length. */
+  private static ByteBuffer[] withVoucher(
+      ByteBuffer[] reply, @Nullable Voucher voucher, AnchorSet anchors) {
+    int added = voucher == null ? 0 : voucher.bytes().length + anchors.bytes().length;
+    ByteBuffer front = ByteBuffer.allocate(2 * Integer.BYTES + added);
+    front.putInt(reply[0].getInt(0) + Integer.BYTES + added).putInt(added);
+    reply[0] = (voucher == null ? front : front.put(voucher.bytes()).put(anchors.bytes())).flip();
+    return reply;
+  }
+}

@@ -1,0 +1,226 @@
+package org.securekeeper.host.internal.verified;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.zookeeper.txn.TxnHeader;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.Applied;
+import org.securekeeper.history.internal.ledger.Bookkeeper;
+import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.Halt;
+import org.securekeeper.history.internal.ledger.Intent;
+import org.securekeeper.history.internal.ledger.Records;
+import org.securekeeper.history.internal.ledger.Seal;
+import org.securekeeper.history.internal.ledger.VerifiedTree;
+import org.securekeeper.history.internal.ledger.Voucher;
+import org.securekeeper.history.internal.witness.Roster;
+import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.protocol.EnclaveError;
+import org.securekeeper.protocol.internal.Manifest;
+import org.securekeeper.protocol.internal.failure.RefusedException;
+import org.securekeeper.protocol.internal.messages.HistoryReport;
+import org.securekeeper.protocol.internal.messages.Request.RaiseFloor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All that a verified deployment adds to a replica: its ledger, its witnesses and its alarms. */
+public final class VerifiedHistory {
+  private static final Logger LOG = LoggerFactory.getLogger(VerifiedHistory.class);
+  private static final int TICK_MILLIS = 500;
+
+  private final LedgerEnclaves ledgers;
+  private final Lies lies = new Lies();
+  private final Divergence divergence = new Divergence(lies);
+  private volatile int nodesMax = Records.NODES_MAX;
+  private volatile Manifest manifest;
+  private volatile Witnesses witnesses;
+  private volatile @Nullable VerifiedTree tree;
+  private volatile Supplier<@Nullable ZooKeeperServer> server = () -> null;
+
+  /** {@code sealed} is the counter enclave's bundle, and {@code roster} is in {@code manifest}. */
+  public VerifiedHistory(EnclaveFactory enclaves, byte[] sealed, Manifest manifest, Roster roster) {
+    this.ledgers = new LedgerEnclaves(enclaves, sealed);
+    this.manifest = manifest;
+    this.witnesses = new Witnesses(roster);
+    Executors.newSingleThreadScheduledExecutor(
+            new DefaultThreadFactory("securekeeper-history", true))
+        .scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  /** Call it before the entry enclaves get the same bundle. Other witnesses end all connections. */
+  public synchronized void load(byte[] sealed, Manifest newer, Roster roster) {
+    ledgers.load(sealed);
+    manifest = newer;
+    Witnesses former = witnesses;
+    if (roster.term() != former.roster().term()) {
+      witnesses = new Witnesses(roster);
+      former.close();
+    }
+  }
+
+  /** {@code running} gives the server while it serves, and otherwise null. */
+  public void follow(Supplier<@Nullable ZooKeeperServer> running) {
+    server = running;
+  }
+
+  /** An empty tree, which takes the place of the last one. */
+  public VerifiedTree newTree() {
+    VerifiedTree former = tree;
+    if (former != null) {
+      former.books().close();
+    }
+    VerifiedTree made = new VerifiedTree(era(), ledgers, this::halted);
+    tree = made;
+    return made;
+  }
+
+  /** The seal of the tree that the era started from. */
+  public Seal era() {
+    return witnesses.roster().era();
+  }
+
+  private void halted(Halt halt) {
+    lies.count(halt.error());
+    LOG.error("This replica serves no client, because {}. See docs/verified.md.", halt);
+  }
+
+  /** Call it only once ZooKeeper has its database. */
+  public Bookkeeper books() {
+    return Objects.requireNonNull(tree).books();
+  }
+
+  public Witnesses witnesses() {
+    return witnesses;
+  }
+
+  public Lies lies() {
+    return lies;
+  }
+
+  public void limitNodes(int most) {
+    nodesMax = most;
+  }
+
+  public int nodesMax() {
+    return nodesMax;
+  }
+
+  /**
+   * Call it when a transaction that is committed has been applied. Only then may the witnesses hear
+   * of the entries so far, since those that were replayed from the log may never have been.
+   */
+  public void committed() {
+    Bookkeeper books = books();
+    Applied last = books.last();
+    if (last != null) {
+      witnesses.committed(last, books.backlog());
+    }
+  }
+
+  /** The voucher of the transaction that has just been applied; null if it is no entry. */
+  public @Nullable Voucher voucherOf(TxnHeader header) {
+    Applied last = books().last();
+    boolean isEntry = last != null && last.checkpoint().zxid() == header.getZxid();
+    return last != null && isEntry && header.getType() == OpCode.multi ? last.voucher() : null;
+  }
+
+  /** For a connection that is about to begin its handshake. Null unless a ledger runs. */
+  public @Nullable Voucher greeting() {
+    Voucher greeting = tree == null ? null : books().greeting();
+    if (greeting == null && fault().isEmpty()) {
+      submit(new Errand(null, null, 0, (error, voucher) -> {})); // any transaction starts one
+    }
+    return greeting;
+  }
+
+  /** Why no connection can open, whatever the witnesses do next. Empty if one may. */
+  public String fault() {
+    VerifiedTree now = tree;
+    Halt halt = now == null ? null : now.books().halt();
+    if (halt != null) {
+      return halt.toString();
+    }
+    return now != null && manifest.newestKey() < now.books().checkpoint().floor()
+        ? EnclaveError.BELOW_FLOOR.text()
+        : divergence.finding();
+  }
+
+  /** Why no client is served. Empty if they are. Anyone may read it. */
+  public String problem() {
+    String fault = fault();
+    Roster roster = witnesses.roster();
+    if (!fault.isEmpty() || serving() >= roster.majority()) {
+      return fault;
+    }
+    return "it reaches %d of its %d witnesses, and needs %d"
+        .formatted(serving(), roster.witnesses().size(), roster.majority());
+  }
+
+  /** How many witnesses answer, and would anchor this replica's next checkpoint. */
+  long serving() {
+    Witnesses now = witnesses;
+    long floor = checkpoint().floor();
+    return now.heard().stream()
+        .filter(one -> one != null && one.status().problem(now.roster().term()).isEmpty())
+        .filter(one -> one != null && one.status().demanded() <= floor)
+        .count();
+  }
+
+  Checkpoint checkpoint() {
+    return tree == null ? era().checkpoint() : books().checkpoint();
+  }
+
+  @Nullable VerifiedTree tree() {
+    return tree;
+  }
+
+  public HistoryReport report() {
+    Checkpoint own = checkpoint();
+    long anchored = tree == null ? 0 : books().backlog().proof().size();
+    return new HistoryReport(own.size(), anchored, own.zxid(), own.floor(), problem());
+  }
+
+  /** Starts to commit the owner's intent. The witnesses will show whether that has worked. */
+  public void raiseFloor(RaiseFloor order) throws IOException {
+    Intent intent = FloorOrders.check(order, manifest, era());
+    Errand errand =
+        new Errand(
+            null,
+            intent,
+            0,
+            (error, voucher) -> witnesses.want(voucher == null ? 0 : voucher.from()));
+    // Anyone may repeat an order that they have overheard.
+    long reached =
+        witnesses.heard().stream()
+            .filter(one -> one != null && one.status().checkpoint().floor() >= intent.level())
+            .count();
+    if (reached < witnesses.roster().majority() && !submit(errand)) {
+      throw new RefusedException("it does not serve writes");
+    }
+  }
+
+  private boolean submit(Errand errand) {
+    ZooKeeperServer running = server.get();
+    if (running != null) {
+      running.submitRequest(errand);
+    }
+    return running != null;
+  }
+
+  private void tick() {
+    try {
+      witnesses.remindWaiters();
+      if (server.get() != null && books().halt() == null) {
+        divergence.examine(witnesses, this::checkpoint, this::submit);
+      }
+    } catch (RuntimeException e) { // or there would be no next tick
+      LOG.warn("Cannot compare this replica's history with the witnesses'", e);
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package org.securekeeper.host.internal.verified;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.Applied;
+import org.securekeeper.history.internal.ledger.Backlog;
+import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.witness.Roster;
+import org.securekeeper.history.internal.witness.Ruling;
+
+/** One term's witnesses as a replica deals with them, and the replies that wait for them. */
+public final class Witnesses {
+  /** Has replies that cannot leave yet. */
+  public interface Waiter {
+    /** Called whenever there are new anchors, and at least once a second. */
+    void reconsider();
+  }
+
+  private final Roster roster;
+  private final List<Courier> couriers = new ArrayList<>();
+  private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
+  private final AtomicLong wanted = new AtomicLong();
+  private final byte[][] statements; // that go with the anchors; under this object's lock
+  private volatile AnchorSet anchors;
+  private volatile @Nullable Committed latest;
+  private volatile boolean closed;
+
+  Witnesses(Roster roster) {
+    this.roster = roster;
+    int count = roster.witnesses().size();
+    statements = new byte[count][];
+    anchors = AnchorSet.none(new UUID(0, 0), count);
+    for (int i = 0; i < count; i++) {
+      couriers.add(new Courier(i, roster.witnesses().get(i), new Office()));
+    }
+    couriers.forEach(Courier::start);
+  }
+
+  Roster roster() {
+    return roster;
+  }
+
+  /** What each has said last, in their order. One that does not answer is null. */
+  List<Courier.@Nullable Heard> heard() {
+    return couriers.stream().<Courier.@Nullable Heard>map(Courier::heard).toList();
+  }
+
+  public AnchorSet anchors() {
+    return anchors;
+  }
+
+  /** Whether the owner has named other witnesses since. */
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** For the one thread that applies transactions. */
+  @SuppressWarnings("ReferenceEquality")
+  void committed(Applied applied, Backlog backlog) {
+    Committed before = latest;
+    if (before == null || before.applied() != applied) {
+      UUID incarnation = applied.checkpoint().incarnation();
+      if (!incarnation.equals(anchors.incarnation())) {
+        begin(incarnation);
+      }
+      latest = new Committed(applied, backlog);
+    }
+  }
+
+  private synchronized void begin(UUID incarnation) {
+    anchors = AnchorSet.none(incarnation, couriers.size());
+    wanted.set(0);
+  }
+
+  /** Until {@link #leave}, it hears of new anchors. The caller then calls {@link #hurry}. */
+  public void await(Waiter waiter, long point) {
+    waiters.add(waiter);
+    want(point);
+  }
+
+  public void leave(Waiter waiter) {
+    waiters.remove(waiter);
+  }
+
+  void want(long point) {
+    wanted.accumulateAndGet(point, Math::max);
+  }
+
+  /** Sends the latest checkpoint, if anybody waits for it. */
+  public void hurry() {
+    if (wanted.get() > anchors.size()) {
+      couriers.forEach(Courier::wake);
+    }
+  }
+
+  void remindWaiters() {
+    waiters.forEach(Waiter::reconsider);
+  }
+
+  /** Returns whether a majority now has more. */
+  private synchronized boolean note(int witness, Committed what, Ruling ruling) {
+    AnchorSet before = anchors;
+    Checkpoint checkpoint = what.checkpoint();
+    if (!checkpoint.incarnation().equals(before.incarnation())) {
+      return false;
+    }
+    AnchorSet now = anchors = before.with(witness, checkpoint.size(), ruling.anchor());
+    statements[witness] = ruling.statement();
+    if (now.size() == before.size()) {
+      return false;
+    }
+    List<byte[]> proof = new ArrayList<>();
+    for (int i = 0; i < statements.length; i++) {
+      if (now.sizeAt(i) >= now.size()) {
+        proof.add(statements[i]);
+      }
+    }
+    what.backlog().prove(new Backlog.Proof(now.size(), proof));
+    return true;
+  }
+
+  void close() {
+    closed = true;
+    couriers.forEach(Courier::close);
+    remindWaiters();
+  }
+
+  private final class Office implements Courier.Office {
+    @Override
+    public @Nullable Committed latest() {
+      return latest;
+    }
+
+    @Override
+    public boolean isUrgent(int witness) {
+      AnchorSet now = anchors;
+      return wanted.get() > Math.max(now.size(), now.sizeAt(witness));
+    }
+
+    @Override
+    public void anchored(int witness, Committed what, Ruling ruling) {
+      if (note(witness, what, ruling)) {
+        remindWaiters();
+      }
+    }
+  }
+}
