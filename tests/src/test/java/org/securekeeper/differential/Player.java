@@ -1,5 +1,8 @@
 package org.securekeeper.differential;
 
+import org.apache.zookeeper.server.ByteBufferInputStream;
+import org.apache.zookeeper.MultiOperationRecord;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -103,15 +106,27 @@ final class Player implements AutoCloseable {
       events.add(Transcript.of(message, step, sessions, zxids));
     }
     events.sort(null);
-    if (verified
-        && message != null
-        && step.opcode() == OpCode.sync
-        && ByteBuffer.wrap(message).getInt(12) == 0) {
+    if (verified && message != null && takesExtraZxid(step, ByteBuffer.wrap(message).getInt(12))) {
       zxids.addExtra(ByteBuffer.wrap(message).getLong(4));
     }
     return message == null
         ? "closed"
         : events + " " + Transcript.of(message, step, sessions, zxids);
+  }
+
+  /** Stock gives no zxid to a sync, or to a multi on which its parser throws. */
+  private static boolean takesExtraZxid(Step step, int error) {
+    if (step.opcode() != OpCode.multi) {
+      return step.opcode() == OpCode.sync && error == 0;
+    }
+    try {
+      ByteBufferInputStream.byteBuffer2Record(ByteBuffer.wrap(step.body()), new MultiOperationRecord());
+      return false;
+    } catch (IOException malformed) {
+      return false;
+    } catch (NullPointerException noAcl) {
+      return true;
+    }
   }
 
   private void connect(int session, ConnectResponse earlier) throws IOException {

@@ -96,7 +96,11 @@ final class SecureKeeperGate extends Preparer {
       Code ordered = Code.get(Errand.orderedError(body));
       prepareAlone(request, ordered == Code.OK ? checkSession(request) : ordered);
     } else {
+      long before = server.getZxid();
       super.pRequest(request);
+      if (request.zxid == before) { // stock uses the last zxid again if its parser throws
+        prepareAlone(request, Code.MARSHALLINGERROR);
+      }
       if (request.getException() != null || request.getHdr().getType() == OpCode.error) {
         forgetChangesOf(request);
       }
