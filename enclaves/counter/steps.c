@@ -64,7 +64,8 @@ static SK_RESULT execute(sk_ledger *ledger, sk_step step, sk_bytes path, sk_reco
 }
 
 /* Any other error is the host's to give. So is NOT_EMPTY: ZooKeeper goes on counting a closing
- * session's ephemerals among their parents' children. */
+ * session's ephemerals among their parents' children. So is any error of a step without an action,
+ * such as a check of the configuration's version. */
 static bool needs_cause(int64_t error) {
   return error == 0 || error == SK_ZK_NO_NODE || error == SK_ZK_NODE_EXISTS ||
          error == SK_ZK_BAD_VERSION || error == SK_ZK_EPHEMERAL_PARENT;
@@ -83,7 +84,7 @@ sk_error sk_steps_execute(sk_ledger *ledger, sk_bytes steps, sk_block *claim) {
     SK_TRY(SK_TAKE(&steps, step));
     SK_TRY(sk_take_sized(&steps, &path));
     SK_TRY(execute(ledger, step, path, &node, &error));
-    agreed &= error == claimed || !needs_cause(claimed);
+    agreed &= error == claimed || !needs_cause(claimed) || !step.action;
     const sk_facts facts = sk_index_facts(node, step.shows);
     success = SK_MAC(&ledger->keys->history, success, facts);
   }

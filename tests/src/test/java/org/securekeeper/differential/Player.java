@@ -1,8 +1,5 @@
 package org.securekeeper.differential;
 
-import org.apache.zookeeper.server.ByteBufferInputStream;
-import org.apache.zookeeper.MultiOperationRecord;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,10 +11,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
+import org.apache.zookeeper.MultiOperationRecord;
 import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.proto.ConnectResponse;
+import org.apache.zookeeper.server.ByteBufferInputStream;
 import org.securekeeper.kit.RawClient;
 import org.securekeeper.kit.Server;
 
@@ -120,7 +119,8 @@ final class Player implements AutoCloseable {
       return step.opcode() == OpCode.sync && error == 0;
     }
     try {
-      ByteBufferInputStream.byteBuffer2Record(ByteBuffer.wrap(step.body()), new MultiOperationRecord());
+      ByteBufferInputStream.byteBuffer2Record(
+          ByteBuffer.wrap(step.body()), new MultiOperationRecord());
       return false;
     } catch (IOException malformed) {
       return false;
