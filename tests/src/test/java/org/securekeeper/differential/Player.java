@@ -108,9 +108,19 @@ final class Player implements AutoCloseable {
     if (verified && message != null && takesExtraZxid(step, ByteBuffer.wrap(message).getInt(12))) {
       zxids.addExtra(ByteBuffer.wrap(message).getLong(4));
     }
+    if (verified && message != null && countsUnderNoName(step, ByteBuffer.wrap(message))) {
+      ByteBuffer.wrap(message).putInt(16, ByteBuffer.wrap(message).getInt(16) + 1);
+    }
     return message == null
         ? "closed"
         : events + " " + Transcript.of(message, step, sessions, zxids);
+  }
+
+  /** Stock takes an empty path for the root, and then counts the root as its own descendant. */
+  private static boolean countsUnderNoName(Step step, ByteBuffer reply) {
+    return step.opcode() == OpCode.getAllChildrenNumber
+        && reply.getInt(12) == 0
+        && ByteBuffer.wrap(step.body()).getInt() == 0;
   }
 
   /** Stock gives no zxid to a sync, or to a multi on which its parser throws. */
