@@ -57,7 +57,8 @@ sk_error sk_index_link(sk_ledger *ledger, sk_bytes path, sk_record node, int32_t
   const sk_block none = {0};
   sk_block id = SK_START(SK_FOR_NODE);
   sk_bytes name;
-  for (bool above = sk_take_until(&path, '/', &name); above;) {
+  /* No step reads what is counted here. So a failed transaction need not, and has less to undo. */
+  for (bool above = !ledger->txn.error && sk_take_until(&path, '/', &name); above;) {
     id = sk_cmac_chain(&ledger->keys->history, id, name);
     above = sk_take_until(&path, '/', &name);
     SK_TRY(count_in(ledger, id, above ? none : node.id, change));

@@ -24,7 +24,7 @@ static int32_t verdict(sk_step step, sk_record node, sk_record parent) {
     return node.kind ? SK_ZK_NODE_EXISTS : parent.kind ? under : SK_ZK_NO_NODE;
   }
   bool fits = step.version == UINT32_MAX || step.version == node.stat.version;
-  int32_t full = step.action == SK_RIGHT_DELETE && node.count > 0 ? SK_ZK_NOT_EMPTY : 0;
+  int32_t full = step.action == SK_RIGHT_DELETE && node.stat.children > 0 ? SK_ZK_NOT_EMPTY : 0;
   return !step.action ? 0 : !node.kind ? SK_ZK_NO_NODE : fits ? full : SK_ZK_BAD_VERSION;
 }
 

@@ -49,11 +49,14 @@ static SK_RESULT check(sk_message *message, sk_block claim, bool writes) {
   return SK_OK;
 }
 
-/* The host may say at any time that a session has expired. The connection then never opens. */
+/* The host may say at any time that a session has expired. The connection then never opens. Java's
+ * client takes only the timeout as a sign of that. After a reply without a session, or a read-only
+ * one, it would start a new session unnoticed, and go on as if it still held its locks. */
 sk_error sk_voucher_open(sk_message *message, sk_pending *request, sk_content content,
                          void *field) {
   const struct ConnectResponse *reply = field;
   sk_progress *progress = &message->session->progress;
+  SK_ENSURE(!reply->readOnly && (reply->sessionId != 0 || reply->timeOut <= 0), SK_E_LIE_ANSWER);
   if (reply->sessionId != 0) {
     progress->session = SK_SESSION_ID(message->keys, reply->sessionId);
     sk_facts facts = {progress->session, .stat.czxid = (int64_t)sk_password_birth(reply->passwd)};
