@@ -6,7 +6,8 @@ FUZZ_CC ?= $(firstword $(shell command -v clang) $(wildcard /usr/bin/clang-[0-9]
 FUZZ := build/fuzz
 FUZZ_DIR := enclaves/tests/fuzz
 C_FUZZERS := $(patsubst $(FUZZ_DIR)/%_fuzzer.c,fuzz-%,$(wildcard $(FUZZ_DIR)/*_fuzzer.c))
-.PHONY: fuzz races $(C_FUZZERS) fuzz-quotes fuzz-policy-text
+JAVA_FUZZERS := fuzz-quotes fuzz-policy-text fuzz-witness fuzz-history
+.PHONY: fuzz races $(C_FUZZERS) $(JAVA_FUZZERS)
 
 RIG_SOURCES := $(filter-out %/server.c,$(UNDER_TEST)) $(FUZZ_DIR)/rig.c $(FUZZ_DIR)/dialogues.c \
   enclaves/tests/fixture.c enclaves/tests/messages.c
@@ -39,8 +40,12 @@ fuzz-quotes: $(TEST_CLASSES)
 	$(call run_fuzzer,$(call jazzer,attest.QuoteFuzzer))
 fuzz-policy-text: $(TEST_CLASSES)
 	$(call run_fuzzer,$(call jazzer,policy.PolicyFuzzer))
+fuzz-witness: $(TEST_CLASSES)
+	$(call run_fuzzer,$(call jazzer,owner.internal.witness.WitnessFuzzer))
+fuzz-history: $(TEST_CLASSES)
+	$(call run_fuzzer,$(call jazzer,history.internal.ledger.HistoryFuzzer))
 
-fuzz: $(C_FUZZERS) fuzz-quotes fuzz-policy-text
+fuzz: $(C_FUZZERS) $(JAVA_FUZZERS)
 
 $(OUT)/sanitized/threads/%.o: %.c $(BUILD_FILES) | $(GENERATED)
 	$(call step,CC,$@) $(CC) $(RIG_FLAGS) -fsanitize=thread -c $< -o $@

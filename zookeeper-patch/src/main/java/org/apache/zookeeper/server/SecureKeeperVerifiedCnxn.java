@@ -28,6 +28,7 @@ import org.securekeeper.host.internal.connection.EnclaveTls;
 import org.securekeeper.host.internal.connection.HeldReplies;
 import org.securekeeper.host.internal.connection.Passwords;
 import org.securekeeper.host.internal.connection.Turns;
+import org.securekeeper.host.internal.connection.Xids;
 import org.securekeeper.host.internal.enclave.Fault;
 import org.securekeeper.host.internal.enclave.Metrics;
 import org.securekeeper.host.internal.pipeline.Bodies;
@@ -74,6 +75,7 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
   /** Whether ZooKeeper has refused a write so. Its reply will close the connection. */
   private volatile boolean refusing;
 
+  private final Xids xids = new Xids();
   private volatile @Nullable UUID incarnation;
 
   /** ZooKeeper answers a session's requests one at a time, and only those answers use this. */
@@ -225,6 +227,7 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
   @Override
   public void incrOutstandingAndCheckThrottle(RequestHeader header) {
     lastWrites = Questions.isWrite(header.getType());
+    xids.note(header);
     super.incrOutstandingAndCheckThrottle(header);
   }
 
@@ -324,7 +327,7 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
   /** A reply that was on its way when the witnesses changed has anchors that no longer count. */
   @Override
   public void failed(Fault fault) {
-    if (!witnesses.isClosed()) {
+    if (!witnesses.isClosed() && !xids.areAmbiguous()) {
       history.lies().count(fault.kind());
     }
   }

@@ -59,15 +59,23 @@ public record Envelope(Intent intent, int type, List<Txn> parts) {
     List<Txn> all = multi.getTxns();
     byte[] first = all.get(0).getData();
     if (all.get(0).getType() != OpCode.check
+        || first == null
         || first.length < INTENT_AT
         || !Arrays.equals(first, 0, MARK.length, MARK, 0, MARK.length)) {
       return null;
     }
     Intent intent = Intent.of(Arrays.copyOfRange(first, INTENT_AT, first.length));
     int type = ByteBuffer.wrap(first).getInt(MARK.length);
-    return intent == null || (type != OpCode.multi && all.size() != 2)
-        ? null
-        : new Envelope(intent, type, all.subList(1, all.size()));
+    List<Txn> parts = all.subList(1, all.size());
+    boolean whole =
+        (type == OpCode.multi || parts.size() == 1) && parts.stream().allMatch(Envelope::isWhole);
+    return intent == null || !whole ? null : new Envelope(intent, type, parts);
+  }
+
+  /** An error must have its code. */
+  private static boolean isWhole(Txn part) {
+    return part.getData() != null
+        && (part.getType() != OpCode.error || part.getData().length >= Integer.BYTES);
   }
 
   /** Whether a transaction of this type may be in a history only with an intent. */

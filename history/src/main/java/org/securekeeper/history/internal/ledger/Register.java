@@ -35,7 +35,7 @@ public final class Register {
     return new Register(sessions, size, floor);
   }
 
-  Map<Long, Session> sessions() {
+  public Map<Long, Session> sessions() {
     return Collections.unmodifiableMap(sessions);
   }
 

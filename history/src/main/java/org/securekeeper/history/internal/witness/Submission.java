@@ -17,6 +17,9 @@ import org.securekeeper.protocol.internal.failure.MalformedMessageException;
  */
 public record Submission(
     Checkpoint checkpoint, byte[] mac, Backlog.Digests digests, List<byte[]> statements) {
+  /** Of the checkpoint and its MAC, which come first. */
+  public static final int HEAD_SIZE = Checkpoint.SIZE + Format.BLOCK_SIZE;
+
   private static final int STATEMENTS_MAX = 8;
 
   public byte[] encode() {

@@ -3,7 +3,9 @@ package org.securekeeper.owner.internal.offline;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.securekeeper.history.internal.ledger.Backlog;
 import org.securekeeper.history.internal.ledger.Bookkeeper;
 import org.securekeeper.history.internal.ledger.Checkpoint;
@@ -42,7 +44,13 @@ public record CheckedHistory(SourceFolder source, Checkpoint checkpoint, Backlog
             "%s fails its check: %s. Take another replica's folder, or a backup. If you trust this one all the same, pass --unchecked."
                 .formatted(source.folder(), halt));
       }
-      return new CheckedHistory(source.fixedTo(database), books.checkpoint(), books.backlog());
+      // A host can leave a session out of ZooKeeper's own table, but not out of the ledger's.
+      Map<Long, Integer> sessions = new HashMap<>(database.sessions());
+      books.register().sessions().keySet().forEach(id -> sessions.putIfAbsent(id, 0));
+      return new CheckedHistory(
+          source.fixedTo(new Database(tree, sessions, database.zxid())),
+          books.checkpoint(),
+          books.backlog());
     }
   }
 

@@ -22,6 +22,7 @@ import org.securekeeper.owner.internal.state.Witnessing;
 import org.securekeeper.owner.internal.witness.NextTerm;
 import org.securekeeper.owner.internal.witness.Panel;
 import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
@@ -81,6 +82,11 @@ public record EraChange(
     List<Checkpoint> witnessed = old == null ? List.of() : old.survey();
     long seen = witnessed.stream().map(Checkpoint::zxid).reduce(read.zxid(), Math::max);
     long epoch = Math.max(source.epoch(), ZxidUtils.getEpochFromZxid(seen)) + EPOCHS_LATER;
+    if (epoch > Integer.MAX_VALUE) {
+      throw new DamagedFileException(
+          "%s claims the epoch %d, which leaves no higher zxids for a new era. Take another replica's folder, or a backup."
+              .formatted(source.folder(), epoch - EPOCHS_LATER));
+    }
     Database data = withoutSessions(read, ZxidUtils.makeZxid(epoch, 0));
     if (term != null && data.size() > Records.NODES_MAX) {
       throw new BadInputException(

@@ -5,12 +5,15 @@ import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.securekeeper.history.internal.ledger.Checkpoint;
 import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.crypto.StorageKeys;
+import org.securekeeper.owner.internal.state.BehindException;
+import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.owner.internal.witness.Panel;
 import org.securekeeper.protocol.internal.MacPurpose;
@@ -30,6 +33,26 @@ public record Floor(StateStore store, Secrets secrets) {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private static final Duration RETRY = Duration.ofMillis(100);
+
+  /**
+   * Call it before a bundle leaves. A level is only a number, which another copy of the folder may
+   * have used. That copy's bundles would pass this one's floor, so this one takes the next level.
+   *
+   * @throws BehindException if another copy has gone further still
+   */
+  void claimLevel() throws IOException {
+    OwnerState state = store.state();
+    long reported =
+        new Panel(store, secrets)
+            .checkpoints().stream().map(Checkpoint::floor).reduce(0L, Math::max);
+    if (reported > state.keys().newestKey()) {
+      throw BehindException.ofWitnesses(reported);
+    }
+    boolean undelivered = state.lagging().size() == state.replicas().addresses().size();
+    if (reported == state.keys().newestKey() && state.isFloorDue() && undelivered) {
+      store.save(state.withNewKey());
+    }
+  }
 
   /**
    * Has the replicas commit the owner's entry, until a majority of the witnesses report it.

@@ -77,6 +77,9 @@ public final class Provisioner {
   private boolean bothPhases(Collection<String> replicas, boolean onlyIfDue, Duration patience)
       throws IOException {
     boolean seeded = seedWitnesses();
+    if (store.state().witnessing().verified()) {
+      new Floor(store, delivery.secrets()).claimLevel();
+    }
     List<String> reached = round(replicas, onlyIfDue, patience);
     boolean complete = reached.size() == replicas.size() && seeded;
     if (!reached.isEmpty() && store.state().canSwitchWrites()) {

@@ -15,6 +15,13 @@ public final class BehindException extends IOException {
             + " revocations and keys this one could undo. Use that copy, or run 'securekeeper catch-up'.");
   }
 
+  /** A witness has a floor that no bundle of this folder reaches. */
+  public static BehindException ofWitnesses(long floor) {
+    return new BehindException(
+        "This owner's folder is behind: a witness has floor %d, which a newer copy raised, and whose revocations this one could undo. Use that copy, or run 'securekeeper catch-up'."
+            .formatted(floor));
+  }
+
   /** A payload is under a key of this deployment that the folder has not heard of. */
   public static BehindException ofData(int key) {
     return new BehindException(

@@ -59,6 +59,14 @@ public final class Witness {
     };
   }
 
+  /** Whether a request that starts so is a submission of one of this term's ledgers. */
+  synchronized boolean isLedgers(int tag, byte[] start) throws MalformedMessageException {
+    WireReader in = new WireReader(start);
+    return tag == WitnessLink.SUBMIT
+        && start.length == Submission.HEAD_SIZE
+        && folder.state().membership().isLedgers(Checkpoint.read(in), in.rest());
+  }
+
   public synchronized WitnessStatus status() {
     return folder.state().status();
   }
@@ -136,11 +144,16 @@ public final class Witness {
     return known != null && Arrays.equals(known.head(), checkpoint.head());
   }
 
-  /** Returns whether a majority has proved a tip that is no shorter than its own, and differs. */
+  /**
+   * Returns whether a majority has proved a tip that is no shorter than its own, and differs. It
+   * keeps a tip with a higher floor all the same, since the owner may have counted on that.
+   */
   private boolean takeOver(List<Statement> statements) throws IOException {
     WitnessState now = folder.state();
     Tip proved = Statement.proved(statements, now.membership().count()).orElse(now.tip());
-    if (proved.size() < now.tip().size() || contains(proved.checkpoint())) {
+    if (proved.size() < now.tip().size()
+        || proved.checkpoint().floor() < now.tip().checkpoint().floor()
+        || contains(proved.checkpoint())) {
       return false;
     }
     save(now.with(proved));
