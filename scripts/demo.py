@@ -1,18 +1,29 @@
 #!/usr/bin/env python3
-"""Stores a secret through kazoo, and shows it beside what the host's transaction log holds."""
+"""Stores a secret through kazoo, and shows it beside what the host's transaction log holds.
 
+Then it changes the secret, rolls the host's data back, and shows that no client gets the old one.
+"""
+
+import logging
 import re
+import shutil
 import socket
 import struct
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from kazoo.client import KazooClient
+from kazoo.handlers.threading import KazooTimeoutError
 
 PATH = "/payments/database-password"
 SECRET = b"correct horse battery staple"
+NEW_SECRET = b"tr0ub4dor"
+COMMAND = "dist/bin/securekeeper"
 WIDTH = 44
 
 
@@ -21,19 +32,37 @@ def free_port() -> int:
         return min(int(probe.getsockname()[1]), 65436)
 
 
-def store_and_read(folder: Path, port: int) -> bytes:
+@contextmanager
+def connected(folder: Path, port: int, seconds: int = 60) -> Iterator[KazooClient]:
     client = KazooClient(
         f"127.0.0.1:{port}",
         use_ssl=True,
-        ca=str(folder / "ca.pem"),
-        certfile=str(folder / "cert.pem"),
-        keyfile=str(folder / "key.pem"),
+        ca=str(folder / "client/ca.pem"),
+        certfile=str(folder / "client/cert.pem"),
+        keyfile=str(folder / "client/key.pem"),
     )
-    client.start(timeout=60)
-    client.create(PATH, SECRET, makepath=True)
-    data: bytes = client.get(PATH)[0]
-    client.stop()
-    return data
+    client.start(timeout=seconds)
+    try:
+        yield client
+    finally:
+        client.stop()
+
+
+@contextmanager
+def running(ready: str, *arguments: object) -> Iterator[None]:
+    """Runs a command of SecureKeeper's, from when it prints a line with the text `ready`."""
+    with tempfile.NamedTemporaryFile() as log:
+        command = [COMMAND, *map(str, arguments)]
+        with subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT) as process:
+            try:
+                deadline = time.monotonic() + 120
+                while ready not in Path(log.name).read_text():
+                    if process.poll() is not None or time.monotonic() > deadline:
+                        sys.exit(f"{Path(log.name).read_text()}\nThere was no line with '{ready}'.")
+                    time.sleep(0.05)
+                yield
+            finally:
+                process.terminate()
 
 
 def logged_create(log: bytes) -> tuple[str, bytes]:
@@ -51,33 +80,51 @@ def show(label: str, client: str, host: str) -> None:
         label = client = ""
 
 
+def show_secrecy(host: Path, read_back: bytes) -> bool:
+    path, data = logged_create((host / "data/version-2/log.1").read_bytes())
+    print(f"\n{'':6}{'The client sees':32}The host holds (data/version-2/log.1)")
+    show("path", PATH, path)
+    show("data", read_back.decode(), data.hex())
+    files = [file.read_bytes() for file in host.rglob("*") if file.is_file()]
+    secrets = [SECRET, *PATH.encode().split(b"/")[1:]]
+    leaks = sum(any(secret in file for secret in secrets) for file in files)
+    print(f"\n{leaks} of the host's {len(files)} files hold the secret or either name.")
+    return leaks == 0 and read_back == SECRET
+
+
+def show_refusal(folder: Path, port: int) -> bool:
+    logging.getLogger("kazoo").setLevel(logging.CRITICAL)
+    with (
+        running("ready", "witness", "--dir", folder / "witness-1"),
+        running("serves no client", "server", folder / "server-1/zoo.cfg"),
+    ):
+        sys.stdout.flush()
+        subprocess.run([COMMAND, "status", f"127.0.0.1:{port}"], check=False)
+        try:
+            with connected(folder, port, seconds=2) as client:
+                print(f"\nA client has read {client.get(PATH)[0]!r}.")
+                return False
+        except KazooTimeoutError:
+            print("\nNo client can connect, so none is given the old password.")
+            return True
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), free_port()
-        command = [
-            "dist/bin/securekeeper",
-            "dev",
-            "--replicas=1",
-            f"--dir={name}",
-            f"--port={port}",
-        ]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as dev:
-            try:
-                if not any(line.startswith("ready") for line in dev.stdout or []):
-                    sys.exit("The server did not start.")
-                read_back = store_and_read(folder / "client", port)
-            finally:
-                dev.terminate()
-        host = folder / "server-1"
-        path, data = logged_create((host / "data/version-2/log.1").read_bytes())
-        print(f"\n{'':6}{'The client sees':32}The host holds (data/version-2/log.1)")
-        show("path", PATH, path)
-        show("data", read_back.decode(), data.hex())
-        files = [file.read_bytes() for file in host.rglob("*") if file.is_file()]
-        secrets = [SECRET, *PATH.encode().split(b"/")[1:]]
-        leaks = sum(any(secret in file for secret in secrets) for file in files)
-        print(f"\n{leaks} of the host's {len(files)} files hold the secret or either name.")
-        sys.exit(1 if leaks or read_back != SECRET else 0)
+        data = folder / "server-1/data"
+        dev = ["dev", "--verified", "--replicas=1", f"--dir={name}", f"--port={port}"]
+        with running("Ctrl-C", *dev), connected(folder, port) as client:
+            client.create(PATH, SECRET, makepath=True)
+            hidden = show_secrecy(data.parent, client.get(PATH)[0])
+            shutil.copytree(data, folder / "old-data")
+            client.set(PATH, NEW_SECRET)
+        print(
+            "\nThe client changes the password. The host then restarts from its data of before.\n"
+        )
+        shutil.rmtree(data)
+        (folder / "old-data").rename(data)
+        sys.exit(0 if show_refusal(folder, port) and hidden else 1)
 
 
 if __name__ == "__main__":

@@ -51,11 +51,12 @@ MANIFESTS := packaging/kubernetes
 
 lint-containers: $(LINTERS)/.fetched
 	$(call linter,hadolint) packaging/Containerfile
-	$(call validate,$(addprefix $(MANIFESTS)/,replicas.yaml network.yaml provisioner/provisioner.yaml))
+	$(call validate,$(addprefix $(MANIFESTS)/,replicas.yaml network.yaml provisioner/provisioner.yaml \
+	  witness/witness.yaml))
 
 # The same for what kustomize makes of them. Not in `lint`, since kustomize takes a minute to compile.
 lint-kustomize: $(LINTERS)/.fetched
-	for folder in $(MANIFESTS) $(MANIFESTS)/provisioner; do \
+	for folder in $(MANIFESTS) $(MANIFESTS)/provisioner $(MANIFESTS)/witness; do \
 	  go run sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 build $$folder >build/kustomized.yaml && \
 	  $(call validate,build/kustomized.yaml) || exit; done
 

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.kit.Ports;
 import org.securekeeper.kit.Product;
+import org.securekeeper.owner.internal.provisioning.HistoryStatus;
 
 /**
  * Runs the commands of the Kubernetes manifests as plain processes. Each pod gets a loopback
@@ -31,7 +32,7 @@ class ContainersTest {
 
   @TempDir Path folder;
   private final int block = Ports.block();
-  private final List<String> ports = all("containerPort: (\\d+)", REPLICAS);
+  private final List<String> ports = new ArrayList<>(all("containerPort: (\\d+)", REPLICAS));
   private final List<Process> processes = new ArrayList<>();
 
   @AfterEach
@@ -95,6 +96,7 @@ class ContainersTest {
             .formatted(TODAY.jvmFlags(), folder.resolve("hosts"), root.resolve("tmp")));
     environment.putAll(
         Map.of("POD_NAME", pod, "NAMESPACE", "test", "SECUREKEEPER_PASSPHRASE", PASSPHRASE));
+    environment.put("POD_IP", address(0));
     return builder;
   }
 
@@ -173,5 +175,20 @@ class ContainersTest {
     start("securekeeper-0", REPLICAS);
     awaitAnswer("readinessProbe", 0, "200");
     assertThat(asOwner(shell + " get /password")).contains("hunter2");
+  }
+
+  @Test
+  void aWitnessPodServesOnceItsFolderIsInItsVolume() throws Exception {
+    Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost\n");
+    Path workload = MANIFESTS.resolve("witness/witness.yaml");
+    Path root = folder.resolve("witness-0");
+    ports.addAll(all("containerPort: (\\d+)", Product.read(workload)));
+    mount(root, workload, "");
+    start("witness-0", Product.read(workload));
+    String init = "securekeeper init --owner /volumes/witness/owner --witness w.example:2281";
+    String move = "mv /volumes/witness/witness-1 /volumes/witness/securekeeper";
+    Product.run(inPod(root, "", "sh", "-ec", localized(init + ";" + move, root))).ok();
+    String address = address(0) + ":" + (block + ports.size() - 1);
+    await().until(() -> HistoryStatus.Witness.ask(address, 1).problem().isEmpty());
   }
 }
