@@ -48,7 +48,6 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
 
   private final Replica replica = ThisProcess.replica();
   private final Deployment deployment = replica.deployment();
-  private final @Nullable VerifiedHistory history = deployment.history();
   private final Map<InetAddress, Integer> connectionsByAddress = new ConcurrentHashMap<>();
   private final Map<EventLoop, Turns> turns = new ConcurrentHashMap<>();
   private final AtomicInteger handshakes = new AtomicInteger();
@@ -56,6 +55,12 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
 
   /** While a standalone server loads its data and gets its processors, clients meet no server. */
   private volatile boolean starting;
+
+  /** That of this port's server. Null unless the deployment is verified. */
+  private volatile @Nullable VerifiedHistory history;
+
+  /** The same, if this factory has started a standalone server, and so will stop it. */
+  private volatile @Nullable VerifiedHistory taken;
 
   public SecureKeeperCnxnFactory() throws IOException, ReflectiveOperationException {
     // Only the pipeline of a new channel differs. Binding, rebinding and shutdown stay stock's.
@@ -68,8 +73,23 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     }
   }
 
+  /** A member of an ensemble calls it before {@link #start}. */
+  public void setHistory(@Nullable VerifiedHistory ofMember) {
+    history = ofMember;
+  }
+
+  @Override
+  public void shutdown() {
+    super.shutdown();
+    replica.giveBack(taken);
+  }
+
   @Override
   public void start() {
+    if (history == null && replica.isVerified()) {
+      throw new IllegalStateException(
+          "A verified deployment needs the QuorumPeer that QuorumPeerMain makes.");
+    }
     super.start();
     replica
         .health()
@@ -103,12 +123,12 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     var folders = server.getTxnLogFactory();
     replica.claim(folders.getSnapDir().toPath().getParent());
     replica.claim(folders.getDataLogDir().toPath().getParent());
-    if (history != null
-        && startServer
-        && (server.getClass() != ZooKeeperServer.class || server.getZKDatabase() != null)) {
+    if (replica.isVerified() && startServer && !canFollow(server)) {
       throw new BadInputException(
           "A verified deployment needs a plain ZooKeeperServer that has not loaded its data yet.");
     }
+    taken = startServer ? replica.takeHistory() : null;
+    history = startServer ? taken : VerifiedDatabase.historyOf(server);
     if (!startServer || !replica.hasShortPath() || server.getClass() != ZooKeeperServer.class) {
       super.startup(server, startServer);
       return;
@@ -125,6 +145,13 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     server.startdata();
     SecureKeeperPipeline.startStandalone(server, deployment);
     starting = false;
+  }
+
+  /** Its database will be replaced, and the data loaded again, so that a ledger follows it. */
+  private static boolean canFollow(ZooKeeperServer server) {
+    ZKDatabase data = server.getZKDatabase();
+    return server.getClass() == ZooKeeperServer.class
+        && (data == null || !data.isInitialized() || data instanceof VerifiedDatabase);
   }
 
   @Override

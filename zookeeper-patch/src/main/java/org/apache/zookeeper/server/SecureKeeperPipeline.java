@@ -7,6 +7,7 @@ import org.securekeeper.host.internal.pipeline.Answerer;
 import org.securekeeper.host.internal.pipeline.Entrance;
 import org.securekeeper.host.internal.pipeline.Forecast;
 import org.securekeeper.host.internal.pipeline.Preparer;
+import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 
 /**
@@ -20,7 +21,7 @@ public final class SecureKeeperPipeline {
   public static PrepRequestProcessor preparer(
       ZooKeeperServer server, RequestProcessor next, Deployment deployment) {
     Forecast forecast = new Forecast(deployment.counter(), path -> nextNumberUnder(server, path));
-    VerifiedHistory history = deployment.history();
+    VerifiedHistory history = VerifiedDatabase.historyOf(server);
     return history == null
         ? new Preparer(server, next, forecast)
         : new SecureKeeperGate(server, next, forecast, history);
@@ -45,7 +46,7 @@ public final class SecureKeeperPipeline {
   }
 
   private static void rebuild(ZooKeeperServer server, Deployment deployment) {
-    Answerer answerer = new Answerer(server, true, deployment.history());
+    Answerer answerer = new Answerer(server, true, VerifiedDatabase.historyOf(server));
     SyncRequestProcessor log = new SyncRequestProcessor(server, answerer);
     PrepRequestProcessor preparer = preparer(server, log, deployment);
     Entrance entrance = new Entrance(server, answerer, deployment.metrics());

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import javax.security.sasl.SaslException;
 import org.apache.zookeeper.common.X509Exception;
+import org.apache.zookeeper.server.SecureKeeperCnxnFactory;
+import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,7 @@ final class SecureKeeperPeer extends QuorumPeer {
       replica != null && replica.hasShortPath() ? replica.deployment() : null;
 
   /** Null unless the deployment is verified. */
-  private final @Nullable VerifiedHistory history = shortPath == null ? null : shortPath.history();
+  private final @Nullable VerifiedHistory history = replica == null ? null : replica.takeHistory();
 
   SecureKeeperPeer() throws SaslException {}
 
@@ -51,6 +53,32 @@ final class SecureKeeperPeer extends QuorumPeer {
     } else {
       super.setZKDatabase(
           warm != null ? warm : shortPath == null ? empty : new Database(getTxnFactory()));
+    }
+  }
+
+  @Override
+  public void setCnxnFactory(@Nullable ServerCnxnFactory factory) {
+    super.setCnxnFactory(factory);
+    shareHistory(factory);
+  }
+
+  @Override
+  public void setSecureCnxnFactory(@Nullable ServerCnxnFactory factory) {
+    super.setSecureCnxnFactory(factory);
+    shareHistory(factory);
+  }
+
+  private void shareHistory(@Nullable ServerCnxnFactory factory) {
+    if (factory instanceof SecureKeeperCnxnFactory ours) {
+      ours.setHistory(history);
+    }
+  }
+
+  @Override
+  public void shutdown() {
+    super.shutdown();
+    if (replica != null) {
+      replica.giveBack(history);
     }
   }
 

@@ -12,6 +12,7 @@ import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Answerer;
 import org.securekeeper.host.internal.pipeline.Committer;
 import org.securekeeper.host.internal.pipeline.Entrance;
+import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
 
 /**
  * ZooKeeper's server for each role. Their processors are in stock's order, with ours among them.
@@ -29,7 +30,7 @@ final class SecureKeeperServers {
     Leading(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
       super(files, peer, peer.getZkDb());
       this.deployment = deployment;
-      this.answerer = new Answerer(this, true, deployment.history());
+      this.answerer = new Answerer(this, true, VerifiedDatabase.historyOf(this));
     }
 
     @Override
@@ -79,7 +80,7 @@ final class SecureKeeperServers {
     Following(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
       super(files, peer, peer.getZkDb());
       this.deployment = deployment;
-      this.answerer = new Answerer(this, false, deployment.history());
+      this.answerer = new Answerer(this, false, VerifiedDatabase.historyOf(this));
     }
 
     @Override
@@ -107,7 +108,7 @@ final class SecureKeeperServers {
     Observing(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
       super(files, peer, peer.getZkDb());
       this.deployment = deployment;
-      this.answerer = new Answerer(this, false, deployment.history());
+      this.answerer = new Answerer(this, false, VerifiedDatabase.historyOf(this));
     }
 
     @Override

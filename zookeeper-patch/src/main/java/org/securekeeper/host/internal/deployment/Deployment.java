@@ -18,7 +18,7 @@ import org.securekeeper.host.internal.provisioning.KeyFolder;
 import org.securekeeper.host.internal.provisioning.KeysInForce;
 import org.securekeeper.host.internal.provisioning.ProvisioningService;
 import org.securekeeper.host.internal.provisioning.SealedKeys;
-import org.securekeeper.host.internal.verified.HistoryMetrics;
+import org.securekeeper.host.internal.verified.Histories;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Manifest;
@@ -48,7 +48,7 @@ public final class Deployment {
   public record Start(
       String id, KeyFolder folder, @Nullable Ownership data, @Nullable SealedKeys keys) {}
 
-  private record Running(EntryPool pool, Counter counter, @Nullable VerifiedHistory history) {}
+  private record Running(EntryPool pool, Counter counter, @Nullable Histories histories) {}
 
   private final Machine machine;
   private final PoolLimits limits;
@@ -95,10 +95,10 @@ public final class Deployment {
               new Counter(machine.enclaves(), metrics, counter),
               roster == null
                   ? null
-                  : new VerifiedHistory(machine.enclaves(), counter, keys.manifest(), roster));
+                  : new Histories(machine.enclaves(), counter, keys.manifest(), roster));
     } else {
-      if (roster != null && now.history() != null) {
-        now.history().load(counter, keys.manifest(), roster);
+      if (roster != null && now.histories() != null) {
+        now.histories().load(counter, keys.manifest(), roster);
       }
       now.counter().load(counter);
       now.pool().load(entry);
@@ -106,9 +106,14 @@ public final class Deployment {
   }
 
   /** Null unless the deployment has its keys, and is verified. */
-  public @Nullable VerifiedHistory history() {
+  public @Nullable Histories histories() {
     Running now = running;
-    return now == null ? null : now.history();
+    return now == null ? null : now.histories();
+  }
+
+  private @Nullable VerifiedHistory history() {
+    Histories all = histories();
+    return all == null ? null : all.latest();
   }
 
   public boolean hasKeys() {
@@ -170,10 +175,6 @@ public final class Deployment {
     context.registerGauge("securekeeper_clients", () -> occupancy().clients());
     context.registerGauge("securekeeper_max_clients", () -> occupancy().places());
     context.registerGauge("securekeeper_waiting_handshakes", handshakes::waiting);
-    VerifiedHistory history = history();
-    if (history != null) {
-      HistoryMetrics.register(context, history);
-    }
   }
 
   public ProvisioningService provisioning() {

@@ -7,9 +7,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.jute.InputArchive;
 import org.apache.jute.Record;
 import org.apache.zookeeper.server.DataTree;
+import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.txn.TxnDigest;
 import org.apache.zookeeper.txn.TxnHeader;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.Halt;
 import org.securekeeper.history.internal.ledger.VerifiedTree;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
@@ -60,6 +62,11 @@ public final class VerifiedDatabase extends Database {
     this.files = files;
     this.history = history;
     dataTree = createDataTree();
+  }
+
+  /** Null unless the deployment is verified. */
+  public static @Nullable VerifiedHistory historyOf(ZooKeeperServer server) {
+    return server.getZKDatabase() instanceof VerifiedDatabase verified ? verified.history : null;
   }
 
   @Override

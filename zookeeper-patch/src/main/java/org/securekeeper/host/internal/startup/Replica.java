@@ -25,6 +25,8 @@ import org.securekeeper.host.internal.enclave.PoolLimits;
 import org.securekeeper.host.internal.probes.Health;
 import org.securekeeper.host.internal.probes.ProbeServer;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
+import org.securekeeper.host.internal.verified.Histories;
+import org.securekeeper.host.internal.verified.HistoryMetrics;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Images;
@@ -118,11 +120,9 @@ public final class Replica {
         listener.awaitKeys(Objects.requireNonNull(file).clientAddresses());
       }
     }
-    VerifiedHistory history = deployment.history();
-    if (history != null) {
+    if (replica.isVerified()) {
       VerifiedSettings.check(file, checks.settings()).forEach(LOG::warn);
       VerifiedSettings.apply();
-      history.limitNodes(checks.settings().maxNodes());
       replica.database = null; // it has no ledger
     }
     health.notReady("it is loading its data");
@@ -171,7 +171,31 @@ public final class Replica {
 
   /** Whether requests take the short path, or stock's way through all its threads. */
   public boolean hasShortPath() {
-    return checks.settings().shortPath() || deployment.history() != null;
+    return checks.settings().shortPath() || isVerified();
+  }
+
+  public boolean isVerified() {
+    return deployment.histories() != null;
+  }
+
+  /** For a server that is about to load its data. Null unless the deployment is verified. */
+  public @Nullable VerifiedHistory takeHistory() {
+    Histories histories = deployment.histories();
+    if (histories == null) {
+      return null;
+    }
+    VerifiedHistory history = histories.take();
+    history.limitNodes(checks.settings().maxNodes());
+    HistoryMetrics.register(
+        ServerMetrics.getMetrics().getMetricsProvider().getRootContext(), history);
+    return history;
+  }
+
+  /** Call it when the server that took {@code history} has stopped. */
+  public void giveBack(@Nullable VerifiedHistory history) {
+    if (history != null) {
+      Objects.requireNonNull(deployment.histories()).giveBack(history);
+    }
   }
 
   /** What was loaded while the replica waited for its tail. It is not kept here any longer. */

@@ -4,6 +4,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.zookeeper.ZooDefs.OpCode;
@@ -37,6 +38,9 @@ public final class VerifiedHistory {
   private final LedgerEnclaves ledgers;
   private final Lies lies = new Lies();
   private final Divergence divergence = new Divergence(lies);
+  private final ScheduledExecutorService clock =
+      Executors.newSingleThreadScheduledExecutor(
+          new DefaultThreadFactory("securekeeper-history", true));
   private volatile int nodesMax = Records.NODES_MAX;
   private volatile Manifest manifest;
   private volatile Witnesses witnesses;
@@ -48,9 +52,7 @@ public final class VerifiedHistory {
     this.ledgers = new LedgerEnclaves(enclaves, sealed);
     this.manifest = manifest;
     this.witnesses = new Witnesses(roster);
-    Executors.newSingleThreadScheduledExecutor(
-            new DefaultThreadFactory("securekeeper-history", true))
-        .scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    clock.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   /** Call it before the entry enclaves get the same bundle. Other witnesses end all connections. */
@@ -78,6 +80,14 @@ public final class VerifiedHistory {
     VerifiedTree made = new VerifiedTree(era(), ledgers, this::halted);
     tree = made;
     return made;
+  }
+
+  void close() {
+    clock.shutdown();
+    witnesses.close();
+    if (tree != null) {
+      books().close();
+    }
   }
 
   /** The seal of the tree that the era started from. */
