@@ -1,6 +1,7 @@
 # make compat            the test suites of ZooKeeper, Curator and kazoo; the examples; Kafka,
 #                        Patroni and Hadoop's elector; Node's client through the proxy
 # make compat QUICK=1    the part of that which units.txt marks
+# make compat VERIFIED=1 the same against verified deployments, which must raise no alarm
 # make compat ONLY=text  the units whose suite:name contains the text
 # make compat ONLY=suite:name#test REPEAT=N  counts one test's outcomes, here and on stock
 
@@ -36,4 +37,4 @@ compat: all $(COMPAT_CLASSPATHS) $(COMPAT_PACKAGES) compat-go
 	@python3 -m unittest discover --quiet --start-directory tests/compat
 	@python3 tests/compat/run.py --dist dist --fetched $(COMPAT) --out $(COMPAT) \
 	  $(if $(QUICK),--quick) $(if $(SHARED_NETWORK),--shared-network) \
-	  $(if $(REPEAT),--repeat $(REPEAT)) $(ONLY)
+	  $(if $(VERIFIED),--verified) $(if $(REPEAT),--repeat $(REPEAT)) $(ONLY)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -15,6 +16,7 @@ T = TypeVar("T")
 
 LIGHT_JVM = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx768m"]
 FIRST_PORT = 22181
+VERIFIED = "COMPAT_VERIFIED"  # if the environment has this, each ensemble is verified
 
 
 def wait_for(what: str, probe: Callable[[], T | None], seconds: int = 180) -> T:
@@ -79,8 +81,11 @@ def _leads(k: int) -> bool:
 
 @contextlib.contextmanager
 def running(dist: Path, folder: Path, replicas: int) -> Iterator[Ensemble]:
+    """The logs of a verified one are kept in the current folder, where alarms.py looks."""
+    verified = VERIFIED in os.environ
     command = [str(dist / "bin/securekeeper"), "dev", "--dir", str(folder)]
     command += ["--replicas", str(replicas), "--port", str(FIRST_PORT)]
+    command += ["--verified"] if verified else []
     environment = os.environ | {"SECUREKEEPER_JVM_FLAGS": " ".join(LIGHT_JVM)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as dev:
         try:
@@ -90,3 +95,7 @@ def running(dist: Path, folder: Path, replicas: int) -> Iterator[Ensemble]:
             yield Ensemble(folder, replicas)
         finally:
             dev.terminate()
+            if verified:
+                dev.wait()
+                for log in [*folder.glob("server-*/server.log"), *folder.glob("*/witness.log")]:
+                    shutil.copy(log, f"{log.parent.name}.log")

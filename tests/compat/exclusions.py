@@ -1,4 +1,4 @@
-"""Reads exclusions.txt, whose head describes its format."""
+"""Reads exclusions.txt, whose head describes its format, and exclusions-verified.txt."""
 
 import re
 from collections.abc import Collection
@@ -44,8 +44,12 @@ def parse(text: str, units: Collection[Unit]) -> dict[str, Exclusion]:
     return excluded
 
 
-def read(units: Collection[Unit]) -> dict[str, Exclusion]:
-    return parse(Path(__file__).with_name("exclusions.txt").read_text(), units)
+def read(units: Collection[Unit], verified: bool) -> dict[str, Exclusion]:
+    """Where both files name a test, the one for verified deployments holds."""
+    excluded: dict[str, Exclusion] = {}
+    for name in ["exclusions.txt", *(["exclusions-verified.txt"] if verified else [])]:
+        excluded |= parse(Path(__file__).with_name(name).read_text(), units)
+    return excluded
 
 
 def _check(exclusion: Exclusion, units: Collection[Unit]) -> None:
@@ -58,4 +62,4 @@ def _check(exclusion: Exclusion, units: Collection[Unit]) -> None:
 
 def _require(holds: bool, test_id: str, otherwise: str) -> None:
     if not holds:
-        raise ValueError(f"exclusions.txt: {test_id} {otherwise}")
+        raise ValueError(f"The exclusion of {test_id} {otherwise}")

@@ -18,7 +18,7 @@ def write_all(verdicts: list[Verdict], file: Path) -> None:
     file.write_text("".join("\t".join(row) + "\n" for row in sorted(rows)), "utf-8")
 
 
-def summarise(verdicts: list[Verdict]) -> bool:
+def summarise(verdicts: list[Verdict], alarms: list[str]) -> bool:
     passed = [v for v in verdicts if v.kind is Kind.PASSED]
     _list("Passed on a later attempt", [v for v in passed if v.attempts > 1])
     _list("Passed although excluded", [v for v in passed if v.exclusion and not v.exclusion.racy])
@@ -40,11 +40,21 @@ def summarise(verdicts: list[Verdict]) -> bool:
     print("The last two columns count passed tests: the flaky, and those that used an enclave.")
     for suite in idle:
         print(f"FAILED: no test of {suite} passed through an enclave")
+    quiet = is_quiet(alarms)
 
     failed = sum(v.kind is Kind.FAILED for v in verdicts)
     skipped = len(verdicts) - len(passed) - failed
-    print(f"compat: {len(passed)} passed, {failed + len(idle)} failed, {skipped} skipped")
-    return not failed and not idle
+    print(
+        f"compat: {len(passed)} passed, {failed + len(idle) + len(alarms)} failed, {skipped} skipped"
+    )
+    return not failed and not idle and quiet
+
+
+def is_quiet(alarms: list[str]) -> bool:
+    """No retry, exclusion or run on stock excuses an alarm."""
+    for alarm in alarms:
+        print(f"FAILED: an alarm in {alarm}")
+    return not alarms
 
 
 def tally(outcomes: Counter[tuple[str, Result]]) -> None:

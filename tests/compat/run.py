@@ -11,6 +11,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import alarms
 import exclusions
 import loopback
 import report
@@ -32,8 +33,14 @@ def arguments() -> argparse.Namespace:
     add("only", nargs="*", help="run the units whose suite:name contains one of these")
     add("--dist", type=folder, default="dist", help="the product")
     add("--fetched", type=folder, default="build/compat", help="what build.mk fetched")
-    add("--out", type=folder, default="build/compat", help="logs go to its folder run/")
+    add(
+        "--out",
+        type=folder,
+        default="build/compat",
+        help="logs go to its folder run/ or run-verified/",
+    )
     add("--quick", action="store_true", help="only the units that units.txt marks")
+    add("--verified", action="store_true", help="against verified deployments")
     add(
         "--repeat",
         type=int,
@@ -54,10 +61,13 @@ class Runner:
     def __init__(self, options: argparse.Namespace, work: Path, jobs: Jobs) -> None:
         self.work = work
         self.jobs = jobs
-        self.excluded = exclusions.read(suites.units())
+        self.excluded = exclusions.read(suites.units(), options.verified)
+        self.alarms: list[str] = []
         self.commands = suites.Commands(options.dist, options.fetched, work / "launcher")
         self.commands.compile_launcher()
-        self.here = servers.securekeeper(options.dist, options.fetched, work / "keys", jobs)
+        self.here = servers.securekeeper(
+            options.dist, options.fetched, work / "keys", jobs, options.verified
+        )
         self.stock = servers.stock(options.dist, options.fetched, work / "stock-keys")
 
     def first_attempt(self, unit: suites.Unit) -> list[Verdict]:
@@ -85,6 +95,8 @@ class Runner:
             parent = self.work / unit.suite / unit.name
             folder = parent / f"{server.name}-{len(list(parent.glob(f'{server.name}-*'))) + 1}"
             self.jobs.run(self.commands.job(unit, server, tests), folder)
+            if server.witness:
+                self.alarms.extend(alarms.find(folder))
             return results.read(folder / "results")
 
         return run
@@ -119,7 +131,7 @@ def main() -> int:
             "compat: `unshare --map-root-user --net` does not work here, and the suites listen on"
             " every address. To run them all the same: make compat SHARED_NETWORK=1"
         )
-    work = options.out / "run"
+    work = options.out / ("run-verified" if options.verified else "run")
     shutil.rmtree(work, ignore_errors=True)
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
@@ -131,7 +143,8 @@ def main() -> int:
     try:
         runner = Runner(options, work, jobs)
         if options.repeat:
-            return 0 if runner.compare(units[0], test, options.repeat) else 1
+            ran = runner.compare(units[0], test, options.repeat)
+            return 0 if report.is_quiet(runner.alarms) and ran else 1
         first = list(crowded.map(runner.first_attempt, units))
         verdicts = list(itertools.chain.from_iterable(calm.map(runner.later_attempts, first)))
     except KeyboardInterrupt:
@@ -143,7 +156,7 @@ def main() -> int:
         calm.shutdown(cancel_futures=True)
     report.write_all(verdicts, work / "verdicts.tsv")
     print(f"\nTook {time.monotonic() - started:.0f} s. Logs and verdicts.tsv are in {work}.")
-    return 0 if report.summarise(verdicts) else 1
+    return 0 if report.summarise(verdicts, runner.alarms) else 1
 
 
 if __name__ == "__main__":

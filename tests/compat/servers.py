@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import stores
-from ensemble import LIGHT_JVM
+from ensemble import LIGHT_JVM, VERIFIED
 from jobs import Job, Jobs
 
 HERE = Path(__file__).resolve().parent
@@ -29,11 +29,14 @@ class Server:
     flags: list[str]
     environment: dict[str, str]
     client: Path  # has ca.pem, cert.pem, key.pem and what stores.derive adds
+    witness: Path | None = None  # an unused witness's folder, if the deployment is verified
 
 
-def securekeeper(dist: Path, fetched: Path, work: Path, jobs: Jobs) -> Server:
+def securekeeper(dist: Path, fetched: Path, work: Path, jobs: Jobs, verified: bool) -> Server:
     dev = work / "dev"
-    jobs.run(Job([sys.executable, str(HERE / "provision.py"), str(dist), str(dev)], 300), work)
+    mode = {VERIFIED: "1"} if verified else {}
+    provision = [sys.executable, str(HERE / "provision.py"), str(dist), str(dev)]
+    jobs.run(Job(provision, 300, mode), work)
     if not (dev / "provisioned").exists():
         sys.exit(f"compat: securekeeper dev did not start. See {work / 'log'}.")
     stores.derive(dev / "client")
@@ -41,7 +44,12 @@ def securekeeper(dist: Path, fetched: Path, work: Path, jobs: Jobs) -> Server:
     jars += [jar for jar in _suites(fetched) if not _is_stock_server(jar)]
     flags = [f"-Dzookeeper.securekeeper.keyDir={dev / 'server-1/keys'}"]
     return Server(
-        "securekeeper", [*map(str, jars)], JVM_FLAGS + flags, _preload(dist), dev / "client"
+        "securekeeper",
+        [*map(str, jars)],
+        JVM_FLAGS + flags,
+        _preload(dist) | mode,
+        dev / "client",
+        dev / "witness-1" if verified else None,
     )
 
 

@@ -5,9 +5,10 @@ A unit is what one process runs: a JUnit class, a file of kazoo's tests, or a sc
 
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ensemble import LIGHT_JVM, VERIFIED
 from jobs import Job
 from servers import HERE, Server
 
@@ -46,7 +47,7 @@ class Commands:
     launcher: Path
 
     def compile_launcher(self) -> None:
-        classpath = (self.fetched / "suites.classpath").read_text()
+        classpath = (self.fetched / "suites.classpath").read_text() + f":{self.dist}/lib/*"
         sources = map(str, HERE.glob("launcher/*.java"))
         options = ["-J-XX:TieredStopAtLevel=1", "-proc:none", "-d", str(self.launcher)]
         subprocess.run(["javac", *options, "-cp", classpath, *sources], check=True)
@@ -54,11 +55,18 @@ class Commands:
     def job(self, unit: Unit, server: Server, tests: list[str]) -> Job:
         """Runs `tests`, or the whole unit if there are none, into the file "results"."""
         if unit.suite in PACKAGES:
-            return self._junit(unit, server, tests)
+            return self._witnessed(server, self._junit(unit, server, tests))
         if unit.suite == "kazoo":
-            return self._kazoo(unit, server, tests)
+            return self._witnessed(server, self._kazoo(unit, server, tests))
         script = [sys.executable, str(HERE / f"{unit.name}.py"), str(self.dist), str(self.fetched)]
-        return Job(script, UNIT_SECONDS, {"PYTHONPATH": str(self.fetched / "python")})
+        mode = {VERIFIED: "1"} if server.witness else {}
+        return Job(script, UNIT_SECONDS, {"PYTHONPATH": str(self.fetched / "python")} | mode)
+
+    def _witnessed(self, server: Server, job: Job) -> Job:
+        if not server.witness:
+            return job
+        java = ["java", *LIGHT_JVM, "-cp", f"{self.launcher}:{self.dist}/lib/*"]
+        return replace(job, command=[*java, "FreshWitnesses", str(server.witness), *job.command])
 
     def _junit(self, unit: Unit, server: Server, tests: list[str]) -> Job:
         properties = {
@@ -97,6 +105,8 @@ class Commands:
             "ZOOKEEPER_CLASSPATH": self._classpath(server),
             "JDK_JAVA_OPTIONS": " ".join(f'"{flag}"' for flag in flags),
         }
+        if server.witness:  # kazoo turns it on for every server, and a verified one would not start
+            environment["_JAVA_OPTIONS"] = "-Dreadonlymode.enabled=false"
         return Job(command, UNIT_SECONDS, server.environment | environment)
 
     def _classpath(self, server: Server) -> str:

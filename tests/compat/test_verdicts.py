@@ -37,9 +37,9 @@ def decide(here: Run, stock: Run, excluded: dict[str, Exclusion]) -> list[Verdic
     return appeal(first, here, stock) if may_appeal(first) else first
 
 
-def succeeds(verdicts: list[Verdict]) -> bool:
+def succeeds(verdicts: list[Verdict], *alarms: str) -> bool:
     with contextlib.redirect_stdout(io.StringIO()):
-        return report.summarise(verdicts)
+        return report.summarise(verdicts, [*alarms])
 
 
 class VerdictsTest(unittest.TestCase):
@@ -73,6 +73,9 @@ class VerdictsTest(unittest.TestCase):
         self.assertTrue(succeeds(decide(scripted("passed"), scripted(), {})))
         self.assertFalse(succeeds(decide(scripted("passed", served=False), scripted(), {})))
         self.assertFalse(succeeds(decide(lambda tests: {}, scripted(), {})))
+
+    def test_an_alarm_fails_a_run_whose_tests_all_pass(self) -> None:
+        self.assertFalse(succeeds(decide(scripted("passed"), scripted(), {}), "a ledger halted"))
 
 
 class ExclusionsTest(unittest.TestCase):
@@ -142,4 +145,6 @@ class ExclusionsTest(unittest.TestCase):
                 exclusions.parse(text, [UNIT])
 
     def test_the_real_list_is_well_formed(self) -> None:
-        self.assertTrue(exclusions.read(units()))
+        plain, verified = (exclusions.read(units(), verified) for verified in (False, True))
+        self.assertTrue(plain)
+        self.assertLessEqual(plain.keys(), verified.keys())

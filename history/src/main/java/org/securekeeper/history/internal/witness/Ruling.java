@@ -41,7 +41,7 @@ public record Ruling(Verdict verdict, WitnessStatus status, byte[] anchor, byte[
         .toBytes();
   }
 
-  static Ruling read(WireReader in) throws MalformedMessageException {
+  public static Ruling read(WireReader in) throws MalformedMessageException {
     Ruling ruling =
         new Ruling(Codes.read(in, Verdict.class), WitnessStatus.read(in), in.sized(), in.sized());
     if (ruling.verdict == Verdict.ANCHORED && ruling.anchor.length != Format.BLOCK_SIZE) {
