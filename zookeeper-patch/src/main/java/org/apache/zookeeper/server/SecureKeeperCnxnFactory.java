@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.zookeeper.server.ServerCnxn.DisconnectReason;
 import org.apache.zookeeper.server.command.FourLetterCommands;
 import org.jspecify.annotations.Nullable;
@@ -125,11 +126,12 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     replica.claim(folders.getDataLogDir().toPath().getParent());
     if (replica.isVerified() && startServer && !canFollow(server)) {
       throw new BadInputException(
-          "A verified deployment needs a plain ZooKeeperServer that has not loaded its data yet.");
+          "A verified deployment needs a ZooKeeperServer that has no request processors of its own, and has not loaded its data yet.");
     }
     taken = startServer ? replica.takeHistory() : null;
     history = startServer ? taken : VerifiedDatabase.historyOf(server);
-    if (!startServer || !replica.hasShortPath() || server.getClass() != ZooKeeperServer.class) {
+    boolean mayRebuild = history != null || server.getClass() == ZooKeeperServer.class;
+    if (!startServer || !replica.hasShortPath() || !mayRebuild) {
       super.startup(server, startServer);
       return;
     }
@@ -150,8 +152,15 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
   /** Its database will be replaced, and the data loaded again, so that a ledger follows it. */
   private static boolean canFollow(ZooKeeperServer server) {
     ZKDatabase data = server.getZKDatabase();
-    return server.getClass() == ZooKeeperServer.class
+    return !hasOwnProcessors(server.getClass())
         && (data == null || !data.isInitialized() || data instanceof VerifiedDatabase);
+  }
+
+  private static boolean hasOwnProcessors(Class<?> server) {
+    return server != ZooKeeperServer.class
+        && (Stream.of(server.getDeclaredMethods())
+                .anyMatch(method -> method.getName().equals("setupRequestProcessors"))
+            || hasOwnProcessors(server.getSuperclass()));
   }
 
   @Override
