@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.io.PrintStream;
+import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.junit.platform.engine.FilterResult;
@@ -19,6 +20,9 @@ public final class RunTests {
     if (secureKeeper) {
       Class.forName("org.securekeeper.host.MaxBuffer").getMethod("raise").invoke(null);
     }
+    if (System.getenv("COMPAT_VERIFIED") != null && args[2].startsWith("org.apache.curator.")) {
+      useCuratorsOwnLaunchers();
+    }
     List<String> methods = List.of(args).subList(3, args.length);
     PostDiscoveryFilter chosen = test -> FilterResult.includedIf(isChosen(test, methods));
     var request =
@@ -32,6 +36,15 @@ public final class RunTests {
       results.println("end");
     }
     Runtime.getRuntime().halt(0); // tests leave threads behind
+  }
+
+  /** For an ensemble, ZooKeeperServerEmbedded makes a QuorumPeer of its own, which has no ledger. */
+  private static void useCuratorsOwnLaunchers() throws ReflectiveOperationException {
+    Field embedded =
+        Class.forName("org.apache.curator.test.TestingZooKeeperServer")
+            .getDeclaredField("hasZooKeeperServerEmbedded");
+    embedded.setAccessible(true);
+    embedded.setBoolean(null, false);
   }
 
   private static boolean isChosen(TestDescriptor test, List<String> methods) {
