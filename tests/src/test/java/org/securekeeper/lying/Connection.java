@@ -59,12 +59,13 @@ final class Connection {
   private final ByteBuffer unread = ByteBuffer.allocate(1 << 16);
   private int xid;
 
-  Connection(Host.Box enclave, int handle, SSLContext tls, Instant time) throws IOException {
+  /** {@code settings} is the body of the OPEN frame. */
+  Connection(Host.Box enclave, int handle, SSLContext tls, byte[] settings) throws IOException {
     this.enclave = enclave;
     this.handle = handle;
     client = tls.createSSLEngine();
     client.setUseClientMode(true);
-    send(FrameType.OPEN, settings(time));
+    send(FrameType.OPEN, settings);
   }
 
   static byte[] settings(Instant time) {
@@ -178,7 +179,11 @@ final class Connection {
 
   /** The host sends one message. Returns the one that the client gets, or no bytes. */
   byte[] tell(Record... message) throws IOException {
-    send(FrameType.ZOOKEEPER, sized(encode(message)));
+    return tell(encode(message));
+  }
+
+  byte[] tell(byte[] message) throws IOException {
+    send(FrameType.ZOOKEEPER, sized(message));
     byte[] got =
         Arrays.copyOfRange(toClient.array(), Math.min(4, toClient.position()), toClient.position());
     toClient.clear();

@@ -185,7 +185,7 @@ final class Host implements AutoCloseable {
 
     /** A connection before its handshake. */
     Connection open(int handle, Pki client) throws Exception {
-      return new Connection(this, handle, tls(client), clock);
+      return new Connection(this, handle, tls(client), Connection.settings(clock));
     }
 
     /** A connection with a session. */

@@ -20,7 +20,7 @@ import org.securekeeper.kit.Pki;
 import org.securekeeper.lying.Connection.Stored;
 import org.securekeeper.protocol.FrameType;
 
-/** What the threat model says that the host can do, it can. */
+/** What the threat model says that the host can do unless the deployment is verified, it can. */
 class NotPromisedTest extends LyingHost {
   @Test
   void theHostSeesShapeAndSizes() throws Exception {

@@ -7,6 +7,19 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.zookeeper.server.DataTree;
+import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.Intent;
+import org.securekeeper.history.internal.ledger.Seal;
+import org.securekeeper.jni.Images;
+import org.securekeeper.jni.internal.LedgerCode;
+import org.securekeeper.kit.Product;
+import org.securekeeper.owner.internal.crypto.StorageKeys;
+import org.securekeeper.owner.internal.provisioning.KeyFields;
+import org.securekeeper.owner.internal.state.Witnessing;
+import org.securekeeper.owner.internal.witness.NextTerm;
+import org.securekeeper.protocol.FrameType;
+import org.securekeeper.protocol.internal.MacPurpose;
 import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.P256;
 import org.securekeeper.owner.Secrets;
@@ -40,6 +53,38 @@ final class TestOwner {
       secrets = owner.secrets(null);
       serverCa = owner.publish(state.serverCa());
     }
+  }
+
+  /** Starts a verified era from an empty tree. Returns the folders of its three witnesses. */
+  List<Path> beginEra(Path parent) throws Exception {
+    List<String> addresses = List.of("127.0.0.1:1", "127.0.0.1:2", "127.0.0.1:3");
+    NextTerm term = NextTerm.plan(Witnessing.NONE, List.of(), addresses, parent);
+    List<Path> folders = List.copyOf(term.folders(state.witnessing()).values());
+    Checkpoint first = Checkpoint.first(state.keys().newestKey(), 0, Crypto.random(32));
+    Fields fields = new KeyFields(state, secrets).ofLedger(state.keys().keySet(), first.head());
+    Images images = Images.in(Product.DIST.resolve("lib/native"));
+    try (LedgerCode ledger = new LedgerCode(images, fields.toBytes())) {
+      ledger.call(FrameType.RECORDS, Replica.records(new DataTree()));
+      state = term.beginEra(state, secrets, new Seal(first, ledger.seal(first.encode())));
+    }
+    keys.add(historyKey());
+    keys.add(termKey());
+    return folders;
+  }
+
+  byte[] termKey() {
+    return new StorageKeys(secrets, state.deployment()).term(state.witnessing().salt());
+  }
+
+  private byte[] historyKey() {
+    return new StorageKeys(secrets, state.deployment()).history(state.era().checkpoint().head());
+  }
+
+  /** The order to raise the floor to the newest key. */
+  Intent floor() throws Exception {
+    byte[] head = Intent.floorHead(state.keys().newestKey());
+    byte[] mac = Crypto.chain(historyKey(), head, MacPurpose.INTENT);
+    return Intent.of(new WireWriter().bytes(head).bytes(mac).toBytes());
   }
 
   /** What a CHALLENGE frame carries. */

@@ -29,7 +29,7 @@ class WildCallsTest extends LyingHost {
   void framesOutOfOrderOrOfNoKnownTypeAreRefused() throws Exception {
     byte[] settings = Connection.settings(host.clock);
     for (Kind kind : Kind.values()) {
-      for (int type = FrameType.NUMBER; type <= FrameType.NARROW + 1; type++) {
+      for (int type = FrameType.NUMBER; type <= FrameType.VOUCH + 1; type++) {
         assertThat(host.empty(kind).refusal(type, 0, settings)).isEqualTo("NO_KEYS");
       }
     }
@@ -47,6 +47,14 @@ class WildCallsTest extends LyingHost {
           .isEqualTo("MALFORMED");
     }
     assertStillServes();
+  }
+
+  @Test
+  void aDeploymentThatIsNotVerifiedHasNoLedger() throws Exception {
+    Host.Box counter = host.provisioned(Kind.COUNTER);
+    for (int type = FrameType.RECORDS; type <= FrameType.VOUCH; type++) {
+      assertThat(counter.refusal(type, NONE)).isEqualTo("MISUSE");
+    }
   }
 
   @Test
@@ -102,7 +110,7 @@ class WildCallsTest extends LyingHost {
   private int callAtRandom(Random random) {
     int refusals = 0;
     for (int answered = 0; answered < 500; ) {
-      int type = random.nextInt(FrameType.INSTALL, FrameType.NARROW + 2);
+      int type = random.nextInt(FrameType.INSTALL, FrameType.VOUCH + 2);
       byte[] body =
           type == FrameType.OPEN
               ? Connection.settings(host.clock)
