@@ -5,6 +5,7 @@ import static org.securekeeper.model.Promise.CONNECT_SEES_ALL;
 import static org.securekeeper.model.Promise.DEMAND_STOPS_A_WITHHOLDING_HOST;
 import static org.securekeeper.model.Promise.FAILED_WRITE_HAS_NO_EFFECT;
 import static org.securekeeper.model.Promise.NO_FORGED_WRITE;
+import static org.securekeeper.model.Promise.NO_INHERITED_SESSION;
 import static org.securekeeper.model.Promise.NO_LOST_PREDECESSOR;
 import static org.securekeeper.model.Promise.NO_READ_OVERTAKES_A_WRITE;
 import static org.securekeeper.model.Promise.NO_REVOKED_READ;
@@ -16,6 +17,7 @@ import static org.securekeeper.model.Promise.ONE_HISTORY;
 import static org.securekeeper.model.Promise.READS_NEVER_GO_BACK;
 import static org.securekeeper.model.Promise.VERSION_CHECK_HOLDS;
 import static org.securekeeper.model.Promise.WRITES_IN_ORDER;
+import static org.securekeeper.model.Scenario.CHANGING_UNDER_A_DEMAND;
 import static org.securekeeper.model.Scenario.CHANGING_WITNESSES;
 import static org.securekeeper.model.Scenario.CONNECTING;
 import static org.securekeeper.model.Scenario.DEMANDING_THE_FLOOR;
@@ -24,7 +26,9 @@ import static org.securekeeper.model.Scenario.PIPELINING;
 import static org.securekeeper.model.Scenario.RACING;
 import static org.securekeeper.model.Scenario.RAISING_THE_FLOOR;
 import static org.securekeeper.model.Scenario.RESUMING;
+import static org.securekeeper.model.Scenario.RESUMING_TWICE;
 import static org.securekeeper.model.Scenario.REVOKING;
+import static org.securekeeper.model.Scenario.SHARING_AN_ID;
 
 /**
  * A promise that breaks without some guard, and where. Each scenario here is part of one in which
@@ -41,6 +45,9 @@ record Breach(Promise promise, Scenario scenario) {
       case NUMBER_SKIPS_NONE -> new Breach(NO_LOST_PREDECESSOR, PIPELINING.upTo(3));
       case FAILURE_IS_FINAL -> new Breach(FAILED_WRITE_HAS_NO_EFFECT, PIPELINING.upTo(4));
       case RESUME_CITES_FIRST_OPEN, ZXIDS_RISE -> new Breach(NO_WRITE_OF_ENDED_SESSION, RESUMING);
+      case RESUME_IS_NOT_OVERTAKEN, OPEN_FOLLOWS_GREETING ->
+          new Breach(NO_WRITE_OF_SUPERSEDED_CONNECTION, RESUMING_TWICE.upTo(3));
+      case START_FINDS_NO_SESSION -> new Breach(NO_INHERITED_SESSION, SHARING_AN_ID.upTo(4));
       case INTENT_REACHES_FLOOR -> new Breach(NO_REVOKED_WRITE, REVOKING);
       case INDEX_ALLOWS_SUCCESS, INDEX_CONFIRMS_FAILURE -> new Breach(VERSION_CHECK_HOLDS, RACING);
       case WRITE_HAS_INTENT -> new Breach(NO_FORGED_WRITE, PIPELINING.upTo(2));
@@ -61,12 +68,14 @@ record Breach(Promise promise, Scenario scenario) {
           SHORTEST_STATEMENT,
           TAKEOVER_IS_NO_SHORTER ->
           new Breach(ACKNOWLEDGED_WRITE_STAYS, ONE_FORK);
-      case FLOOR_NEVER_FALLS, PROVISION_WAITS_FOR_MAJORITY ->
-          new Breach(NO_REVOKED_WRITE, RAISING_THE_FLOOR.upTo(2));
+      case TAKEOVER_KEEPS_FLOOR -> new Breach(NO_REVOKED_WRITE, RAISING_THE_FLOOR);
+      case PROVISION_WAITS_FOR_MAJORITY -> new Breach(NO_REVOKED_WRITE, RAISING_THE_FLOOR.upTo(2));
       case FLOOR_IS_DEMANDED ->
           new Breach(DEMAND_STOPS_A_WITHHOLDING_HOST, DEMANDING_THE_FLOOR.upTo(1));
       case MAJORITY_IS_RETIRED, RETIRED_WITNESS_IS_SILENT, SEED_IS_LONGEST, SEED_CONTAINS_OTHERS ->
           new Breach(ACKNOWLEDGED_WRITE_STAYS, CHANGING_WITNESSES.upTo(1));
+      case DEMAND_CARRIES_OVER ->
+          new Breach(DEMAND_STOPS_A_WITHHOLDING_HOST, CHANGING_UNDER_A_DEMAND.upTo(1));
       case ROLLED_BACK_WITNESS_STOPS ->
           throw new IllegalArgumentException("No promise rests on " + guard);
     };

@@ -2,6 +2,7 @@ package org.securekeeper.model;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.securekeeper.model.Script.Request;
 
 /**
@@ -11,11 +12,11 @@ import org.securekeeper.model.Script.Request;
  * enclave passes it on, since sending it earlier changes nothing else, and the promises ask most of
  * the latest moment. A read has no intent, so it goes with the request before it.
  */
-record ClientSteps(Model model, State state, int index) {
+record ClientSteps(Model model, State state, Forks forks, int index) {
   List<Step> list() {
     int request = state.connection(index).sent();
     if (request == 0) {
-      return mayConnect() ? List.of(connect()) : List.of();
+      return mayConnect() ? connects() : List.of();
     }
     boolean mayWrite = state.connection(index).isOpen() && request < requests().size();
     return mayWrite ? List.of(write()) : List.of();
@@ -33,25 +34,38 @@ record ClientSteps(Model model, State state, int index) {
     return first == index || state.connection(first).isAnswered(0);
   }
 
-  private Step connect() {
+  /**
+   * The host may take the greeting from any history. For an open that starts a session, the
+   * shortest leaves it the most freedom, so no other is tried.
+   */
+  private List<Step> connects() {
     int known = new Observations(model.scenario(), state).mostChangesShown();
-    return send(new Exchange(known, false, false, Optional.empty()), "");
+    var exchange = new Exchange(known, false, false, Optional.empty());
+    Connection connection = state.connection(index);
+    if (model.scenario().firstOfClient(index) == index) {
+      return List.of(send(connection, exchange, () -> ""));
+    }
+    return forks.all().stream()
+        .map(from -> send(connection.greetedBy(from), exchange, () -> ", greeted by " + from))
+        .toList();
   }
 
   private Step write() {
     boolean provisioned = model.quorums().isProvisioned(state);
     boolean demanded = model.quorums().isDemanded(state);
     return send(
+        state.connection(index),
         new Exchange(0, provisioned, demanded, Optional.empty()),
-        provisioned ? ", after provisioning has succeeded" : "");
+        () -> provisioned ? ", after provisioning has succeeded" : "");
   }
 
-  private Step send(Exchange exchange, String when) {
-    int request = state.connection(index).sent();
-    Connection next = withReads(model.scenario().script(index), state.connection(index), exchange);
+  private Step send(Connection connection, Exchange exchange, Supplier<String> how) {
+    int request = connection.sent();
+    Connection next = withReads(model.scenario().script(index), connection, exchange);
     return new Step(
         state.with(index, next),
-        () -> Script.name(index, request) + " (" + requests().get(request) + ") is sent" + when);
+        () ->
+            Script.name(index, request) + " (" + requests().get(request) + ") is sent" + how.get());
   }
 
   /** Sends a request, and the reads that follow it in the script. */

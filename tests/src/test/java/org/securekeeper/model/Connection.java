@@ -7,11 +7,13 @@ import org.securekeeper.model.Exchange.Reply;
  * One connection, as its client and its entry enclave know it.
  *
  * @param exchanges the requests of the script that have been sent so far
+ * @param greeted the point of its greeting, or 0 if it starts a session
  * @param openedAt the point of its open, or 0 while the enclave does not know it
- * @param position the history of its incarnation, as far as the position. An incarnation only moves
- *     forward, so each history that continues this one may be that incarnation's.
+ * @param position the history of its incarnation, as far as the position, or the greeting until it
+ *     is open. An incarnation only moves forward, so each history that continues this one may be
+ *     that incarnation's.
  */
-record Connection(List<Exchange> exchanges, int openedAt, History position) {
+record Connection(List<Exchange> exchanges, int greeted, int openedAt, History position) {
   int sent() {
     return exchanges.size();
   }
@@ -25,15 +27,19 @@ record Connection(List<Exchange> exchanges, int openedAt, History position) {
   }
 
   Connection sending(Exchange exchange) {
-    return new Connection(Lists.plus(exchanges, exchange), openedAt, position);
+    return new Connection(Lists.plus(exchanges, exchange), greeted, openedAt, position);
+  }
+
+  Connection greetedBy(History history) {
+    return new Connection(exchanges, history.size(), openedAt, history);
   }
 
   Connection openedBy(History history) {
-    return new Connection(exchanges, history.size(), history);
+    return new Connection(exchanges, greeted, history.size(), history);
   }
 
   Connection answered(int request, Reply reply, History newPosition) {
     Exchange answered = exchanges.get(request).answered(reply);
-    return new Connection(Lists.with(exchanges, request, answered), openedAt, newPosition);
+    return new Connection(Lists.with(exchanges, request, answered), greeted, openedAt, newPosition);
   }
 }

@@ -18,8 +18,9 @@ sealed interface Entry {
    * A connect.
    *
    * @param password the zxid of the session's first open, or {@link #NEW_SESSION}
+   * @param greeted the point of its connection's greeting
    */
-  record Open(int connection, int level, int session, int password) implements Entry {
+  record Open(int connection, int level, int session, int password, int greeted) implements Entry {
     static final int NEW_SESSION = -1;
 
     @Override
@@ -70,6 +71,14 @@ sealed interface Entry {
     @Override
     public String toString() {
       return "floor";
+    }
+  }
+
+  /** An entry that only makes a history longer, such as the expiry of no node. */
+  record Padding() implements Entry {
+    @Override
+    public String toString() {
+      return "padding";
     }
   }
 

@@ -16,6 +16,10 @@ enum Guard {
   FAILURE_IS_FINAL,
   /** An open that resumes a session cites the zxid of that session's first open. */
   RESUME_CITES_FIRST_OPEN,
+  /** That session has no open after the point of the greeting that this one cites. */
+  RESUME_IS_NOT_OVERTAKEN,
+  /** An open that starts a session finds none of that id. */
+  START_FINDS_NO_SESSION,
   /** Each entry has a higher zxid than the last, so that no two sessions share a password. */
   ZXIDS_RISE,
   /** An intent's level is not below the floor. */
@@ -31,6 +35,8 @@ enum Guard {
 
   /** An open has a random number, so that no other open's voucher fits it. */
   OPEN_IS_UNIQUE,
+  /** An open's voucher is of the incarnation that gave the greeting. */
+  OPEN_FOLLOWS_GREETING,
   /** Requests are held back until the open is witnessed. */
   REQUESTS_WAIT_FOR_OPEN,
   /** The voucher fits the reply. */
@@ -72,9 +78,9 @@ enum Guard {
   SHORTEST_STATEMENT,
   /** It is no shorter than the witness's own. */
   TAKEOVER_IS_NO_SHORTER,
-  /** A witness never accepts a lower floor than it has seen. */
-  FLOOR_NEVER_FALLS,
-  /** A witness that was told to demand the floor stores no checkpoint below it. */
+  /** Nor is its floor lower than that of the witness's own. */
+  TAKEOVER_KEEPS_FLOOR,
+  /** A witness that was told to demand the floor accepts no submission below it. */
   FLOOR_IS_DEMANDED,
   /** A witness that is shown a statement of its own from beyond its checkpoint stops for good. */
   ROLLED_BACK_WITNESS_STOPS,
@@ -90,5 +96,7 @@ enum Guard {
   /** The new set starts from the longest of the retired witnesses' checkpoints. */
   SEED_IS_LONGEST,
   /** That checkpoint contains each of theirs that is no longer. */
-  SEED_CONTAINS_OTHERS
+  SEED_CONTAINS_OTHERS,
+  /** The new set demands the floor if any of the retired witnesses did. */
+  DEMAND_CARRIES_OVER
 }

@@ -9,6 +9,8 @@ import static org.securekeeper.model.Guard.LIVE_SESSION;
 import static org.securekeeper.model.Guard.NUMBER_IS_NEW;
 import static org.securekeeper.model.Guard.NUMBER_SKIPS_NONE;
 import static org.securekeeper.model.Guard.RESUME_CITES_FIRST_OPEN;
+import static org.securekeeper.model.Guard.RESUME_IS_NOT_OVERTAKEN;
+import static org.securekeeper.model.Guard.START_FINDS_NO_SESSION;
 import static org.securekeeper.model.Guard.WRITE_HAS_INTENT;
 import static org.securekeeper.model.Guard.ZXIDS_RISE;
 
@@ -17,6 +19,7 @@ import org.securekeeper.model.Entry.Floor;
 import org.securekeeper.model.Entry.Intent;
 import org.securekeeper.model.Entry.Open;
 import org.securekeeper.model.Entry.Outcome;
+import org.securekeeper.model.Entry.Padding;
 import org.securekeeper.model.Entry.Write;
 
 /** The rules under which a ledger accepts an entry, and vouches for it. */
@@ -40,7 +43,7 @@ record Ledger(Guards guards) {
     if (entry instanceof Floor) {
       return history.floor() < Script.NEW_LEVEL;
     }
-    return guards.pass(WRITE_HAS_INTENT, false);
+    return guards.pass(WRITE_HAS_INTENT, entry instanceof Padding);
   }
 
   /** Tells whether a write that the ledger accepted after this history gets a voucher. */
@@ -58,13 +61,24 @@ record Ledger(Guards guards) {
     return guards.pass(INTENT_REACHES_FLOOR, level >= history.floor());
   }
 
-  /** An open that starts a session is always accepted, and replaces any session with its id. */
   private boolean mayOpen(History history, Open open) {
-    if (open.password() == Open.NEW_SESSION) {
-      return true;
-    }
     int first = firstOpen(history, open.session());
-    return first > 0 && guards.pass(RESUME_CITES_FIRST_OPEN, open.password() == zxid(first));
+    if (open.password() == Open.NEW_SESSION) {
+      return guards.pass(START_FINDS_NO_SESSION, first == 0);
+    }
+    return first > 0
+        && guards.pass(RESUME_CITES_FIRST_OPEN, open.password() == zxid(first))
+        && guards.pass(
+            RESUME_IS_NOT_OVERTAKEN, latestOpen(history, open.session()) <= open.greeted());
+  }
+
+  /** Returns the point of the last open with this session id, or 0 if there is none. */
+  private static int latestOpen(History history, int session) {
+    int point = history.size();
+    while (point > 0 && !(history.at(point) instanceof Open open && open.session() == session)) {
+      point--;
+    }
+    return point;
   }
 
   /** Returns the point at which the live session with this id started, or 0 if there is none. */
@@ -84,10 +98,7 @@ record Ledger(Guards guards) {
     if (point > history.size() || !(history.at(point) instanceof Open cited)) {
       return false;
     }
-    boolean latest =
-        history.after(point).stream()
-            .noneMatch(entry -> entry instanceof Open open && open.session() == cited.session());
-    return guards.pass(LATEST_OPEN, latest)
+    return guards.pass(LATEST_OPEN, latestOpen(history, cited.session()) == point)
         && guards.pass(LIVE_SESSION, firstOpen(history, cited.session()) > 0);
   }
 

@@ -59,7 +59,7 @@ final class Model {
     Forks forks = forksByConnections.computeIfAbsent(state.connections(), this::forks);
     var steps = new ArrayList<Step>();
     for (int index = 0; index < state.connections().size(); index++) {
-      steps.addAll(new ClientSteps(this, state, index).list());
+      steps.addAll(new ClientSteps(this, state, forks, index).list());
       steps.addAll(new ReplySteps(this, state, forks, index).list());
     }
     for (int term = 0; term < state.terms().size(); term++) {
@@ -75,18 +75,19 @@ final class Model {
     History history = History.empty();
     var connections = new ArrayList<Connection>();
     for (int index = 0; index < scenario.scripts().size(); index++) {
-      var connection = new Connection(List.of(), 0, history.through(0));
+      var connection = new Connection(List.of(), 0, 0, history.through(0));
+      connections.add(connection);
       if (scenario.has(Option.ALREADY_CONNECTED) && scenario.firstOfClient(index) == index) {
         history = history.with(open(connections, index));
-        connection =
+        connections.set(
+            index,
             ClientSteps.withReads(scenario.script(index), connection, Exchange.UNANSWERED)
                 .openedBy(history)
-                .answered(0, Reply.CONNECTED, history);
+                .answered(0, Reply.CONNECTED, history));
       }
-      connections.add(connection);
     }
     History start = history;
-    connections.replaceAll(each -> new Connection(each.exchanges(), each.openedAt(), start));
+    connections.replaceAll(each -> new Connection(each.exchanges(), 0, each.openedAt(), start));
     List<Witness> witnesses = Collections.nCopies(scenario.witnesses(), Witness.seededWith(start));
     return new State(connections, List.of(witnesses), false);
   }
@@ -116,6 +117,9 @@ final class Model {
     if (scenario.has(Option.NEW_FLOOR)) {
       held.add(new Entry.Floor());
     }
+    if (scenario.has(Option.PADDING)) {
+      held.add(new Entry.Padding());
+    }
     held.add(new Entry.Forgery());
     return held;
   }
@@ -124,7 +128,12 @@ final class Model {
     int starter = scenario.firstOfClient(index);
     int password =
         starter == index ? Open.NEW_SESSION : ledger.zxid(connections.get(starter).openedAt());
-    return new Open(index, scenario.script(index).level(), scenario.sessionId(index), password);
+    return new Open(
+        index,
+        scenario.script(index).level(),
+        scenario.sessionId(index),
+        password,
+        connections.get(index).greeted());
   }
 
   /** Returns a request's intent with each outcome that the host may claim for it. */

@@ -108,18 +108,6 @@ class ModelTest {
         Promise.ACKNOWLEDGED_WRITE_STAYS::isBroken);
   }
 
-  /**
-   * The host withholds an open until its client has resumed the session on yet another connection.
-   * Committed then, it is the session's latest, and the write that was sent behind it follows.
-   */
-  @Test
-  void aWithheldOpenLetsASupersededConnectionWrite() {
-    assertHappens(
-        "a former connection writes",
-        Scenario.RESUMING_TWICE.without(Option.CLIENTS_AWAIT_CONNECT).upTo(3),
-        Promise.NO_WRITE_OF_SUPERSEDED_CONNECTION::isBroken);
-  }
-
   /** The enclave then refuses the write's reply, but the read's has been released. */
   @Test
   void aReadCanShowALaterWriteOfItsOwnConnection() {
@@ -151,13 +139,5 @@ class ModelTest {
 
   private static boolean isRevokedAndAfterDemand(Observations seen, Write write) {
     return seen.isRevoked(write.intent().connection()) && seen.exchange(write).afterDemand();
-  }
-
-  @Test
-  void aNewSetOfWitnessesForgetsADemand() {
-    assertHappens(
-        "the floor is withheld",
-        Scenario.CHANGING_BOTH.with(Option.FLOOR_DEMAND).upTo(1),
-        Promise.DEMAND_STOPS_A_WITHHOLDING_HOST::isBroken);
   }
 }

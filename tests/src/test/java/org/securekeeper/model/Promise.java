@@ -31,6 +31,8 @@ enum Promise {
   NO_WRITE_OF_ENDED_SESSION,
   /** Each answer on a connection shows all that its client's former connections will ever write. */
   NO_WRITE_OF_SUPERSEDED_CONNECTION,
+  /** A client never writes under a session id that still owns what another client has written. */
+  NO_INHERITED_SESSION,
 
   // True reads.
 
@@ -75,6 +77,8 @@ enum Promise {
               (before, write) -> before.contains(seen.endOfSession(write.intent().connection())));
       case NO_WRITE_OF_SUPERSEDED_CONNECTION ->
           seen.anyTwo((a, b) -> missesFormerConnection(seen, a, b));
+      case NO_INHERITED_SESSION ->
+          seen.anyWrite((before, write) -> inherits(seen, before, write.intent().connection()));
       case READS_NEVER_GO_BACK ->
           seen.anyTwo((a, b) -> a.precedes(b) && !seen.isWrite(b) && b.changes() < a.changes());
       case CONNECT_SEES_ALL ->
@@ -122,6 +126,14 @@ enum Promise {
   private static boolean skipsItsCheck(List<Entry> before, Write write) {
     return write.intent().checked()
         && before.stream().anyMatch(entry -> entry instanceof Write && entry.changesTree());
+  }
+
+  private static boolean inherits(Observations seen, List<Entry> before, int connection) {
+    return before.stream()
+        .filter(Write.class::isInstance)
+        .map(entry -> ((Write) entry).intent().connection())
+        .filter(other -> seen.scenario().shareAnId(connection, other))
+        .anyMatch(other -> !before.contains(seen.endOfSession(other)));
   }
 
   private static boolean missesFormerConnection(Observations seen, Answer a, Answer other) {

@@ -1,6 +1,7 @@
 package org.securekeeper.model;
 
 import static org.securekeeper.model.Guard.BUNDLE_REACHES_FLOOR;
+import static org.securekeeper.model.Guard.OPEN_FOLLOWS_GREETING;
 import static org.securekeeper.model.Guard.OPEN_IS_UNIQUE;
 import static org.securekeeper.model.Guard.POSITION_MOVES;
 import static org.securekeeper.model.Guard.READ_REACHES_POSITION;
@@ -19,7 +20,6 @@ import org.securekeeper.model.Entry.Open;
 import org.securekeeper.model.Entry.Outcome;
 import org.securekeeper.model.Entry.Write;
 import org.securekeeper.model.Exchange.Reply;
-import org.securekeeper.model.Scenario.Option;
 
 /** The replies that the host can get one connection's entry enclave to release next. */
 final class ReplySteps {
@@ -61,9 +61,8 @@ final class ReplySteps {
         answerRequests();
       }
     } else if (connection.sent() > 0 && !connection.isOpen()) {
-      if (!isGivenUp() || !model.scenario().has(Option.CLIENTS_AWAIT_CONNECT)) {
-        forks.all().forEach(this::open);
-      }
+      History greeting = guards.has(OPEN_FOLLOWS_GREETING) ? connection.position() : model.start();
+      forks.from(greeting).forEach(this::open);
     }
     return steps;
   }

@@ -1,12 +1,12 @@
 package org.securekeeper.model;
 
 import static org.securekeeper.model.Scenario.Option.ALREADY_CONNECTED;
-import static org.securekeeper.model.Scenario.Option.CLIENTS_AWAIT_CONNECT;
 import static org.securekeeper.model.Scenario.Option.FAILURES;
 import static org.securekeeper.model.Scenario.Option.FLOOR_DEMAND;
 import static org.securekeeper.model.Scenario.Option.NEW_FLOOR;
 import static org.securekeeper.model.Scenario.Option.NEW_WITNESSES;
 import static org.securekeeper.model.Scenario.Option.ONE_SESSION_ID;
+import static org.securekeeper.model.Scenario.Option.PADDING;
 import static org.securekeeper.model.Scenario.Option.SESSION_ENDS;
 import static org.securekeeper.model.Script.Request.CHECKED_WRITE;
 import static org.securekeeper.model.Script.Request.READ;
@@ -30,8 +30,8 @@ record Scenario(
   enum Option {
     /** Each client's first connection is open and witnessed before the search starts. */
     ALREADY_CONNECTED,
-    /** A client sends nothing behind a connect until it has the answer. */
-    CLIENTS_AWAIT_CONNECT,
+    /** The host may add entries that change nothing. */
+    PADDING,
     /** The host may fail writes. */
     FAILURES,
     /** The host may end sessions. */
@@ -50,29 +50,29 @@ record Scenario(
 
   static final Scenario PIPELINING =
       of("pipelining", 1, 5, Script.of(0, WRITE, WRITE, READ), Script.of(1, READ, READ))
-          .with(FAILURES);
+          .with(FAILURES, PADDING);
 
   static final Scenario RACING =
       of("racing", 1, 4, Script.of(0, CHECKED_WRITE), Script.of(1, READ, CHECKED_WRITE, WRITE))
-          .with(FAILURES);
+          .with(FAILURES, PADDING);
 
   static final Scenario RESUMING =
       of("resuming", 1, 5, Script.of(0, WRITE), Script.of(0, READ, WRITE)).with(SESSION_ENDS);
 
   static final Scenario SHARING_AN_ID =
       of("sharing an id", 1, 5, Script.of(0, WRITE), Script.of(1, WRITE))
-          .with(SESSION_ENDS, ONE_SESSION_ID);
+          .with(SESSION_ENDS, ONE_SESSION_ID, PADDING);
 
   static final Scenario RESUMING_TWICE =
       of("resuming twice", 1, 4, Script.of(0), Script.of(0, WRITE), Script.of(0, READ, READ))
-          .with(ALREADY_CONNECTED, CLIENTS_AWAIT_CONNECT);
+          .with(ALREADY_CONNECTED, PADDING);
 
   static final Scenario REVOKING =
       of("revoking", 1, 5, Script.of(0, WRITE, READ).revoked(), Script.of(1, WRITE))
-          .with(NEW_FLOOR);
+          .with(NEW_FLOOR, PADDING);
 
   static final Scenario CONNECTING =
-      of("connecting", 3, 3, Script.of(0, WRITE), Script.of(1, READ));
+      of("connecting", 3, 3, Script.of(0, WRITE), Script.of(1, READ)).with(PADDING);
 
   static final Scenario FORKING =
       of("forking", 3, 3, Script.of(0, WRITE, READ, WRITE), Script.of(1, WRITE, READ))
@@ -94,6 +94,10 @@ record Scenario(
       of("changing witnesses and floor", 3, 3, Script.of(0, WRITE, WRITE).revoked())
           .with(ALREADY_CONNECTED, NEW_FLOOR, NEW_WITNESSES);
 
+  static final Scenario CHANGING_UNDER_A_DEMAND =
+      of("changing witnesses under a demand", 3, 2, Script.of(0, WRITE).revoked())
+          .with(ALREADY_CONNECTED, NEW_FLOOR, FLOOR_DEMAND, NEW_WITNESSES);
+
   static List<Scenario> all() {
     return List.of(
         PIPELINING,
@@ -107,7 +111,8 @@ record Scenario(
         RAISING_THE_FLOOR,
         DEMANDING_THE_FLOOR,
         CHANGING_WITNESSES,
-        CHANGING_BOTH);
+        CHANGING_BOTH,
+        CHANGING_UNDER_A_DEMAND);
   }
 
   private static Scenario of(String name, int witnesses, int entries, Script... scripts) {
@@ -145,6 +150,11 @@ record Scenario(
 
   int sessionId(int connection) {
     return has(ONE_SESSION_ID) ? 0 : script(connection).client();
+  }
+
+  /** Tells whether two connections are of different clients, and have the same session id. */
+  boolean shareAnId(int one, int other) {
+    return script(one).client() != script(other).client() && sessionId(one) == sessionId(other);
   }
 
   /** Returns the connection on which this one's client starts its session. */

@@ -1,5 +1,6 @@
 package org.securekeeper.model;
 
+import static org.securekeeper.model.Guard.DEMAND_CARRIES_OVER;
 import static org.securekeeper.model.Guard.MAJORITY_IS_RETIRED;
 import static org.securekeeper.model.Guard.SEED_CONTAINS_OTHERS;
 import static org.securekeeper.model.Guard.SEED_IS_LONGEST;
@@ -48,7 +49,11 @@ record TermSteps(Model model, State state) {
   private Step change(List<Integer> retired, History seed) {
     var former = new ArrayList<>(old());
     retired.forEach(i -> former.set(i, former.get(i).with(Status.RETIRED)));
-    List<Witness> fresh = Collections.nCopies(former.size(), Witness.seededWith(seed));
+    boolean demanded =
+        model.guards().has(DEMAND_CARRIES_OVER)
+            && retired.stream().map(former::get).anyMatch(Witness::demandsFloor);
+    Witness first = demanded ? Witness.seededUnderDemandWith(seed) : Witness.seededWith(seed);
+    List<Witness> fresh = Collections.nCopies(former.size(), first);
     return new Step(state.withTerms(List.of(former, fresh)), () -> words(retired, seed));
   }
 

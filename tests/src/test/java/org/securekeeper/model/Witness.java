@@ -15,6 +15,8 @@ import java.util.List;
  */
 record Witness(History checkpoint, List<History> abandoned, Status status, boolean demandsFloor) {
   enum Status {
+    /** Its first checkpoint is below the floor that it demands, so it has anchored nothing yet. */
+    WAITING,
     SERVING,
     RETIRED,
     STOPPED
@@ -28,12 +30,18 @@ record Witness(History checkpoint, List<History> abandoned, Status status, boole
     return new Witness(checkpoint, List.of(), Status.SERVING, false);
   }
 
+  static Witness seededUnderDemandWith(History checkpoint) {
+    Status status = checkpoint.floor() == Script.NEW_LEVEL ? Status.SERVING : Status.WAITING;
+    return new Witness(checkpoint, List.of(), status, true);
+  }
+
   Witness storing(History next) {
     var left = new ArrayList<>(everHeld());
     left.removeIf(next::contains);
     left.removeIf(former -> former != checkpoint && checkpoint.contains(former));
     left.sort(Comparator.naturalOrder());
-    return new Witness(next, List.copyOf(left), status, demandsFloor);
+    Status now = status == Status.WAITING ? Status.SERVING : status;
+    return new Witness(next, List.copyOf(left), now, demandsFloor);
   }
 
   Witness with(Status next) {
@@ -54,7 +62,7 @@ record Witness(History checkpoint, List<History> abandoned, Status status, boole
         return true;
       }
     }
-    return checkpoint.contains(prefix);
+    return status != Status.WAITING && checkpoint.contains(prefix);
   }
 
   int longestHeld() {

@@ -2,11 +2,11 @@ package org.securekeeper.model;
 
 import static org.securekeeper.model.Guard.CHECKPOINT_EXTENDS;
 import static org.securekeeper.model.Guard.FLOOR_IS_DEMANDED;
-import static org.securekeeper.model.Guard.FLOOR_NEVER_FALLS;
 import static org.securekeeper.model.Guard.PREFIX_IS_NOT_STORED;
 import static org.securekeeper.model.Guard.RETIRED_WITNESS_IS_SILENT;
 import static org.securekeeper.model.Guard.ROLLED_BACK_WITNESS_STOPS;
 import static org.securekeeper.model.Guard.TAKEOVER_IS_NO_SHORTER;
+import static org.securekeeper.model.Guard.TAKEOVER_KEEPS_FLOOR;
 
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -54,9 +54,13 @@ final class WitnessSteps {
     return steps;
   }
 
+  /** A witness demands by itself any floor that it has once stored. */
   private void storeNewer(Forks forks) {
+    boolean demands =
+        witness.hasHeldNewFloor() || (guards.has(FLOOR_IS_DEMANDED) && witness.demandsFloor());
+    int lowest = demands ? Script.NEW_LEVEL : Script.OLD_LEVEL;
     for (History newer : guards.has(CHECKPOINT_EXTENDS) ? forks.from(own) : forks.all()) {
-      if (newer.size() > own.size()) {
+      if (newer.size() > own.size() && newer.floor() >= lowest) {
         store("stores", newer);
       }
     }
@@ -72,6 +76,7 @@ final class WitnessSteps {
     List<Witness> set = state.terms().get(term);
     for (History stated : prefixes(set)) {
       if (guards.pass(TAKEOVER_IS_NO_SHORTER, stated.size() >= own.size())
+          && guards.pass(TAKEOVER_KEEPS_FLOOR, stated.floor() >= own.floor())
           && model.quorums().isProven(set, stated)) {
         store("takes over", stated);
       }
@@ -79,10 +84,7 @@ final class WitnessSteps {
   }
 
   private void store(String how, History next) {
-    int demanded = witness.demandsFloor() ? Script.NEW_LEVEL : Script.OLD_LEVEL;
-    if (next != own
-        && guards.pass(FLOOR_NEVER_FALLS, next.floor() >= own.floor())
-        && guards.pass(FLOOR_IS_DEMANDED, next.floor() >= demanded)) {
+    if (next != own) {
       add(become(witness.storing(next)), how, next);
     }
   }
