@@ -76,7 +76,7 @@ $(MBEDTLS_MODULES:%=$(MBEDTLS)/library/%.c): $(MBEDTLS)/.fetched ;
 $(OUT)/mbedtls/%.o: $(MBEDTLS)/library/%.c $(MBEDTLS)/.fetched $(BUILD_FILES) | $(GENERATED)
 	$(call compile_trusted,-g0 -O2 $(REDIRECTS))
 
-# See enclaves/entry/handshake.h and certificate.h.
+# See enclaves/entry/handshake.c and certificate.h.
 redirect = $(foreach f,$(1),-Dmbedtls_$(f)=sk_$(f))
 $(OUT)/mbedtls/ssl_tls.o: private REDIRECTS := \
   $(call redirect,x509_crt_parse_der x509_crt_verify_restartable)

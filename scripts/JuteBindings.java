@@ -32,6 +32,32 @@ public final class JuteBindings {
     Files.writeString(Path.of("zookeeper.jute"), bindings.description.append("}\n"));
     Rcc.main(new String[] {"-l", "c", "zookeeper.jute"});
     useArena(Path.of("zookeeper.jute.c"));
+    useBytes(Path.of("zookeeper.jute.h"));
+    callDirectly(Path.of("zookeeper.jute.c"));
+  }
+
+  /**
+   * There is one kind of archive, so a call through its members becomes one of a function in
+   * recordio.h. The wire has no names of fields, and no marks at the ends of a record or a vector.
+   */
+  private static void callDirectly(Path source) throws IOException {
+    String code =
+        Files.readString(source)
+            .replace("_String(", "_Buffer(")
+            .replaceAll("in->deserialize_(\\w+)\\(in, \"\\w+\"", "sk_read_$1(in")
+            .replaceAll("out->serialize_(\\w+)\\(out, \"\\w+\"", "sk_write_$1(out")
+            .replace("in->start_vector(in, tag", "sk_read_count(in")
+            .replace("out->start_vector(out, tag", "sk_write_Int(out")
+            .replaceAll("in->(start|end)_\\w+\\(in, tag", "sk_read_status(in")
+            .replaceAll("out->(start|end)_\\w+\\(out, tag\\)", "0");
+    Files.writeString(source, code);
+  }
+
+  /** Only the archive looks inside a string or a buffer, and it keeps both as sk_bytes. */
+  private static void useBytes(Path header) throws IOException {
+    String types = Files.readString(header);
+    Files.writeString(
+        header, types.replaceAll("(?m)^ +(char \\*|struct buffer) ", "    sk_bytes "));
   }
 
   /** Vectors come from the archive's arena, so the functions that manage their memory go. */

@@ -2,16 +2,12 @@
 
 #include <mbedtls/oid.h>
 
-#include "der.h"
-#include "text.h"
-
 /* Mbed TLS adds the code of a cause to that of its effect. */
 #define NOT_IN_TABLE MBEDTLS_ERR_OID_NOT_FOUND
 
 static int defer_extension(void *context, const mbedtls_x509_crt *certificate,
                            const mbedtls_x509_buf *id, int critical, const unsigned char *start,
                            const unsigned char *end) {
-  (void)context, (void)certificate, (void)id, (void)critical, (void)start, (void)end;
   return 0;
 }
 
@@ -65,19 +61,6 @@ sk_error sk_certificate_check_dates(const mbedtls_x509_crt *certificate, uint64_
   return SK_OK;
 }
 
-sk_error sk_certificate_check_revoked(const mbedtls_x509_crt *certificate,
-                                      const sk_bundle *bundle) {
-  uint8_t hash[SK_HASH_SIZE];
-  SK_TRY(sk_sha256(sk_der_bytes(&certificate->pk_raw), hash));
-  return sk_field_has(bundle->fields, SK_FIELD_REVOKED, SK_ARRAY(hash)) ? SK_E_CERTIFICATE_REVOKED
-                                                                        : SK_OK;
-}
-
-static SK_RESULT add_fact(sk_buffer *facts, sk_fact tag, sk_bytes value) {
-  SK_TRY(sk_buffer_append_u32(facts, tag));
-  return sk_buffer_append_sized(facts, value);
-}
-
 sk_error sk_certificate_flatten_name(const mbedtls_x509_name *name, sk_buffer *flat) {
   for (; name; name = name->next) {
     SK_LOCAL_BUFFER(text);
@@ -96,10 +79,10 @@ static SK_RESULT add_name(sk_buffer *facts, sk_fact tag, const mbedtls_x509_name
     SK_TRY(sk_take_sized(&rest, &text));
     bool cn = sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_CN));
     if (cn || sk_equal(type, SK_LITERAL(MBEDTLS_OID_AT_ORG_UNIT))) {
-      SK_TRY(add_fact(facts, cn ? SK_FACT_CN : SK_FACT_OU, text));
+      SK_TRY(sk_buffer_append_field(facts, cn ? SK_FACT_CN : SK_FACT_OU, text));
     }
   }
-  return add_fact(facts, tag, sk_buffer_from(&whole, 0));
+  return sk_buffer_append_field(facts, tag, sk_buffer_from(&whole, 0));
 }
 
 /* A rule gives only a name's text, and a CA's constraints hold for one kind of name. So a text
@@ -122,10 +105,10 @@ sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *fa
        name = name->next) {
     int kind = name->buf.tag & MBEDTLS_ASN1_TAG_VALUE_MASK;
     if (kind == kind_by_shape(sk_der_bytes(&name->buf))) {
-      SK_TRY(add_fact(facts, SK_FACT_NAME, sk_der_bytes(&name->buf)));
+      SK_TRY(sk_buffer_append_field(facts, SK_FACT_NAME, sk_der_bytes(&name->buf)));
     } else if (kind == MBEDTLS_X509_SAN_IP_ADDRESS) {
-      SK_TRY(add_fact(facts, SK_FACT_ADDRESS, sk_der_bytes(&name->buf)));
+      SK_TRY(sk_buffer_append_field(facts, SK_FACT_ADDRESS, sk_der_bytes(&name->buf)));
     }
   }
-  return add_fact(facts, SK_FACT_KEY, SK_ARRAY(hash));
+  return sk_buffer_append_field(facts, SK_FACT_KEY, SK_ARRAY(hash));
 }

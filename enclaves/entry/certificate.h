@@ -3,7 +3,16 @@
 
 #include <mbedtls/x509_crt.h>
 
-#include "provisioning/bundle.h"
+#include "policy/policy.h"
+
+enum { SK_DER_ANY = -1, SK_DER_SEQUENCE = MBEDTLS_ASN1_CONSTRUCTED | MBEDTLS_ASN1_SEQUENCE };
+
+static inline sk_bytes sk_der_bytes(const mbedtls_x509_buf *buffer) {
+  return (sk_bytes){buffer->p, buffer->len};
+}
+
+/* Takes the content of the next element, if that is whole and has `tag` (der.c). */
+bool sk_der_take(sk_bytes *from, int tag, sk_bytes *content);
 
 /* Appends a copy of `der` to `list`. Its extensions are judged later, if it comes to be relied on.
  */
@@ -16,10 +25,9 @@ int sk_pk_parse_subpubkey(unsigned char **at, const unsigned char *end, mbedtls_
  * must build it, Mbed TLS would accept any date. */
 SK_RESULT sk_certificate_check_dates(const mbedtls_x509_crt *certificate, uint64_t now);
 
-/* The owner revokes public keys, since anyone can alter the bytes of an ECDSA signature and so the
- * hash of a whole certificate. */
-SK_RESULT sk_certificate_check_revoked(const mbedtls_x509_crt *certificate,
-                                       const sk_bundle *bundle);
+/* Appends the text that `value` holds as the ASN.1 type `tag`, in UTF-8 (text.c). What is no text
+ * gets a byte that UTF-8 never has, so that it equals no name in a policy. */
+SK_RESULT sk_text_append(sk_buffer *out, int tag, sk_bytes value);
 
 /* Appends the sized type and the sized text of each attribute, whatever kind of string holds it. */
 SK_RESULT sk_certificate_flatten_name(const mbedtls_x509_name *name, sk_buffer *flat);

@@ -1,10 +1,8 @@
-#include "constraints.h"
-
+/* A CA's name constraints (RFC 5280, section 4.2.1.10), which Mbed TLS does not know. */
 #include <mbedtls/oid.h>
 
 #include "certificate.h"
-#include "der.h"
-#include "text.h"
+#include "trust.h"
 
 enum { PERMITTED = 0xa0, EXCLUDED = 0xa1, ADDRESS_MAX = 16 };
 

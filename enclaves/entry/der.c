@@ -1,4 +1,5 @@
-#include "der.h"
+/* Reads the parts of a certificate that Mbed TLS keeps only as bytes. */
+#include "certificate.h"
 
 bool sk_der_take(sk_bytes *from, int tag, sk_bytes *content) {
   if (from->size == 0 || (tag != SK_DER_ANY && tag != from->data[0])) {

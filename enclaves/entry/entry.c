@@ -61,8 +61,7 @@ sk_error sk_role_adopt(sk_enclave *enclave, const sk_bundle *bundle) {
   }
   SK_TRY(sk_server_new(bundle, &server));
   SK_TRY(close_unwelcome(enclave, bundle));
-  sk_server_release(&enclave->state->server);
-  enclave->state->server = sk_server_retain(server);
+  SK_SWAP(enclave->state->server, server); /* so the old one is released */
   return SK_OK;
 }
 

@@ -1,9 +1,8 @@
-#include "extensions.h"
-
+/* The extensions of a path of certificates, judged as stock ZooKeeper's JDK judges them. */
 #include <mbedtls/oid.h>
 
-#include "constraints.h"
-#include "der.h"
+#include "certificate.h"
+#include "trust.h"
 
 /* The last number of an extension's id, which starts with 2.5.29. */
 enum {

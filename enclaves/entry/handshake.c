@@ -12,6 +12,11 @@ enum { HEADER_SIZE = 4, CERTIFICATE_REQUIRED = 116 };
 
 #define IS_TLS13(ssl) ((ssl)->tls_version == MBEDTLS_SSL_VERSION_TLS1_3)
 
+/* The build has Mbed TLS's handshake call these, in place of its own functions. */
+__typeof__(mbedtls_x509_crt_parse_der) sk_x509_crt_parse_der;
+__typeof__(mbedtls_x509_crt_verify_restartable) sk_x509_crt_verify_restartable;
+__typeof__(mbedtls_ssl_pend_fatal_alert) sk_ssl_pend_fatal_alert;
+
 /* What follows the client's own certificate may be unreadable, as long as its path can do without.
  */
 int sk_x509_crt_parse_der(mbedtls_x509_crt *sent, const unsigned char *der, size_t size) {
@@ -46,7 +51,6 @@ int sk_x509_crt_verify_restartable(mbedtls_x509_crt *sent, mbedtls_x509_crt *cas
                                    int (*callback)(void *, mbedtls_x509_crt *, int, uint32_t *),
                                    void *context, mbedtls_x509_crt_restart_ctx *never) {
   sk_tls *tls = context;
-  (void)cas, (void)crls, (void)profile, (void)host, (void)callback, (void)never;
   sk_error error = sk_trust_check(sent, tls->enclave->bundle, tls->host_time);
   *flags = flags_for(error);
   tls->client = error == SK_OK ? sent : NULL;
@@ -68,7 +72,6 @@ static int record_message(mbedtls_ssl_context *ssl, const unsigned char *data, s
 
 /* Never called: Mbed TLS passes on the context only of a callback that is set. */
 static int refuse(void *context, mbedtls_x509_crt *certificate, int depth, uint32_t *flags) {
-  (void)context, (void)certificate, (void)depth, (void)flags;
   return MBEDTLS_ERR_X509_FATAL_ERROR;
 }
 

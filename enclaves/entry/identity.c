@@ -8,14 +8,13 @@ static bool is_clear_scheme(const sk_message *message, sk_bytes scheme) {
          sk_field_has(message->bundle->fields, SK_FIELD_CLEAR_SCHEME, scheme);
 }
 
-static SK_RESULT replace_id(sk_message *message, const char *scheme, char **id,
+static SK_RESULT replace_id(sk_message *message, sk_bytes scheme, sk_bytes *id,
                             sk_direction direction) {
-  if (is_clear_scheme(message, sk_string_bytes(scheme))) {
+  if (is_clear_scheme(message, scheme)) {
     return SK_OK;
   }
-  SK_TRY(
-      sk_id_translate(message->keys, sk_string_bytes(*id), direction, sk_message_scratch(message)));
-  return sk_message_replace(message, id);
+  SK_TRY(sk_id_translate(message->keys, *id, direction, sk_message_scratch(message)));
+  return sk_message_replace(message, id, sk_buffer_from(message->scratch, 0));
 }
 
 sk_error sk_identity_acls(sk_message *message, struct ACL_vector *acls, sk_direction direction) {
@@ -66,28 +65,27 @@ static SK_RESULT super_digest(sk_message *message, sk_bytes *digest) {
   return sk_message_notice(message, SK_E_HOST_SUPER_DIGEST);
 }
 
-static SK_RESULT replace_password(sk_message *message, struct buffer *auth) {
+static SK_RESULT replace_password(sk_message *message, sk_bytes *auth) {
   SK_LOCAL_BUFFER(id);
   sk_buffer *stand_in = sk_message_payload(message);
   sk_bytes super;
-  SK_TRY(digest_id(message->session->digest_algorithm, sk_jute_buffer_bytes(auth), &id));
+  SK_TRY(digest_id(message->session->digest_algorithm, *auth, &id));
   SK_TRY(sk_id_translate(message->keys, sk_buffer_from(&id, 0), SK_CONCEAL, stand_in));
   SK_TRY(super_digest(message, &super));
   if (super.size == id.size && mbedtls_ct_memcmp(super.data, id.data, id.size) == 0) {
     SK_TRY(sk_buffer_append(stand_in, SK_LITERAL(" super")));
   }
-  *auth = sk_jute_buffer_of(sk_buffer_from(stand_in, 0));
+  *auth = sk_buffer_from(stand_in, 0);
   return SK_OK;
 }
 
 sk_error sk_identity_credentials(sk_message *message, struct AuthPacket *packet) {
-  sk_bytes scheme = sk_string_bytes(packet->scheme);
-  if (sk_equal(scheme, SK_LITERAL("digest"))) {
-    return packet->auth.buff ? replace_password(message, &packet->auth) : SK_OK;
+  if (sk_equal(packet->scheme, SK_LITERAL("digest"))) {
+    return packet->auth.data ? replace_password(message, &packet->auth) : SK_OK;
   }
-  if (sk_field_has(message->bundle->fields, SK_FIELD_CLEAR_SCHEME, scheme)) {
-    return SK_OK;
+  if (!sk_field_has(message->bundle->fields, SK_FIELD_CLEAR_SCHEME, packet->scheme)) {
+    packet->scheme = SK_LITERAL("");
+    packet->auth = (sk_bytes){0};
   }
-  packet->auth = (struct buffer){-1, NULL};
-  return sk_string_new(message->arena, SK_LITERAL(""), &packet->scheme);
+  return SK_OK;
 }

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "message.h"
-#include "storage/name.h"
 
 SK_RESULT sk_identity_acls(sk_message *message, struct ACL_vector *acls, sk_direction direction);
 

@@ -28,10 +28,10 @@ sk_error sk_intent_open(sk_message *message, sk_pending *request, sk_content con
 sk_error sk_intent_note(sk_message *message, sk_pending *request, sk_content content, void *field) {
   sk_block parent;
   if (content == SK_PATH) {
-    message->path = sk_string_bytes(*(char **)field);
+    message->path = *(sk_bytes *)field;
     request->facts.id = sk_node_id(message->keys, message->path, &parent);
   } else if (content == SK_DATA && request->node.place != SK_PLACE_QUOTA_VALUE) {
-    sk_bytes stored = sk_jute_buffer_bytes(field);
+    sk_bytes stored = *(sk_bytes *)field;
     request->step.length = (uint32_t)stored.size;
     memcpy(request->step.nonce, sk_payload_nonce(&request->node, stored), SK_XAES_NONCE_SIZE);
   }

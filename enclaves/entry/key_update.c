@@ -1,11 +1,10 @@
+/* TLS 1.3's KeyUpdate (RFC 8446, section 4.6.3), which Mbed TLS takes for an unexpected message. */
 #define MBEDTLS_ALLOW_PRIVATE_ACCESS
-#include "key_update.h"
-
 #include <ssl_misc.h>
 #include <ssl_tls13_keys.h>
 #include <string.h>
 
-#include "base/bytes.h"
+#include "handshake.h"
 
 #define KEY_UPDATE SK_LITERAL("\x18\0\0\1\0")
 #define KEY_UPDATE_REQUESTED SK_LITERAL("\x18\0\0\1\1")

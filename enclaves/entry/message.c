@@ -22,27 +22,25 @@ sk_error sk_message_connect(sk_message *message, const sk_shape *shape, sk_trans
   return sk_message_record(message, shape, message->keys->witnesses ? open : NULL, NULL);
 }
 
-uint64_t sk_password_birth(struct buffer password) {
+uint64_t sk_password_birth(sk_bytes password) {
   uint64_t halves[2] = {0};
-  if (password.len == sizeof halves) {
-    memcpy(halves, password.buff, sizeof halves);
+  if (password.size == sizeof halves) {
+    memcpy(halves, password.data, sizeof halves);
   }
   return halves[1];
 }
 
-sk_error sk_message_permit(const sk_message *message, const sk_node *node, sk_bytes path,
-                           sk_demand demand) {
-  const sk_policy *policy = &message->bundle->policy;
-  return sk_policy_decide(policy, &message->session->client, node, path, demand) == SK_DENIED
-             ? SK_E_DENIED
-             : SK_OK;
+bool sk_message_sees(const sk_message *message, const sk_node *node, sk_bytes path) {
+  return sk_policy_decide(&message->bundle->policy, &message->session->client, node, path,
+                          (sk_demand){.rights = SK_RIGHT_SEE}) != SK_DENIED;
 }
 
-sk_error sk_message_permit_request(const sk_message *message, const sk_pending *request) {
-  return request->demand.rights == 0
-             ? SK_OK
-             : sk_message_permit(message, &request->node, sk_buffer_from(&request->path, 0),
-                                 request->demand);
+sk_error sk_message_permit(const sk_message *message, const sk_pending *request) {
+  bool allowed =
+      request->demand.rights == 0 ||
+      sk_policy_decide(&message->bundle->policy, &message->session->client, &request->node,
+                       sk_buffer_from(&request->path, 0), request->demand) != SK_DENIED;
+  return allowed ? SK_OK : SK_E_DENIED;
 }
 
 sk_buffer *sk_message_scratch(sk_message *message) {
@@ -55,9 +53,14 @@ sk_buffer *sk_message_payload(sk_message *message) {
   return message->payload;
 }
 
-sk_error sk_message_replace(sk_message *message, char **string) {
-  sk_bytes value = message->scratch->data ? sk_buffer_from(message->scratch, 0) : SK_LITERAL("");
-  return *string ? sk_string_new(message->arena, value, string) : SK_OK;
+sk_error sk_message_replace(sk_message *message, sk_bytes *string, sk_bytes value) {
+  void *copy;
+  if (string->data) {
+    SK_TRY(sk_arena_allocate(message->arena, value.size, &copy));
+    sk_copy(copy, value);
+    *string = (sk_bytes){copy, value.size};
+  }
+  return SK_OK;
 }
 
 sk_error sk_message_notice(sk_message *message, sk_error error) {

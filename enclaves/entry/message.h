@@ -39,22 +39,24 @@ SK_RESULT sk_message_record(sk_message *message, const sk_shape *shape, sk_trans
 SK_RESULT sk_message_connect(sk_message *message, const sk_shape *shape, sk_translator *open);
 
 /* The zxid in the second half of a session's password; 0 if it has none. */
-uint64_t sk_password_birth(struct buffer password);
+uint64_t sk_password_birth(sk_bytes password);
 
-/* Fails with SK_E_DENIED unless the policy in force gives the client what it demands at `path`. */
-SK_RESULT sk_message_permit(const sk_message *message, const sk_node *node, sk_bytes path,
-                            sk_demand demand);
-#define SK_SIGHT ((sk_demand){.rights = SK_RIGHT_SEE})
-
-/* The same for all that `request` asks, if it is about a node. */
-SK_RESULT sk_message_permit_request(const sk_message *message, const sk_pending *request);
+/* Whether the policy in force lets the client see `node`, which is at the plaintext `path`. */
+bool sk_message_sees(const sk_message *message, const sk_node *node, sk_bytes path);
+/* Fails with SK_E_DENIED unless it allows all that `request` asks, if that is about a node. */
+SK_RESULT sk_message_permit(const sk_message *message, const sk_pending *request);
 
 /* An emptied buffer to build a field's new value in. */
 sk_buffer *sk_message_scratch(sk_message *message);
 /* The same for the one payload of a record, which stays there until the record is written. */
 sk_buffer *sk_message_payload(sk_message *message);
-/* Replaces `*string` with what the scratch buffer holds. Null stays null. */
-SK_RESULT sk_message_replace(sk_message *message, char **string);
+/* Replaces `*string` with a copy of `value` that lasts as long as the message. Null stays null. */
+SK_RESULT sk_message_replace(sk_message *message, sk_bytes *string, sk_bytes value);
 
 /* Tells the host of an error that does not end the session. */
 SK_RESULT sk_message_notice(sk_message *message, sk_error error);
+
+/* From the client to ZooKeeper (request.c). Only what was parsed and rebuilt goes out. */
+SK_RESULT sk_request_translate(sk_message *message);
+/* From ZooKeeper to the client (reply.c). Writes nothing for an event that it may not see. */
+SK_RESULT sk_reply_translate(sk_message *message);

@@ -1,7 +1,5 @@
 #include "recent.h"
 
-#include <string.h>
-
 enum { SMALL_MAX = 4 << 10, LARGE_MAX = 8 << 20 };
 
 static sk_recent_reply *slot_of(sk_recent *recent, const sk_pending *request, sk_bytes stored) {
@@ -47,8 +45,8 @@ void sk_recent_note(sk_recent *recent, const sk_pending *request, sk_bytes store
                              reply->bodies};
   sk_buffer_consume(&reply->bodies, reply->bodies.size);
   if (wanted && sk_buffer_extend(&reply->bodies, size, &room) == SK_OK) {
-    memcpy(room, stored.data, stored.size);
-    memcpy(room + stored.size, plain.data, plain.size);
+    sk_copy(room, stored);
+    sk_copy(room + stored.size, plain);
   }
 }
 

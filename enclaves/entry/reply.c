@@ -1,21 +1,13 @@
-#include "reply.h"
-
+/* From ZooKeeper to the client. A reply is read as its request's type, for its request's node. */
 #include "identity.h"
 #include "listing.h"
 #include "storage/sequence.h"
 #include "verified.h"
 
-static SK_RESULT decrypt_data(sk_message *message, const sk_node *node, struct buffer *data) {
-  sk_bytes value = sk_jute_buffer_bytes(data);
-  SK_TRY(sk_payload_decrypt(message->keys, node, &value, sk_message_payload(message)));
-  *data = sk_jute_buffer_of(value);
-  return SK_OK;
-}
-
-static SK_RESULT decrypt_same_path(sk_message *message, const sk_pending *request, char **path) {
+static SK_RESULT decrypt_same_path(sk_message *message, const sk_pending *request, sk_bytes *path) {
   sk_node node;
   SK_TRY(sk_listing_decrypt_path(message, path, &node));
-  sk_bytes rest = sk_string_bytes(*path);
+  sk_bytes rest = *path;
   SK_ENSURE(sk_skip(&rest, sk_buffer_from(&request->path, 0)), SK_E_INTEGRITY);
   SK_ENSURE(request->node.pending ? sk_sequence_is_number(rest) : rest.size == 0, SK_E_INTEGRITY);
   return SK_OK;
@@ -23,20 +15,16 @@ static SK_RESULT decrypt_same_path(sk_message *message, const sk_pending *reques
 
 static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_content content,
                                  void *field) {
-  if (content == SK_EVENT_PATH) {
-    return sk_listing_event_path(message, field);
-  }
-  SK_ENSURE(request, SK_E_MISUSE);
   /* The host can hold a read back until a bundle brings new keys, and a policy that forbids it. */
   if ((content == SK_DATA || content == SK_ACLS) && request->serial != message->bundle->serial) {
-    SK_TRY(sk_message_permit_request(message, request));
+    SK_TRY(sk_message_permit(message, request));
   }
   SK_TRY(message->keys->witnesses ? sk_voucher_note(message, request, content, field) : SK_OK);
   switch (content) {
     case SK_SAME_PATH:
       return decrypt_same_path(message, request, field);
     case SK_DATA:
-      return decrypt_data(message, &request->node, field);
+      return sk_payload_decrypt(message->keys, &request->node, field, sk_message_payload(message));
     case SK_STAT:
       return sk_payload_plain_length(&request->node, &((struct Stat *)field)->dataLength);
     case SK_ACLS:
@@ -59,7 +47,7 @@ static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
     SK_ENSURE(header.done == (part == NULL), SK_E_MALFORMED);
     SK_TRY(serialize_MultiHeader(&message->out, "", &header));
     if (!part) {
-      return SK_OK;
+      return message->in.rest.size == 0 ? SK_OK : SK_E_MALFORMED;
     }
     /* A client that met a type it did not expect could take the host's Stat for names. */
     SK_ENSURE(header.type == SK_OP_ERROR || header.type == part->answer->opcode, SK_E_MALFORMED);
@@ -98,11 +86,8 @@ static SK_RESULT translate_body(sk_message *message, sk_pending *request, int32_
     return SK_OK;
   }
   SK_ENSURE(operation, SK_E_MALFORMED);
-  if (!(operation->traits & SK_HAS_PARTS)) {
-    return translate_record(message, request);
-  }
-  SK_TRY(translate_multi(message, request));
-  return message->in.rest.size == 0 ? SK_OK : SK_E_MALFORMED;
+  return operation->traits & SK_HAS_PARTS ? translate_multi(message, request)
+                                          : translate_record(message, request);
 }
 
 static SK_RESULT answer(sk_message *message, struct ReplyHeader header, sk_pending *request) {
@@ -132,7 +117,7 @@ static SK_RESULT answer(sk_message *message, struct ReplyHeader header, sk_pendi
 static SK_RESULT notify(sk_message *message, struct ReplyHeader header) {
   size_t start = message->out.out->size;
   SK_TRY(serialize_ReplyHeader(&message->out, "", &header));
-  sk_error error = sk_message_record(message, &sk_event, translate_field, NULL);
+  sk_error error = sk_message_record(message, &sk_event, sk_listing_event_path, NULL);
   if (error == SK_E_DENIED) {
     sk_buffer_truncate(message->out.out, start);
     return SK_OK;

@@ -1,5 +1,4 @@
-#include "request.h"
-
+/* From the client to ZooKeeper. */
 #include "identity.h"
 #include "verified.h"
 
@@ -40,17 +39,9 @@ static void note_create_mode(sk_pending *request, int32_t mode) {
       mode == PERSISTENT_SEQUENTIAL || mode == EPHEMERAL_SEQUENTIAL || mode == SEQUENTIAL_WITH_TTL;
 }
 
-static SK_RESULT encrypt_path(sk_message *message, char **path, bool sequential, sk_node *node) {
-  sk_bytes plain = sk_string_bytes(*path);
-  SK_TRY(sk_path_encrypt(message->keys, plain, sequential, sk_message_scratch(message), node));
-  return sk_message_replace(message, path);
-}
-
-static SK_RESULT encrypt_data(sk_message *message, const sk_node *node, struct buffer *data) {
-  sk_bytes value = sk_jute_buffer_bytes(data);
-  SK_TRY(sk_payload_encrypt(message->keys, node, &value, sk_message_payload(message)));
-  *data = sk_jute_buffer_of(value);
-  return SK_OK;
+static SK_RESULT encrypt_path(sk_message *message, sk_bytes *path, bool sequential, sk_node *node) {
+  SK_TRY(sk_path_encrypt(message->keys, *path, sequential, sk_message_scratch(message), node));
+  return sk_message_replace(message, path, sk_buffer_from(message->scratch, 0));
 }
 
 /* A client restores all its watches at once, so it loses only those that are denied. */
@@ -58,9 +49,9 @@ static SK_RESULT encrypt_watches(sk_message *message, struct String_vector *path
   int32_t count = paths->count;
   for (int32_t i = 0, kept = 0; i < count; i++) {
     sk_node node;
-    sk_bytes plain = sk_string_bytes(paths->data[i]);
+    sk_bytes plain = paths->data[i];
     SK_TRY(encrypt_path(message, &paths->data[i], false, &node));
-    if (sk_message_permit(message, &node, plain, SK_SIGHT) == SK_OK) {
+    if (sk_message_sees(message, &node, plain)) {
       paths->data[kept++] = paths->data[i];
     } else {
       paths->count--;
@@ -76,7 +67,7 @@ static SK_RESULT conceal_field(sk_message *message, sk_pending *request, sk_cont
       note_create_mode(request, *(int32_t *)field);
       return SK_OK;
     case SK_PATH:
-      SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
+      SK_TRY(sk_buffer_append(&request->path, *(sk_bytes *)field));
       if (request->operation->rights == SK_RIGHT_CREATE) {
         SK_TRY(check_depth(sk_buffer_from(&request->path, 0)));
       }
@@ -94,11 +85,12 @@ static SK_RESULT conceal_field(sk_message *message, sk_pending *request, sk_cont
       request->demand.blind = *(int32_t *)field == -1 && request->demand.rights != SK_RIGHT_SEE;
       return SK_OK;
     case SK_PREFIX: /* a prefix can end inside a name, so fetch all and filter the reply */
-      SK_TRY(sk_buffer_append(&request->path, sk_string_bytes(*(char **)field)));
-      return sk_string_new(message->arena, SK_LITERAL("/"), field);
+      SK_TRY(sk_buffer_append(&request->path, *(sk_bytes *)field));
+      *(sk_bytes *)field = SK_LITERAL("/");
+      return SK_OK;
     case SK_DATA:
-      request->demand.size = (uint32_t)sk_jute_buffer_bytes(field).size;
-      return encrypt_data(message, &request->node, field);
+      request->demand.size = (uint32_t)((sk_bytes *)field)->size;
+      return sk_payload_encrypt(message->keys, &request->node, field, sk_message_payload(message));
     case SK_ACLS:
       return sk_identity_acls(message, field, SK_CONCEAL);
     case SK_WATCHES:
@@ -121,7 +113,7 @@ static SK_RESULT translate_record(sk_message *message, sk_pending *request) {
   request->demand.rights = request->operation->rights;
   request->serial = message->bundle->serial;
   SK_TRY(sk_message_record(message, &request->operation->request, translate_field, request));
-  SK_TRY(sk_message_permit_request(message, request));
+  SK_TRY(sk_message_permit(message, request));
   bool has_step = message->keys->witnesses && request->operation->traits & SK_WRITES;
   return has_step ? sk_intent_step(message, request) : SK_OK;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "certificate.h"
-#include "der.h"
 
 static SK_RESULT load_certificates(sk_bytes fields, sk_field tag, mbedtls_x509_crt *list) {
   for (sk_bytes der; sk_field_next(&fields, tag, &der);) {

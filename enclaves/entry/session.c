@@ -1,8 +1,6 @@
 #include "session.h"
 
 #include "message.h"
-#include "reply.h"
-#include "request.h"
 
 enum { LENGTH_SIZE = 4, WORD_SIZE = 4, TRACE_MASK_SIZE = 8, REPLY_MAX = 128 << 20 };
 
@@ -82,15 +80,9 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
       SK_TRY(sk_client_bind(&session->client, &bundle->policy));
       session->bound_serial = bundle->serial;
     }
-    sk_message message = {session,
-                          bundle,
-                          &bundle->keys,
-                          &arena,
-                          &scratch,
-                          &payload,
-                          sk_archive_reader(body, &arena),
-                          sk_archive_writer(out),
-                          &steps};
+    sk_message message = {session,        bundle,   &bundle->keys,        &arena,
+                          &scratch,       &payload, .in = {body, &arena}, .out = {out},
+                          .steps = &steps};
     sk_buffer_truncate(&steps, 0);
     SK_TRY(translate_one(requests ? sk_request_translate : sk_reply_translate, &message));
   }

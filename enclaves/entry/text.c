@@ -1,24 +1,14 @@
-#include "text.h"
-
-#include <mbedtls/asn1.h>
+/* The text of a string in a certificate's name. The policy compares text, in UTF-8. */
+#include "certificate.h"
 
 #define NO_TEXT SK_LITERAL("\xff")
 
 /* The bytes of one character, or 0. As in OpenSSL, a string of single bytes is Latin-1. */
-static size_t character_size(int tag) {
-  switch (tag) {
-    case MBEDTLS_ASN1_PRINTABLE_STRING:
-    case MBEDTLS_ASN1_IA5_STRING:
-    case MBEDTLS_ASN1_T61_STRING:
-      return 1;
-    case MBEDTLS_ASN1_BMP_STRING:
-      return 2;
-    case MBEDTLS_ASN1_UNIVERSAL_STRING:
-      return 4;
-    default:
-      return 0;
-  }
-}
+static const uint8_t CHARACTER_SIZES[256] = {
+    [MBEDTLS_ASN1_PRINTABLE_STRING] = 1, [MBEDTLS_ASN1_IA5_STRING] = 1,
+    [MBEDTLS_ASN1_T61_STRING] = 1,       [MBEDTLS_ASN1_BMP_STRING] = 2,
+    [MBEDTLS_ASN1_UNIVERSAL_STRING] = 4,
+};
 
 static SK_RESULT append_character(sk_buffer *out, sk_bytes character) {
   static const uint8_t LEAD[] = {0x00, 0xc0, 0xe0, 0xf0};
@@ -42,7 +32,7 @@ sk_error sk_text_append(sk_buffer *out, int tag, sk_bytes value) {
   if (tag == MBEDTLS_ASN1_UTF8_STRING) {
     return sk_buffer_append(out, value);
   }
-  size_t size = character_size(tag);
+  size_t size = CHARACTER_SIZES[(uint8_t)tag];
   if (size == 0 || value.size % size != 0) {
     return sk_buffer_append(out, NO_TEXT);
   }

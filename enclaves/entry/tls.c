@@ -1,10 +1,7 @@
 #include "tls.h"
 
-#include <string.h>
-
 #include "certificate.h"
 #include "handshake.h"
-#include "key_update.h"
 #include "trust.h"
 
 static int send_records(void *context, const unsigned char *data, size_t size) {
@@ -16,13 +13,9 @@ static int send_records(void *context, const unsigned char *data, size_t size) {
 
 static int receive_records(void *context, unsigned char *data, size_t size) {
   sk_tls *tls = context;
-  sk_bytes taken;
   size = size < tls->unread.size ? size : tls->unread.size;
-  if (size == 0 || sk_take(&tls->unread, size, &taken) != SK_OK) {
-    return MBEDTLS_ERR_SSL_WANT_READ;
-  }
-  memcpy(data, taken.data, size);
-  return (int)size;
+  bool taken = size > 0 && sk_take_copy(&tls->unread, size, data) == SK_OK;
+  return taken ? (int)size : MBEDTLS_ERR_SSL_WANT_READ;
 }
 
 static sk_error error_of(int code) {
@@ -48,12 +41,9 @@ static sk_error error_of(int code) {
 
 sk_error sk_tls_open(sk_tls *tls, sk_enclave *enclave, sk_server *server, uint32_t handle,
                      uint64_t host_time, sk_buffer *facts) {
-  mbedtls_ssl_init(&tls->ssl);
+  *tls = (sk_tls){.enclave = enclave, .facts = facts, .handle = handle, .host_time = host_time};
   tls->server = sk_server_retain(server);
-  tls->enclave = enclave;
-  tls->facts = facts;
-  tls->handle = handle;
-  tls->host_time = host_time;
+  mbedtls_ssl_init(&tls->ssl);
   SK_ENSURE(mbedtls_ssl_setup(&tls->ssl, &server->config) == 0, SK_E_MEMORY);
   mbedtls_ssl_set_bio(&tls->ssl, tls, send_records, receive_records, NULL);
   sk_handshake_begin(tls);

@@ -19,7 +19,7 @@ typedef struct {
   sk_bytes unread; /* of the records being received */
 } sk_tls;
 
-/* `tls` must be all zeros and must not move. The caller closes it in any case. */
+/* `tls` must not move. The caller closes it in any case. */
 SK_RESULT sk_tls_open(sk_tls *tls, sk_enclave *enclave, sk_server *server, uint32_t handle,
                       uint64_t host_time, sk_buffer *facts);
 void sk_tls_close(sk_tls *tls);

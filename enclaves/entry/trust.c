@@ -4,20 +4,10 @@
 #include <mbedtls/oid.h>
 
 #include "certificate.h"
-#include "der.h"
-#include "extensions.h"
 
-enum { PATH_MAX_SIZE = MBEDTLS_X509_MAX_VERIFY_CHAIN_SIZE };
-
-/* The certificates from the client's up to a client CA, as Mbed TLS has found them. */
-typedef struct {
-  const mbedtls_x509_crt *certificates[PATH_MAX_SIZE];
-  size_t count;
-} path;
-
+/* Gathers the certificates from the client's up to a client CA, as Mbed TLS has found them. */
 static int note(void *context, mbedtls_x509_crt *certificate, int depth, uint32_t *flags) {
-  path *found = context;
-  (void)flags;
+  sk_chain *found = context;
   found->certificates[depth] = certificate;
   found->count++;
   return 0;
@@ -61,12 +51,17 @@ static SK_RESULT check_serial(const mbedtls_x509_crt *certificate, const mbedtls
   return SK_OK;
 }
 
-static SK_RESULT check_standing(const path *found, const sk_bundle *bundle, uint64_t now) {
-  for (size_t i = 0; i < found->count; i++) {
-    SK_TRY(sk_certificate_check_revoked(found->certificates[i], bundle));
-    SK_TRY(sk_certificate_check_dates(found->certificates[i], now));
+/* The owner revokes public keys, since anyone can alter the bytes of an ECDSA signature and so the
+ * hash of a whole certificate. */
+static SK_RESULT check_standing(sk_chain chain, const sk_bundle *bundle, uint64_t now) {
+  for (size_t i = 0; i < chain.count; i++) {
+    uint8_t key[SK_HASH_SIZE];
+    SK_TRY(sk_sha256(sk_der_bytes(&chain.certificates[i]->pk_raw), key));
+    SK_ENSURE(!sk_field_has(bundle->fields, SK_FIELD_REVOKED, SK_ARRAY(key)),
+              SK_E_CERTIFICATE_REVOKED);
+    SK_TRY(sk_certificate_check_dates(chain.certificates[i], now));
     if (i > 0) {
-      SK_TRY(check_serial(found->certificates[i - 1], found->certificates[i], bundle));
+      SK_TRY(check_serial(chain.certificates[i - 1], chain.certificates[i], bundle));
     }
   }
   return SK_OK;
@@ -76,7 +71,8 @@ static SK_RESULT check_standing(const path *found, const sk_bundle *bundle, uint
 static SK_RESULT check_path(mbedtls_x509_crt *sent, const sk_bundle *bundle, uint64_t now,
                             bool valid_cas_only) {
   SK_CLEANUP(mbedtls_x509_crt_free) mbedtls_x509_crt cas = {0};
-  path found = {0};
+  const mbedtls_x509_crt *path[MBEDTLS_X509_MAX_VERIFY_CHAIN_SIZE] = {0};
+  sk_chain found = {path, 0};
   uint32_t flags;
   for (sk_bytes fields = bundle->fields, der; sk_field_next(&fields, SK_FIELD_CLIENT_CA, &der);) {
     SK_CLEANUP(mbedtls_x509_crt_free) mbedtls_x509_crt ca = {0};
@@ -89,17 +85,18 @@ static SK_RESULT check_path(mbedtls_x509_crt *sent, const sk_bundle *bundle, uin
   SK_ENSURE(!(flags & MBEDTLS_X509_BADCERT_NOT_TRUSTED), SK_E_CERTIFICATE_FOREIGN);
   SK_ENSURE(!(flags & MBEDTLS_X509_BADCERT_BAD_MD), SK_E_CERTIFICATE_SIGNATURE);
   SK_ENSURE(code == 0, SK_E_CERTIFICATE_UNSUPPORTED);
-  SK_TRY(check_standing(&found, bundle, now));
-  return sk_extensions_check((sk_chain){found.certificates, found.count - 1});
+  SK_TRY(check_standing(found, bundle, now));
+  return sk_extensions_check((sk_chain){path, found.count - 1});
 }
 
 /* A certificate that the owner trusts as it is needs no issuer, so only its key can be too weak. */
-static SK_RESULT check_alone(mbedtls_x509_crt *client, const sk_bundle *bundle, uint64_t now) {
+static SK_RESULT check_alone(const mbedtls_x509_crt *client, const sk_bundle *bundle,
+                             uint64_t now) {
   bool rsa = mbedtls_pk_can_do(&client->pk, MBEDTLS_PK_RSA);
   SK_ENSURE(
       !rsa || mbedtls_pk_get_bitlen(&client->pk) >= mbedtls_x509_crt_profile_default.rsa_min_bitlen,
       SK_E_CERTIFICATE_UNSUPPORTED);
-  return check_standing(&(path){{client}, 1}, bundle, now);
+  return check_standing((sk_chain){&client, 1}, bundle, now);
 }
 
 static bool is_for_tls_clients(const mbedtls_x509_crt *client) {

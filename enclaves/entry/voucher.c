@@ -69,7 +69,7 @@ sk_error sk_voucher_open(sk_message *message, sk_pending *request, sk_content co
 /* A name that comes twice would cancel itself out, but listing.c refuses such a list. */
 static void note_members(sk_keys *keys, const struct String_vector *names, sk_facts *facts) {
   for (int32_t i = 0; i < names->count; i++) {
-    sk_bytes name = sk_string_bytes(names->data[i]);
+    sk_bytes name = names->data[i];
     sk_block parent;
     sk_block id = facts->shows & SK_SHOWS_SESSION ? sk_node_id(keys, name, &parent)
                                                   : sk_cmac_chain(&keys->history, facts->id, name);
@@ -84,12 +84,11 @@ sk_error sk_voucher_note(sk_message *message, sk_pending *request, sk_content co
   sk_block parent;
   switch (request->node.place == SK_PLACE_CONFIG ? SK_NOTHING : content) {
     case SK_SAME_PATH:
-      facts->id = sk_node_id(message->keys, sk_string_bytes(*(char **)field), &parent);
+      facts->id = sk_node_id(message->keys, *(sk_bytes *)field, &parent);
       break;
     case SK_DATA:
       facts->shows |= SK_SHOWS_DATA;
-      memcpy(&facts->nonce, sk_payload_nonce(&request->node, sk_jute_buffer_bytes(field)),
-             SK_BLOCK_SIZE);
+      memcpy(&facts->nonce, sk_payload_nonce(&request->node, *(sk_bytes *)field), SK_BLOCK_SIZE);
       break;
     case SK_STAT:
       facts->shows |= SK_SHOWS_STAT;

@@ -1,9 +1,8 @@
 /* Constraints that no library would write. The Java tests have the sound ones. */
-#include "constraints.h"
-
 #include "certificate.h"
 #include "check.h"
 #include "golden_bundle.h"
+#include "trust.h"
 
 static sk_error on_alice(const char *digits) {
   SK_CLEANUP(mbedtls_x509_crt_free) mbedtls_x509_crt alice = {0};

@@ -48,7 +48,7 @@ static void check_xaes(uint8_t key_byte, const char *associated, const char *sea
   sk_buffer *out = test_buffer();
   sk_buffer *back = test_buffer();
   memset(key, key_byte, sizeof key);
-  CHECK_OK(sk_xaes_init(&xaes, key));
+  CHECK_OK(sk_xaes_init(&xaes, SK_ARRAY(key)));
   CHECK_OK(sk_xaes_seal(&xaes, nonce, text(associated), text("XAES-256-GCM"), out));
   CHECK(holds(out, hex(sealed)));
   CHECK_OK(sk_xaes_open(&xaes, nonce, text(associated), hex(sealed), back));
@@ -100,9 +100,16 @@ TEST(sequence_numbers_are_written_as_java_writes_them) {
   const char *others[] = {"",           "1",          "2147483648", "-000000000", "00000000001",
                           "000000000a", "-0000000001"};
   for (size_t i = 0; i < SK_COUNT(cases); i++) {
-    sk_buffer *out = test_buffer();
-    CHECK_OK(sk_sequence_append(out, cases[i].number));
-    CHECK(holds(out, text(cases[i].text)) && sk_sequence_is_number(text(cases[i].text)));
+    sk_keys *keys = &test_bundle()->keys;
+    sk_buffer *pending = test_buffer();
+    sk_buffer *stored = test_buffer();
+    sk_buffer *plain = test_buffer();
+    sk_node nodes[2];
+    CHECK_OK(sk_path_encrypt(keys, text("/"), true, pending, nodes));
+    CHECK_OK(sk_sequence_number(keys, sk_buffer_from(pending, 0), cases[i].number, stored, nodes));
+    CHECK_OK(sk_path_decrypt(keys, sk_buffer_from(stored, 0), false, plain, nodes));
+    CHECK(sk_equal(sk_buffer_from(plain, 1), text(cases[i].text)));
+    CHECK(sk_sequence_is_number(text(cases[i].text)));
   }
   for (size_t i = 0; i < SK_COUNT(others); i++) {
     CHECK(!sk_sequence_is_number(text(others[i])));

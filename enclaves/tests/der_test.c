@@ -1,5 +1,3 @@
-#include "der.h"
-
 #include "certificate.h"
 #include "check.h"
 

@@ -1,7 +1,6 @@
 /* Extensions that no library would write. The Java tests have the sound ones. */
-#include "extensions.h"
-
 #include "check.h"
+#include "trust.h"
 
 static sk_error on(const char *digits) {
   sk_bytes list = hex(digits);

@@ -265,7 +265,7 @@ TEST(a_later_version_key_state_or_policy_condition_is_refused) {
 
 static const sk_xaes *writing_cipher(void) {
   static sk_xaes cipher;
-  CHECK_OK(sk_xaes_init(&cipher, KEYS->writing->secret));
+  CHECK_OK(sk_xaes_init(&cipher, SK_ARRAY(KEYS->writing->secret)));
   return &cipher;
 }
 

@@ -1,10 +1,9 @@
 /* Which messages count as a KeyUpdate. The lying host has a real client check the new keys. */
 #define MBEDTLS_ALLOW_PRIVATE_ACCESS
-#include "key_update.h"
-
 #include <ssl_misc.h>
 
 #include "bundles.h"
+#include "handshake.h"
 #include "server.h"
 
 typedef enum { REFUSED, TAKEN, ANSWERED } outcome;

@@ -1,6 +1,5 @@
 /* Bundles and random policies that are narrowed to one client, against the whole of them. */
 #include "bundles.h"
-#include "provisioning/succession.h"
 #include "storage/payload.h"
 
 enum { GROUPS = 3, DEPTH = 3 };

@@ -100,7 +100,7 @@ TEST(a_client_bound_to_a_table_of_another_size_is_denied) {
   SK_CLEANUP(sk_policy_free) sk_policy old = {0};
   SK_CLEANUP(sk_policy_free) sk_policy policy = {0};
   SK_CLEANUP(sk_client_free) sk_client client = {0};
-  const sk_node root = sk_path_root(&test_bundle()->keys);
+  const sk_node root = {.siv = test_bundle()->keys.root, .place = SK_PLACE_ROOT};
   const sk_demand read = {SK_RIGHT_READ};
   CHECK_OK(sk_policy_init(&old, under_app("*"), 0));
   CHECK_OK(sk_policy_init(&policy, ROOT_ONLY("", ALLOW_ALL), 0));

@@ -1,5 +1,4 @@
 /* Bundles that an outdated copy of the owner's folder could sign. */
-#include "provisioning/succession.h"
 
 #include "bundles.h"
 

@@ -1,7 +1,6 @@
-#include "text.h"
-
 #include <mbedtls/asn1.h>
 
+#include "certificate.h"
 #include "check.h"
 
 static bool reads_as(int tag, const char *digits, const char *expected) {

@@ -86,6 +86,12 @@ void sk_store_u32(uint8_t to[4], uint32_t value) {
   to[3] = (uint8_t)value;
 }
 
+void sk_copy(void *to, sk_bytes from) {
+  if (from.size > 0) {
+    memcpy(to, from.data, from.size);
+  }
+}
+
 void sk_wipe(void *memory, size_t size) {
   if (memory && size > 0) {
     memset(memory, 0, size);
@@ -107,9 +113,7 @@ __attribute__((noinline)) static SK_RESULT grow(sk_buffer *buffer, size_t needed
   }
   sk_buffer larger = {malloc(capacity), buffer->size, capacity};
   SK_ENSURE(larger.data, SK_E_MEMORY);
-  if (buffer->data) {
-    memcpy(larger.data, buffer->data, buffer->size);
-  }
+  sk_copy(larger.data, sk_buffer_from(buffer, 0));
   sk_buffer_free(buffer);
   *buffer = larger;
   return SK_OK;
@@ -131,9 +135,7 @@ sk_error sk_buffer_extend(sk_buffer *buffer, size_t size, uint8_t **added) {
 sk_error sk_buffer_append(sk_buffer *buffer, sk_bytes bytes) {
   uint8_t *added;
   SK_TRY(sk_buffer_extend(buffer, bytes.size, &added));
-  if (bytes.size > 0) {
-    memcpy(added, bytes.data, bytes.size);
-  }
+  sk_copy(added, bytes);
   return SK_OK;
 }
 
@@ -147,6 +149,11 @@ sk_error sk_buffer_append_u32(sk_buffer *buffer, uint32_t value) {
 sk_error sk_buffer_append_sized(sk_buffer *buffer, sk_bytes bytes) {
   SK_TRY(sk_buffer_append_u32(buffer, (uint32_t)bytes.size));
   return sk_buffer_append(buffer, bytes);
+}
+
+sk_error sk_buffer_append_field(sk_buffer *buffer, uint32_t tag, sk_bytes value) {
+  SK_TRY(sk_buffer_append_u32(buffer, tag));
+  return sk_buffer_append_sized(buffer, value);
 }
 
 void sk_buffer_truncate(sk_buffer *buffer, size_t size) {

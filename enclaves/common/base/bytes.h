@@ -32,7 +32,7 @@ SK_RESULT sk_take_u64(sk_bytes *from, uint64_t *value);
 /* A 32-bit length, then that many bytes. */
 SK_RESULT sk_take_sized(sk_bytes *from, sk_bytes *taken);
 
-/* A 32-bit tag, then the same. */
+/* A field is a 32-bit tag, then the same. */
 SK_RESULT sk_take_field(sk_bytes *from, uint32_t *tag, sk_bytes *value);
 
 /* Takes `prefix` if `from` starts with it. */
@@ -44,6 +44,8 @@ bool sk_take_until(sk_bytes *from, uint8_t separator, sk_bytes *taken);
 
 uint32_t sk_load_u32(const uint8_t from[4]);
 void sk_store_u32(uint8_t to[4], uint32_t value);
+/* Unlike memcpy, it takes null pointers if there is nothing to copy. */
+void sk_copy(void *to, sk_bytes from);
 void sk_wipe(void *memory, size_t size);
 
 /* Owned bytes; all zeros is an empty buffer. Whatever leaves a buffer is wiped. */
@@ -65,8 +67,9 @@ SK_RESULT sk_buffer_extend(sk_buffer *buffer, size_t size, uint8_t **added);
 /* `bytes` must not point into `buffer`. */
 SK_RESULT sk_buffer_append(sk_buffer *buffer, sk_bytes bytes);
 SK_RESULT sk_buffer_append_u32(sk_buffer *buffer, uint32_t value);
-
+/* These write what sk_take_sized and sk_take_field read. */
 SK_RESULT sk_buffer_append_sized(sk_buffer *buffer, sk_bytes bytes);
+SK_RESULT sk_buffer_append_field(sk_buffer *buffer, uint32_t tag, sk_bytes value);
 
 /* Keeps the first `size` bytes. */
 void sk_buffer_truncate(sk_buffer *buffer, size_t size);

@@ -1,24 +1,19 @@
 /* The ecalls. The generated edge code has copied their buffers into the enclave. */
 #include "enclave.h"
 
-#include <string.h>
-
 #include "provisioning/seal.h"
-#include "provisioning/succession.h"
 #include "securekeeper_t.h"
 
 static sk_enclave root;
 
 static SK_RESULT adopt(sk_enclave *enclave, sk_bytes fields) {
   SK_CLEANUP(sk_bundle_free) sk_bundle *bundle = NULL;
-  sk_bundle *old = enclave->bundle;
   SK_TRY(sk_bundle_new(fields, &bundle));
-  if (old) {
-    SK_TRY(sk_succession_check(old, bundle));
+  if (enclave->bundle) {
+    SK_TRY(sk_succession_check(enclave->bundle, bundle));
   }
   SK_TRY(sk_role_adopt(enclave, bundle));
-  enclave->bundle = bundle;
-  bundle = old;
+  SK_SWAP(enclave->bundle, bundle); /* so the old one is freed */
   return SK_OK;
 }
 
@@ -69,10 +64,8 @@ static SK_RESULT exchange(sk_enclave *enclave, sk_bytes input, uint8_t *output, 
   sk_bytes unsent = sk_buffer_from(&enclave->out, enclave->out_sent);
   size_t size = unsent.size < capacity ? unsent.size : capacity;
   *ready = unsent.size;
-  if (size > 0) {
-    memcpy(output, unsent.data, size);
-    enclave->out_sent += size;
-  }
+  sk_copy(output, (sk_bytes){unsent.data, size});
+  enclave->out_sent += size;
   if (size == unsent.size) {
     sk_buffer_consume(&enclave->out, enclave->out_sent);
     enclave->out_sent = 0;

@@ -13,15 +13,9 @@ sk_error sk_frame_take(sk_bytes *input, sk_frame *frame) {
 }
 
 sk_error sk_frame_put(sk_buffer *out, sk_frame_type type, uint32_t handle, sk_bytes body) {
-  uint8_t *frame;
-  SK_TRY(sk_buffer_extend(out, SK_FRAME_HEADER_SIZE + body.size, &frame));
-  sk_store_u32(frame, type);
-  sk_store_u32(frame + 4, handle);
-  sk_store_u32(frame + 8, (uint32_t)body.size);
-  if (body.size > 0) {
-    memcpy(frame + SK_FRAME_HEADER_SIZE, body.data, body.size);
-  }
-  return SK_OK;
+  SK_TRY(sk_buffer_reserve(out, SK_FRAME_HEADER_SIZE + body.size)); /* so the rest cannot fail */
+  SK_TRY(sk_buffer_append_u32(out, type));
+  return sk_buffer_append_field(out, handle, body);
 }
 
 sk_error sk_frame_put_error(sk_buffer *out, sk_frame_type type, uint32_t handle, sk_error error) {

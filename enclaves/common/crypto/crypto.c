@@ -31,7 +31,6 @@ sk_error sk_crypto_start(uint64_t cpu_features) {
 psa_status_t mbedtls_psa_external_get_random(mbedtls_psa_external_random_context_t *context,
                                              uint8_t *output, size_t output_size,
                                              size_t *output_length) {
-  (void)context;
   sk_platform_random(output, output_size);
   *output_length = output_size;
   return PSA_SUCCESS;
@@ -39,12 +38,6 @@ psa_status_t mbedtls_psa_external_get_random(mbedtls_psa_external_random_context
 
 sk_error sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
   SK_CRYPTO(mbedtls_sha256(input.data, input.size, hash, 0));
-  return SK_OK;
-}
-
-sk_error sk_derive_key(sk_bytes secret, sk_bytes purpose, uint8_t key[SK_KEY_SIZE]) {
-  SK_CRYPTO(mbedtls_hkdf(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), NULL, 0, secret.data,
-                         secret.size, purpose.data, purpose.size, key, SK_KEY_SIZE));
   return SK_OK;
 }
 
@@ -129,6 +122,15 @@ sk_error sk_gcm_open(sk_gcm *gcm, const uint8_t nonce[SK_GCM_NONCE_SIZE], sk_byt
   return check_tag(error, &computed, tag, out, input.size);
 }
 
+sk_error sk_single_key_derive(sk_single_key *single, sk_bytes secret, sk_bytes purpose) {
+  SK_CRYPTO(mbedtls_hkdf(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), NULL, 0, secret.data,
+                         secret.size, purpose.data, purpose.size, (uint8_t *)single->key,
+                         SK_KEY_SIZE));
+  return sk_gcm_init(&single->gcm, SK_STRUCT(single->key));
+}
+
+void sk_single_key_wipe(sk_single_key *single) { sk_wipe(single, sizeof *single); }
+
 /* ECB is the raw block cipher here, which XAES derives its keys with. */
 static SK_RESULT encrypt_blocks(const sk_aes *aes, sk_block *blocks, int count) {
   SK_CRYPTO(
@@ -136,7 +138,7 @@ static SK_RESULT encrypt_blocks(const sk_aes *aes, sk_block *blocks, int count) 
   return SK_OK;
 }
 
-static SK_RESULT chain_init(sk_xaes *xaes, sk_bytes key) {
+sk_error sk_xaes_init(sk_xaes *xaes, sk_bytes key) {
   SK_CRYPTO(ippsAESInit(key.data, (int)key.size, AES(&xaes->aes), sizeof xaes->aes.state));
   xaes->k1 = (sk_block){0};
   SK_TRY(encrypt_blocks(&xaes->aes, &xaes->k1, 1));
@@ -144,33 +146,22 @@ static SK_RESULT chain_init(sk_xaes *xaes, sk_bytes key) {
   return SK_OK;
 }
 
-sk_error sk_xaes_init(sk_xaes *xaes, const uint8_t key[SK_KEY_SIZE]) {
-  return chain_init(xaes, (sk_bytes){key, SK_KEY_SIZE});
-}
-
 /* The key of one message, from the first half of its nonce. */
-typedef struct {
-  sk_block key[2];
-  sk_gcm gcm;
-} message_key;
-
-static void message_key_wipe(message_key *message) { sk_wipe(message, sizeof *message); }
-
-static SK_RESULT message_key_init(message_key *message, const sk_xaes *xaes, const uint8_t *nonce) {
+static SK_RESULT xaes_derive(sk_single_key *message, const sk_xaes *xaes, const uint8_t *nonce) {
   for (uint8_t i = 0; i < 2; i++) {
     message->key[i] = (sk_block){{0, i + 1, 'X', 0}};
     memcpy(message->key[i].bytes + 4, nonce, SK_GCM_NONCE_SIZE);
     sk_block_xor(&message->key[i], xaes->k1.bytes);
   }
   SK_TRY(encrypt_blocks(&xaes->aes, message->key, 2));
-  return sk_gcm_init(&message->gcm, (sk_bytes){(uint8_t *)message->key, SK_KEY_SIZE});
+  return sk_gcm_init(&message->gcm, SK_STRUCT(message->key));
 }
 
 sk_error sk_xaes_seal(const sk_xaes *xaes, const uint8_t nonce[SK_XAES_NONCE_SIZE],
                       sk_bytes associated, sk_bytes plain, sk_buffer *out) {
-  SK_CLEANUP(message_key_wipe) message_key message;
+  SK_CLEANUP(sk_single_key_wipe) sk_single_key message;
   uint8_t *sealed;
-  SK_TRY(message_key_init(&message, xaes, nonce));
+  SK_TRY(xaes_derive(&message, xaes, nonce));
   SK_TRY(sk_buffer_extend(out, plain.size + SK_TAG_SIZE, &sealed));
   return sk_gcm_seal(&message.gcm, nonce + SK_GCM_NONCE_SIZE, associated, plain, sealed,
                      sealed + plain.size);
@@ -178,12 +169,12 @@ sk_error sk_xaes_seal(const sk_xaes *xaes, const uint8_t nonce[SK_XAES_NONCE_SIZ
 
 sk_error sk_xaes_open(const sk_xaes *xaes, const uint8_t nonce[SK_XAES_NONCE_SIZE],
                       sk_bytes associated, sk_bytes sealed, sk_buffer *out) {
-  SK_CLEANUP(message_key_wipe) message_key message;
+  SK_CLEANUP(sk_single_key_wipe) sk_single_key message;
   sk_bytes text;
   uint8_t *plain;
   SK_ENSURE(sealed.size >= SK_TAG_SIZE, SK_E_INTEGRITY);
   SK_TRY(sk_take(&sealed, sealed.size - SK_TAG_SIZE, &text));
-  SK_TRY(message_key_init(&message, xaes, nonce));
+  SK_TRY(xaes_derive(&message, xaes, nonce));
   SK_TRY(sk_buffer_extend(out, text.size, &plain));
   return sk_gcm_open(&message.gcm, nonce + SK_GCM_NONCE_SIZE, associated, text, plain, sealed.data);
 }
@@ -193,7 +184,7 @@ sk_error sk_siv_init(sk_siv *siv, sk_bytes key) {
   sk_bytes mac_key;
   SK_TRY(sk_take(&key, key.size / 2, &mac_key));
   SK_TRY(sk_cmac_init(&siv->cmac, mac_key));
-  SK_TRY(chain_init(&siv->chain, mac_key));
+  SK_TRY(sk_xaes_init(&siv->chain, mac_key));
   SK_CRYPTO(ippsAESInit(key.data, (int)key.size, AES(&siv->aes), sizeof siv->aes.state));
   return sk_cmac_of(&siv->cmac, SK_ARRAY(zero.bytes), &siv->initial);
 }

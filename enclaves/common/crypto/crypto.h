@@ -38,8 +38,6 @@ typedef struct {
 SK_RESULT sk_crypto_start(uint64_t cpu_features);
 
 SK_RESULT sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]);
-/* HKDF-SHA-256 without a salt. */
-SK_RESULT sk_derive_key(sk_bytes secret, sk_bytes purpose, uint8_t key[SK_KEY_SIZE]);
 
 SK_RESULT sk_cmac_init(sk_cmac *cmac, sk_bytes key);
 SK_RESULT sk_cmac_of(sk_cmac *cmac, sk_bytes input, sk_block *mac);
@@ -54,6 +52,16 @@ SK_RESULT sk_gcm_seal(sk_gcm *gcm, const uint8_t nonce[SK_GCM_NONCE_SIZE], sk_by
 SK_RESULT sk_gcm_open(sk_gcm *gcm, const uint8_t nonce[SK_GCM_NONCE_SIZE], sk_bytes associated,
                       sk_bytes input, uint8_t *out, const uint8_t tag[SK_TAG_SIZE]);
 
+/* A GCM key that serves one message, and is then wiped. */
+typedef struct {
+  sk_block key[2];
+  sk_gcm gcm;
+} sk_single_key;
+
+/* By HKDF-SHA-256 without a salt. */
+SK_RESULT sk_single_key_derive(sk_single_key *single, sk_bytes secret, sk_bytes purpose);
+void sk_single_key_wipe(sk_single_key *single);
+
 /* XAES-256-GCM (c2sp.org/XAES-256-GCM). A sealed message is ciphertext, then tag. Both functions
  * append to `out`, into which no other argument may point. */
 typedef struct {
@@ -61,7 +69,7 @@ typedef struct {
   sk_block k1;
 } sk_xaes;
 
-SK_RESULT sk_xaes_init(sk_xaes *xaes, const uint8_t key[SK_KEY_SIZE]);
+SK_RESULT sk_xaes_init(sk_xaes *xaes, sk_bytes key);
 SK_RESULT sk_xaes_seal(const sk_xaes *xaes, const uint8_t nonce[SK_XAES_NONCE_SIZE],
                        sk_bytes associated, sk_bytes plain, sk_buffer *out);
 SK_RESULT sk_xaes_open(const sk_xaes *xaes, const uint8_t nonce[SK_XAES_NONCE_SIZE],

@@ -7,6 +7,8 @@
 
 enum { SIZE = 32, POINT_SIZE = 1 + 2 * SIZE };
 
+typedef int sk_ecp_random(void *context, unsigned char *out, size_t size);
+
 void Hacl_Curve25519_crypto_scalarmult(uint8_t *result, uint8_t *scalar, uint8_t *point);
 
 /* Everest leaves the scalar and its ladder on the stack, within 2 KiB. */
@@ -42,24 +44,14 @@ int sk_ecp_mul(mbedtls_ecp_group *group, mbedtls_ecp_point *result, const mbedtl
 int sk_ecp_mul_restartable(mbedtls_ecp_group *group, mbedtls_ecp_point *result,
                            const mbedtls_mpi *scalar, const mbedtls_ecp_point *point,
                            sk_ecp_random *random, void *context, mbedtls_ecp_restart_ctx *never) {
-  (void)never;
   return sk_ecp_mul(group, result, scalar, point, random, context);
 }
 
 /* IPP's contexts, each of a size that it names. */
 enum { FIELD, CURVE, SCRATCH, SCALAR, FIRST, SECOND, PART_COUNT };
-typedef struct {
-  void *parts[PART_COUNT];
-} p256;
 
-static void p256_free(p256 *ipp) {
-  for (int i = 0; i < PART_COUNT; i++) {
-    free(ipp->parts[i]);
-  }
-}
-
-static SK_RESULT p256_init(p256 *ipp) {
-  void **part = ipp->parts;
+/* The caller frees the parts in any case. */
+static SK_RESULT p256_init(void *part[PART_COUNT]) {
   int size;
   SK_CRYPTO(ippsGFpGetSize(8 * SIZE, &size) || !(part[FIELD] = malloc((size_t)size)));
   SK_CRYPTO(ippsGFpInitFixed(8 * SIZE, ippsGFpMethod_p256r1(), part[FIELD]));
@@ -76,9 +68,9 @@ static SK_RESULT p256_init(p256 *ipp) {
   return SK_OK;
 }
 
-static SK_RESULT p256_multiply(p256 *ipp, const mbedtls_ecp_group *group, const mbedtls_mpi *scalar,
-                               const mbedtls_ecp_point *point, IppsGFpECPoint *product) {
-  void **part = ipp->parts;
+static SK_RESULT p256_multiply(void **part, const mbedtls_ecp_group *group,
+                               const mbedtls_mpi *scalar, const mbedtls_ecp_point *point,
+                               IppsGFpECPoint *product) {
   uint8_t bytes[POINT_SIZE];
   size_t size;
   SK_CRYPTO(mbedtls_ecp_check_privkey(group, scalar) || mbedtls_ecp_check_pubkey(group, point));
@@ -95,16 +87,16 @@ int sk_ecp_muladd_restartable(mbedtls_ecp_group *group, mbedtls_ecp_point *resul
                               const mbedtls_mpi *m, const mbedtls_ecp_point *p,
                               const mbedtls_mpi *n, const mbedtls_ecp_point *q,
                               mbedtls_ecp_restart_ctx *never) {
-  p256 ipp = {0};
-  void **part = ipp.parts;
+  void *part[PART_COUNT] = {0};
   uint8_t sum[POINT_SIZE] = {4 /* uncompressed */};
-  (void)never;
-  bool done = group->id == MBEDTLS_ECP_DP_SECP256R1 && p256_init(&ipp) == SK_OK &&
-              p256_multiply(&ipp, group, m, p, part[FIRST]) == SK_OK &&
-              p256_multiply(&ipp, group, n, q, part[SECOND]) == SK_OK &&
+  bool done = group->id == MBEDTLS_ECP_DP_SECP256R1 && p256_init(part) == SK_OK &&
+              p256_multiply(part, group, m, p, part[FIRST]) == SK_OK &&
+              p256_multiply(part, group, n, q, part[SECOND]) == SK_OK &&
               !ippsGFpECAddPoint(part[FIRST], part[SECOND], part[FIRST], part[CURVE]) &&
               !ippsGFpECGetPointOctString(part[FIRST], sum + 1, 2 * SIZE, part[CURVE]);
-  p256_free(&ipp);
+  for (int i = 0; i < PART_COUNT; i++) {
+    free(part[i]);
+  }
   /* Whatever is unusual, such as a scalar of 0 or a sum at infinity, gets Mbed TLS's own answer. */
   return done ? mbedtls_ecp_point_read_binary(group, result, sum, POINT_SIZE)
               : mbedtls_ecp_muladd(group, result, m, p, n, q);

@@ -7,17 +7,9 @@
 
 #include <mbedtls/ecp.h>
 
-typedef int sk_ecp_random(void *context, unsigned char *out, size_t size);
-
 /* X25519 by Project Everest's verified, constant-time code, which comes with Mbed TLS. */
-int sk_ecp_mul(mbedtls_ecp_group *group, mbedtls_ecp_point *result, const mbedtls_mpi *scalar,
-               const mbedtls_ecp_point *point, sk_ecp_random *random, void *context);
-int sk_ecp_mul_restartable(mbedtls_ecp_group *group, mbedtls_ecp_point *result,
-                           const mbedtls_mpi *scalar, const mbedtls_ecp_point *point,
-                           sk_ecp_random *random, void *context, mbedtls_ecp_restart_ctx *never);
+__typeof__(mbedtls_ecp_mul) sk_ecp_mul;
+__typeof__(mbedtls_ecp_mul_restartable) sk_ecp_mul_restartable;
 
 /* mP + nQ on P-256 by IPP. It checks signatures, so all of its input is public. */
-int sk_ecp_muladd_restartable(mbedtls_ecp_group *group, mbedtls_ecp_point *result,
-                              const mbedtls_mpi *m, const mbedtls_ecp_point *p,
-                              const mbedtls_mpi *n, const mbedtls_ecp_point *q,
-                              mbedtls_ecp_restart_ctx *never);
+__typeof__(mbedtls_ecp_muladd_restartable) sk_ecp_muladd_restartable;

@@ -75,8 +75,4 @@ sk_error sk_platform_report(sk_bytes target, const uint8_t data[SK_REPORT_DATA_S
 
 /* The trusted runtime starts the SDK's crypto library through this. That library holds a second,
  * older IPP, so it is not linked, and there is nothing to start. */
-sgx_status_t sgx_init_crypto_lib(uint64_t cpu_features, uint32_t *cpu_info) {
-  (void)cpu_features;
-  (void)cpu_info;
-  return SGX_SUCCESS;
-}
+sgx_status_t sgx_init_crypto_lib(uint64_t cpu_features, uint32_t *cpu_info) { return SGX_SUCCESS; }

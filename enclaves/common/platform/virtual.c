@@ -6,7 +6,6 @@
 #include <sys/random.h>
 
 #include "platform.h"
-#include "platform/virtual_heap.h"
 
 extern const struct sk_virtual_ecalls sk_virtual_ecalls;
 
@@ -54,7 +53,6 @@ sk_error sk_platform_seal_secret(const uint8_t recipe[SK_SEAL_RECIPE_SIZE], sk_b
 
 sk_error sk_platform_report(sk_bytes target, const uint8_t data[SK_REPORT_DATA_SIZE],
                             sk_buffer *report) {
-  (void)target;
   SK_TRY(sk_buffer_append(report, SK_LITERAL("SKVIRTUL")));
   SK_TRY(sk_buffer_append(report, SK_ARRAY(identity.measurement)));
   return sk_buffer_append(report, (sk_bytes){data, SK_REPORT_DATA_SIZE});

@@ -16,3 +16,6 @@ typedef struct {
   void (*halt)(void);
   const struct sk_virtual_ecalls *ecalls;
 } sk_virtual_entry;
+
+/* Within the enclave, as it halts: wipes and frees whatever is still allocated. */
+void sk_virtual_heap_release(void);

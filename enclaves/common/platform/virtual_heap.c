@@ -1,9 +1,12 @@
-#include "platform/virtual_heap.h"
-
+/*
+ * Gives each VIRTUAL enclave what an SGX enclave has: a heap with a bound, which ends with the
+ * enclave. The linker sends malloc, calloc and free here.
+ */
 #include <stdalign.h>
 #include <string.h>
 
 #include "base/bytes.h"
+#include "platform/virtual.h"
 
 typedef struct block {
   struct block *next;

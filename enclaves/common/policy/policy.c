@@ -26,17 +26,6 @@ typedef struct {
 /* NOLINTBEGIN(misc-no-recursion): NESTING_MAX and SK_RULE_DEPTH_MAX bound it */
 static SK_RESULT evaluate(const question *asked, sk_bytes list, bool all, int depth, bool *holds);
 
-static bool has_fact(const sk_client *client, uint32_t tag, sk_bytes value) {
-  sk_bytes facts = sk_buffer_from(&client->facts, 0);
-  sk_bytes found;
-  for (uint32_t kind; sk_take_field(&facts, &kind, &found) == SK_OK;) {
-    if (kind == tag && sk_equal(found, value)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static SK_RESULT evaluate_one(const question *asked, uint32_t tag, sk_bytes value, int depth,
                               bool *holds) {
   const sk_demand *demand = asked->demand;
@@ -45,7 +34,7 @@ static SK_RESULT evaluate_one(const question *asked, uint32_t tag, sk_bytes valu
     return evaluate(asked, value, tag == SK_CONDITION_ALL, depth + 1, holds);
   }
   if (tag >= SK_FACT_CN && tag <= SK_FACT_KEY) {
-    *holds = has_fact(asked->client, tag, value);
+    *holds = sk_field_has(sk_buffer_from(&asked->client->facts, 0), tag, value);
     return SK_OK;
   }
   SK_TRY(sk_take_u64(&value, &number));
@@ -145,10 +134,6 @@ static const pattern *find_literal(const pattern *children, size_t count, sk_byt
   return NULL;
 }
 
-static int32_t better(int32_t verdict, int32_t other) {
-  return verdict > 0 || other == SK_DENIED ? verdict : other;
-}
-
 /* `rest` is the path below `at`, without its first slash. */
 static int32_t search(const question *asked, uint32_t rights, const pattern *at, sk_bytes rest,
                       bool arrived) {
@@ -169,7 +154,8 @@ static int32_t search(const question *asked, uint32_t rights, const pattern *at,
   for (uint32_t i = 0; i < at->wild_count && verdict <= 0; i++) {
     const pattern *wild = &children[at->literal_count + i];
     if (matches(wild->name, name) && (!numbered || wild->name.data[wild->name.size - 1] == '*')) {
-      verdict = better(verdict, search(asked, rights, wild, rest, last));
+      int32_t found = search(asked, rights, wild, rest, last);
+      verdict = found == SK_DENIED ? verdict : found;
     }
   }
   return verdict;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/fields.h"
 #include "storage/path.h"
 
 enum {

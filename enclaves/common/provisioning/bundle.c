@@ -1,33 +1,6 @@
 #include "bundle.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-bool sk_field_next(sk_bytes *fields, sk_field tag, sk_bytes *value) {
-  for (uint32_t found; sk_take_field(fields, &found, value) == SK_OK;) {
-    if ((found & ~SK_MUST_UNDERSTAND) == tag) {
-      return true;
-    }
-  }
-  return false;
-}
-
-sk_error sk_field_get(sk_bytes fields, sk_field tag, size_t size, sk_bytes *value) {
-  return sk_field_next(&fields, tag, value) && value->size == size ? SK_OK : SK_E_MALFORMED;
-}
-
-bool sk_field_find(sk_bytes *fields, sk_field tag, sk_bytes value) {
-  for (sk_bytes found; sk_field_next(fields, tag, &found);) {
-    if (sk_equal(found, value)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-bool sk_field_has(sk_bytes fields, sk_field tag, sk_bytes value) {
-  return sk_field_find(&fields, tag, value);
-}
 
 sk_error sk_deployment_of(sk_bytes fields, uint8_t deployment[SK_HASH_SIZE]) {
   sk_bytes owners;
@@ -66,7 +39,7 @@ static SK_RESULT load_payload_key(sk_bytes state, sk_bytes *secrets, sk_payload_
   }
   SK_ENSURE(sk_field_next(secrets, SK_FIELD_PAYLOAD_KEY, &secret), SK_E_MALFORMED);
   SK_ENSURE(secret.size == 4 + SK_KEY_SIZE && sk_load_u32(secret.data) == key->id, SK_E_MALFORMED);
-  memcpy(key->secret, secret.data + 4, SK_KEY_SIZE);
+  sk_copy(key->secret, (sk_bytes){secret.data + 4, SK_KEY_SIZE});
   return SK_OK;
 }
 
@@ -104,7 +77,7 @@ static SK_RESULT load_keys(sk_bytes fields, sk_keys *keys) {
   SK_TRY(sk_field_get(fields, SK_FIELD_NAME_KEY, SK_NAME_KEY_SIZE, &value));
   SK_TRY(sk_siv_init(&keys->names, value));
   SK_TRY(sk_field_get(fields, SK_FIELD_ROOT_SIV, SK_BLOCK_SIZE, &value));
-  memcpy(keys->root.bytes, value.data, SK_BLOCK_SIZE);
+  SK_TRY(SK_TAKE(&value, keys->root));
   SK_TRY(sk_field_get(fields, SK_FIELD_SEQUENCE_KEY, SK_KEY_SIZE, &value));
   SK_TRY(sk_cmac_init(&keys->sequence, value));
   SK_TRY(load_payload_keys(fields, keys));
@@ -147,8 +120,7 @@ sk_error sk_bundle_narrow(sk_bundle *bundle, sk_client *client) {
     SK_TRY(sk_take_field(&fields, &tag, &value));
     tag &= ~SK_MUST_UNDERSTAND;
     if (!can_go(tag)) {
-      SK_TRY(sk_buffer_append_u32(&kept, tag));
-      SK_TRY(sk_buffer_append_sized(&kept,
+      SK_TRY(sk_buffer_append_field(&kept, tag,
                                     tag == SK_FIELD_POLICY ? sk_buffer_from(&table, 0) : value));
     }
   }

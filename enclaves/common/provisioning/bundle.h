@@ -8,9 +8,7 @@
 
 enum { SK_BUNDLE_VERSION = 1, SK_NAME_KEY_SIZE = 64, SK_SERIAL_MARK_SIZE = 8 };
 
-/* An enclave that does not know a tag with this bit refuses the bundle. It skips any other. */
-#define SK_MUST_UNDERSTAND 0x80000000U
-
+/* An enclave skips a tag that it does not know, unless that has SK_MUST_UNDERSTAND. */
 typedef enum {
   /* the public manifest */
   SK_FIELD_VERSION = 1,
@@ -47,15 +45,6 @@ typedef enum {
   SK_FIELD_ROSTER = 1001,
 } sk_field;
 
-/* Moves `fields` past the next field with `tag`. Returns false when there is none. */
-bool sk_field_next(sk_bytes *fields, sk_field tag, sk_bytes *value);
-/* The first field with `tag`, which must have `size` bytes. */
-SK_RESULT sk_field_get(sk_bytes fields, sk_field tag, size_t size, sk_bytes *value);
-/* Moves `fields` past the next field with `tag` and exactly `value`, if there is one. */
-bool sk_field_find(sk_bytes *fields, sk_field tag, sk_bytes value);
-/* Whether there is such a field. */
-bool sk_field_has(sk_bytes fields, sk_field tag, sk_bytes value);
-
 /* The deployment id that the owner set in `fields` stands for. */
 SK_RESULT sk_deployment_of(sk_bytes fields, uint8_t deployment[SK_HASH_SIZE]);
 
@@ -77,3 +66,10 @@ void sk_bundle_free(sk_bundle **bundle);
 /* Forgets all that the connected `client` has no use for: other clients' rules, the CAs and the
  * revocations. Such a bundle lets nobody else in. The caller binds `client` anew, in any case. */
 SK_RESULT sk_bundle_narrow(sk_bundle *bundle, sk_client *client);
+
+/* Whether `next` may replace `old`, the bundle in force (succession.c).
+ * A signature shows only that some copy of the owner's folder made `next`, and an outdated copy can
+ * reach any serial. So `next` must also keep or retire every key, and keep every revocation that
+ * has not lapsed by its time. A narrowed bundle has forgotten those, so it gives way only to the
+ * whole from which it was made. */
+SK_RESULT sk_succession_check(const sk_bundle *old, const sk_bundle *next);

@@ -1,6 +1,7 @@
-#include "succession.h"
-
+/* Which bundle may replace the one in force. */
 #include <mbedtls/constant_time.h>
+
+#include "bundle.h"
 
 /* A retired key is all zeros, and thus stays retired. A new name key retires all that came before
  * it. */

@@ -5,8 +5,8 @@
 static size_t set_of(const sk_memo *memo, const sk_block *salt, const sk_question *question) {
   uint64_t hash = (uint64_t)sk_load_u32(salt->bytes) << 32 | sk_load_u32(question->parent.bytes);
   sk_bytes text = question->text;
-  for (size_t i = text.size > 8 ? text.size - 8 : 0; i < text.size;
-       i++) { /* where siblings differ */
+  /* Siblings differ at their ends. */
+  for (size_t i = text.size > 8 ? text.size - 8 : 0; i < text.size; i++) {
     hash = (hash << 8 | hash >> 56) ^ text.data[i];
   }
   return ((hash ^ hash >> 29) * 0x9e3779b97f4a7c15U >> 56) % SK_COUNT(memo->sets);

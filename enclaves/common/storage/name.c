@@ -27,9 +27,7 @@ static SK_RESULT encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
   uint8_t *raw = encoded + encoded_size - raw_size;
   uint8_t *text = raw + SK_BLOCK_SIZE;
   memset(text + padded - SK_BLOCK_SIZE, 0, SK_BLOCK_SIZE);
-  if (name.size > 0) {
-    memcpy(text, name.data, name.size);
-  }
+  sk_copy(text, name);
   text[name.size] = PADDING_MARK;
   SK_TRY(sk_siv_seal(&keys->names, state, text, padded, siv));
   memcpy(raw, siv->bytes, SK_BLOCK_SIZE);
@@ -64,7 +62,7 @@ static SK_RESULT decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_byte
   return SK_OK;
 }
 
-static SK_RESULT translate(sk_keys *keys, sk_direction direction, sk_domain domain, sk_block *siv,
+sk_error sk_name_translate(sk_keys *keys, sk_direction direction, sk_domain domain, sk_block *siv,
                            sk_bytes text, sk_buffer *out) {
   const sk_question question = {(uint8_t)(domain << 1 | direction), *siv, text};
   size_t start = out->size;
@@ -75,16 +73,6 @@ static SK_RESULT translate(sk_keys *keys, sk_direction direction, sk_domain doma
   SK_TRY((direction == SK_CONCEAL ? encrypt : decrypt)(keys, domain, siv, text, out));
   sk_memo_note(keys->memo, &keys->root, &question, siv, sk_buffer_from(out, start));
   return SK_OK;
-}
-
-sk_error sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name,
-                         sk_buffer *out) {
-  return translate(keys, SK_CONCEAL, domain, siv, name, out);
-}
-
-sk_error sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
-                         sk_buffer *out) {
-  return translate(keys, SK_RESTORE, domain, siv, stored, out);
 }
 
 sk_error sk_siblings_decrypt(sk_keys *keys, const sk_block *parent, sk_siblings *siblings) {
@@ -118,8 +106,9 @@ sk_error sk_id_translate(sk_keys *keys, sk_bytes id, sk_direction direction, sk_
     more = sk_take_until(&id, ':', &part);
     /* ZooKeeper shows "user:x" to a client that may not see the hash. */
     bool masked = direction == SK_RESTORE && !first && !more && sk_equal(part, SK_LITERAL("x"));
-    SK_TRY(part.size == 0 || masked ? sk_buffer_append(out, part)
-                                    : translate(keys, direction, SK_DOMAIN_ID, &siv, part, out));
+    SK_TRY(part.size == 0 || masked
+               ? sk_buffer_append(out, part)
+               : sk_name_translate(keys, direction, SK_DOMAIN_ID, &siv, part, out));
     SK_TRY(sk_buffer_append(out, more ? SK_LITERAL(":") : SK_LITERAL("")));
   }
   return SK_OK;

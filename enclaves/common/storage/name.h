@@ -14,12 +14,12 @@ typedef enum {
   SK_DOMAIN_ID = 3,      /* a part of an ACL id */
 } sk_domain;
 
-/* Both append to `out`. `siv` comes in as the parent's and goes out as the name's own. Decrypting
- * fails with SK_E_INTEGRITY. */
-SK_RESULT sk_name_encrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes name,
-                          sk_buffer *out);
-SK_RESULT sk_name_decrypt(sk_keys *keys, sk_domain domain, sk_block *siv, sk_bytes stored,
-                          sk_buffer *out);
+typedef enum { SK_CONCEAL, SK_RESTORE } sk_direction;
+
+/* Appends a name's stored form, or the reverse. `siv` comes in as the parent's and goes out as the
+ * name's own. Restoring fails with SK_E_INTEGRITY. */
+SK_RESULT sk_name_translate(sk_keys *keys, sk_direction direction, sk_domain domain, sk_block *siv,
+                            sk_bytes text, sk_buffer *out);
 
 /* Stored names with one parent. Decrypting them together is several times faster. */
 typedef struct {
@@ -32,8 +32,6 @@ SK_RESULT sk_siblings_decrypt(sk_keys *keys, const sk_block *parent, sk_siblings
 /* False unless that name is of SK_DOMAIN_NODE, has under 64 bytes, and has passed its check. */
 bool sk_siblings_name(const sk_siblings *siblings, size_t index, sk_block *siv, sk_bytes *name);
 void sk_siblings_wipe(sk_siblings *siblings);
-
-typedef enum { SK_CONCEAL, SK_RESTORE } sk_direction;
 
 /* Appends an ACL id, translated between its colons. Each part is bound to those before it. */
 SK_RESULT sk_id_translate(sk_keys *keys, sk_bytes id, sk_direction direction, sk_buffer *out);

@@ -111,7 +111,7 @@ static SK_RESULT encrypt_step(sk_keys *keys, sk_bytes name, position at, sk_buff
   form kind = form_of(node->place, name, at);
   size_t start = out->size;
   SK_TRY(sk_buffer_append(out, FORMS[kind].marker));
-  SK_TRY(sk_name_encrypt(keys, FORMS[kind].domain, &node->siv, name, out));
+  SK_TRY(sk_name_translate(keys, SK_CONCEAL, FORMS[kind].domain, &node->siv, name, out));
   if (!FORMS[kind].encrypted) { /* only its SIV was needed */
     sk_buffer_truncate(out, start);
     SK_TRY(sk_buffer_append(out, name));
@@ -131,7 +131,7 @@ static SK_RESULT decrypt_step(sk_keys *keys, sk_bytes stored, position at, sk_bu
     kind--;
   }
   size_t start = out->size;
-  SK_TRY(sk_name_decrypt(keys, FORMS[kind].domain, &node->siv, stored, out));
+  SK_TRY(sk_name_translate(keys, SK_RESTORE, FORMS[kind].domain, &node->siv, stored, out));
   sk_bytes name = sk_buffer_from(out, start);
   SK_ENSURE(form_of(node->place, name, at) == kind, SK_E_INTEGRITY);
   descend(keys, node, kind, name);
@@ -143,7 +143,7 @@ typedef sk_error step_function(sk_keys *, sk_bytes, position, sk_buffer *, sk_no
 static SK_RESULT walk(step_function *step, sk_keys *keys, sk_bytes path, bool sequential,
                       sk_buffer *out, sk_node *node) {
   const sk_bytes slash = SK_LITERAL("/");
-  *node = sk_path_root(keys);
+  *node = (sk_node){.siv = keys->root, .place = SK_PLACE_ROOT};
   if (path.size == 0 || (sk_equal(path, slash) && !sequential)) {
     return sk_buffer_append(out, path);
   }
@@ -157,10 +157,6 @@ static SK_RESULT walk(step_function *step, sk_keys *keys, sk_bytes path, bool se
     SK_TRY(step(keys, name, at, out, node));
   }
   return SK_OK;
-}
-
-sk_node sk_path_root(const sk_keys *keys) {
-  return (sk_node){.siv = keys->root, .place = SK_PLACE_ROOT};
 }
 
 bool sk_path_is_built_in(const sk_node *node) {

@@ -25,8 +25,6 @@ typedef struct {
   bool invalid; /* some name on the way is one that ZooKeeper refuses */
 } sk_node;
 
-sk_node sk_path_root(const sk_keys *keys);
-
 /* Whether ZooKeeper makes the node itself, without data. */
 bool sk_path_is_built_in(const sk_node *node);
 

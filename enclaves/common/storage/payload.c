@@ -67,7 +67,7 @@ static bool fits_clear(const sk_node *node, sk_bytes value) {
 static SK_RESULT expand(sk_keys *keys, const sk_payload_key *key) {
   if (keys->expanded != key) {
     keys->expanded = NULL;
-    SK_TRY(sk_xaes_init(&keys->cipher, key->secret));
+    SK_TRY(sk_xaes_init(&keys->cipher, SK_ARRAY(key->secret)));
     keys->expanded = key;
   }
   return SK_OK;

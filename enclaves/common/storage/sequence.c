@@ -14,16 +14,12 @@ static sk_bytes format(int32_t number, uint8_t text[MAX_SIZE]) {
   return (sk_bytes){text, size};
 }
 
-sk_error sk_sequence_append(sk_buffer *out, int32_t number) {
-  uint8_t text[MAX_SIZE];
-  return sk_buffer_append(out, format(number, text));
-}
-
 sk_error sk_sequence_number(sk_keys *keys, sk_bytes stored, uint32_t number, sk_buffer *out,
                             sk_node nodes[2]) {
   SK_LOCAL_BUFFER(path);
+  uint8_t text[MAX_SIZE];
   SK_TRY(sk_path_decrypt(keys, stored, true, &path, &nodes[0]));
-  SK_TRY(sk_sequence_append(&path, (int32_t)number));
+  SK_TRY(sk_buffer_append(&path, format((int32_t)number, text)));
   return sk_path_encrypt(keys, sk_buffer_from(&path, 0), false, out, &nodes[1]);
 }
 

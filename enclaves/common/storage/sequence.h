@@ -3,12 +3,10 @@
 
 #include "path.h"
 
-SK_RESULT sk_sequence_append(sk_buffer *out, int32_t number);
-
 /* Appends the stored path that the pending one, `stored`, gets with `number`. `nodes` are what the
  * pending path leads to, and then what the new one does. */
 SK_RESULT sk_sequence_number(sk_keys *keys, sk_bytes stored, uint32_t number, sk_buffer *out,
                              sk_node nodes[2]);
 
-/* Whether sk_sequence_append writes `text` for some number. */
+/* Whether `text` is how some number is written. */
 bool sk_sequence_is_number(sk_bytes text);

@@ -1,7 +1,5 @@
 /* Any bytes as a client's certificates, and as a CA's name constraints. */
 #include "certificate.h"
-#include "constraints.h"
-#include "extensions.h"
 #include "fuzzer.h"
 #include "golden_bundle.h"
 #include "trust.h"

@@ -91,6 +91,9 @@ void writer(void) {
     case 5:
       sk_buffer_consume(&buffer, size);
       break;
+    case 6:
+      error = sk_buffer_append_field(&buffer, nondet_u32(), any_bytes());
+      break;
     default:
       sk_buffer_free(&buffer);
   }
