@@ -56,7 +56,7 @@ sk_error sk_voucher_open(sk_message *message, sk_pending *request, sk_content co
                          void *field) {
   const struct ConnectResponse *reply = field;
   sk_progress *progress = &message->session->progress;
-  SK_ENSURE(!reply->readOnly && (reply->sessionId != 0 || reply->timeOut <= 0), SK_E_LIE_ANSWER);
+  SK_ENSURE(reply->sessionId ? reply->readOnly != 1 : reply->timeOut <= 0, SK_E_LIE_ANSWER);
   if (reply->sessionId != 0) {
     progress->session = SK_SESSION_ID(message->keys, reply->sessionId);
     sk_facts facts = {progress->session, .stat.czxid = (int64_t)sk_password_birth(reply->passwd)};

@@ -46,7 +46,8 @@ class CertificatesTest extends LyingHost {
     for (var plan : plans.entrySet()) {
       for (String protocol : List.of("TLSv1.2", "TLSv1.3")) {
         var tls = new Caller(plan.getKey(), protocol, false).context(host.owner.serverCa);
-        Connection caller = new Connection(entry, 1, tls, Connection.settings(host.clock)).step().step();
+        Connection caller =
+            new Connection(entry, 1, tls, Connection.settings(host.clock)).step().step();
         Trait trait = plan.getValue();
         assertThat(caller.failure)
             .as("%s on %s", trait, protocol)

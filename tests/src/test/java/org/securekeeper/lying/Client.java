@@ -135,6 +135,8 @@ final class Client {
     if (result instanceof OpResult.GetDataResult read) {
       return new String(read.getData(), UTF_8);
     }
-    return result instanceof OpResult.ErrorResult failed ? "error " + Code.get(failed.getErr()) : OK;
+    return result instanceof OpResult.ErrorResult failed
+        ? "error " + Code.get(failed.getErr())
+        : OK;
   }
 }

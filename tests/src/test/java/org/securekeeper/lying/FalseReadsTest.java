@@ -25,7 +25,9 @@ import org.securekeeper.history.internal.ledger.Voucher;
 import org.securekeeper.lying.Connection.Stored;
 import org.securekeeper.protocol.internal.Shows;
 
-/** The host of a verified deployment answers a read with something that its ledger does not have. */
+/**
+ * The host of a verified deployment answers a read with something that its ledger does not have.
+ */
 class FalseReadsTest extends VerifiedHost {
   private static final String KID = Host.CANARY + "-kid";
 

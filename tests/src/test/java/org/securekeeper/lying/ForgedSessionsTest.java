@@ -15,7 +15,9 @@ import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.lying.Connection.Stored;
 import org.securekeeper.protocol.FrameType;
 
-/** The host of a verified deployment lets a client that has lost its session, or its lock, go on. */
+/**
+ * The host of a verified deployment lets a client that has lost its session, or its lock, go on.
+ */
 class ForgedSessionsTest extends VerifiedHost {
   private static final String ENDED = "LEDGER_SESSION";
   private static final String NO_SUCH_EFFECT = "LEDGER_EFFECT";
@@ -99,6 +101,15 @@ class ForgedSessionsTest extends VerifiedHost {
       assertThat(redial(replica, client).gets(new Reply(0, response, replica.vouch())))
           .isEqualTo(timeout == 0 ? "expired" : UNVOUCHED);
     }
+  }
+
+  /** Java's client does not resume a session that it got from a read-only server either. */
+  @Test
+  void aClientIsNotToldThatItsServerIsReadOnly() throws Exception {
+    Client dialled = dial(replica);
+    Reply reply = witnessed(replica, replica.open(dialled));
+    ((ConnectResponse) reply.body()).setReadOnly(true);
+    assertThat(dialled.gets(reply)).isEqualTo(UNVOUCHED);
   }
 
   @Test
