@@ -3,7 +3,7 @@
 .PHONY: c-test
 C_TEST_SOURCES := $(wildcard enclaves/tests/*.c)
 UNDER_TEST := $(filter-out %/enclave.c %/entry.c %/tls.c,$(COMMON_SOURCES) $(ENTRY_SOURCES)) \
-  $(JUTE)/zookeeper.jute.c
+  $(filter-out %/counter.c,$(COUNTER_SOURCES)) $(JUTE)/zookeeper.jute.c
 # The fuzzers share UNDER_TEST, and bring their own entry.c and TLS. ecalls.c includes enclave.c.
 C_TEST_LINKED := $(C_TEST_SOURCES) $(UNDER_TEST) enclaves/entry/entry.c enclaves/entry/tls.c
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -1,5 +1,6 @@
 /* Bundles that an owner signed, but that are not well formed. */
 #include "bundles.h"
+#include "golden_history.h"
 #include "server.h"
 
 enum { UNKNOWN_TAG = 999 };
@@ -32,6 +33,12 @@ TEST(a_field_of_the_wrong_size_or_a_certificate_that_does_not_parse_is_refused) 
                          hex(ZERO_KEY))) == SK_E_MALFORMED);
   CHECK(adopt(with_field(fields, SK_FIELD_CLIENT_CA, text("no DER"))) ==
         SK_E_CERTIFICATE_MALFORMED);
+}
+
+TEST(the_keys_of_a_history_have_one_size) {
+  CHECK_OK(adopt(with_field(golden_fields(), SK_FIELD_HISTORY, hex(GOLDEN_HISTORY_KEYS))));
+  CHECK(adopt(with_field(golden_fields(), SK_FIELD_HISTORY, hex(GOLDEN_HISTORY_KEYS "00"))) ==
+        SK_E_MALFORMED);
 }
 
 /* Adds a payload key to `fields`: id 4 | state 4, and id 4 | key under `tag`. */

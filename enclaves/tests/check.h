@@ -21,6 +21,7 @@ void check_that(bool holds, const char *what, const char *file, int line);
 sk_buffer *test_buffer(void);
 sk_bytes hex(const char *digits);
 sk_bytes text(const char *string);
+sk_bytes joined(sk_bytes first, sk_bytes second);
 bool holds(const sk_buffer *buffer, sk_bytes expected);
 bool contains(sk_bytes bytes, sk_bytes part);
 

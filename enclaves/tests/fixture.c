@@ -53,6 +53,13 @@ sk_bytes hex(const char *digits) {
   return sk_buffer_from(bytes, 0);
 }
 
+sk_bytes joined(sk_bytes first, sk_bytes second) {
+  sk_buffer *both = test_buffer();
+  CHECK_OK(sk_buffer_append(both, first));
+  CHECK_OK(sk_buffer_append(both, second));
+  return sk_buffer_from(both, 0);
+}
+
 bool holds(const sk_buffer *buffer, sk_bytes expected) {
   return sk_equal(sk_buffer_from(buffer, 0), expected);
 }

@@ -29,5 +29,5 @@ void fuzz(sk_bytes input) {
 
 void fuzz_seeds(void (*add)(sk_bytes)) {
   sk_bytes pair = message("xx", GOLDEN_ALICE, GOLDEN_BOB);
-  add(fuzz_join((sk_bytes){pair.data + 4, pair.size - 4}, hex(CONSTRAINTS)));
+  add(joined((sk_bytes){pair.data + 4, pair.size - 4}, hex(CONSTRAINTS)));
 }

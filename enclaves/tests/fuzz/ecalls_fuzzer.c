@@ -7,7 +7,7 @@
 #include "securekeeper_t.h"
 
 /* The kinds of step beyond the frame types, which stand for a frame with the step's bytes. */
-enum { RAW = SK_FRAME_NARROW + 1, BUNDLE, SESSION, START, KIND_COUNT };
+enum { RAW = SK_FRAME_VOUCH + 1, BUNDLE, SESSION, START, KIND_COUNT };
 
 static void build_step(uint8_t kind, uint32_t handle, sk_bytes bytes, sk_buffer *frames) {
   if (kind == RAW) {
@@ -68,17 +68,19 @@ void fuzz(sk_bytes input) {
 
 static sk_bytes step(uint8_t kind, sk_bytes bytes) {
   const uint8_t head[] = {kind, 1, 255, (uint8_t)bytes.size};
-  return fuzz_join(SK_ARRAY(head), bytes);
+  return joined(SK_ARRAY(head), bytes);
 }
 
 void fuzz_seeds(void (*add)(sk_bytes)) {
-  sk_bytes start = fuzz_join(step(BUNDLE, hex("02")), step(SESSION, hex("")));
+  sk_bytes start = joined(step(BUNDLE, hex("02")), step(SESSION, hex("")));
   for (size_t i = 0; dialogue_at(i).request.size > 0; i++) {
-    sk_bytes asked = fuzz_join(start, step(SK_FRAME_TLS, dialogue_at(i).request));
-    add(fuzz_join(asked, step(SK_FRAME_ZOOKEEPER, dialogue_at(i).reply)));
+    sk_bytes asked = joined(start, step(SK_FRAME_TLS, dialogue_at(i).request));
+    add(joined(asked, step(SK_FRAME_ZOOKEEPER, dialogue_at(i).reply)));
   }
-  add(fuzz_join(start, step(BUNDLE, hex("03"))));
-  add(fuzz_join(fuzz_join(start, step(SK_FRAME_NARROW, hex(""))), step(BUNDLE, hex("02"))));
-  add(fuzz_join(fuzz_join(step(BUNDLE, hex("02")), step(SK_FRAME_OPEN, RIG_SETTINGS)),
-                step(SK_FRAME_TLS, text("stmk12345678"))));
+  add(joined(start, step(BUNDLE, hex("03"))));
+  add(joined(joined(step(BUNDLE, hex("80")), step(SK_FRAME_OPEN, RIG_VERIFIED_SETTINGS)),
+             step(SK_FRAME_TLS, RIG_CONNECT_REQUEST)));
+  add(joined(joined(start, step(SK_FRAME_NARROW, hex(""))), step(BUNDLE, hex("02"))));
+  add(joined(joined(step(BUNDLE, hex("02")), step(SK_FRAME_OPEN, RIG_SETTINGS)),
+             step(SK_FRAME_TLS, text("stmk12345678"))));
 }

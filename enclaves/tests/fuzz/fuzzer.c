@@ -7,13 +7,6 @@ static sk_bundle *bundle;
 
 sk_bundle *fuzz_bundle(void) { return bundle; }
 
-sk_bytes fuzz_join(sk_bytes first, sk_bytes second) {
-  sk_buffer *both = test_buffer();
-  CHECK_OK(sk_buffer_append(both, first));
-  CHECK_OK(sk_buffer_append(both, second));
-  return sk_buffer_from(both, 0);
-}
-
 static const char *corpus;
 
 static void write_seed(sk_bytes seed) {

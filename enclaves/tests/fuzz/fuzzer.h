@@ -16,6 +16,3 @@ static inline uint8_t fuzz_byte(sk_bytes *input) {
 
 /* The golden bundle. Unlike test_bundle(), it lasts from one input to the next. */
 sk_bundle *fuzz_bundle(void);
-
-/* The bytes of `first`, then those of `second`. */
-sk_bytes fuzz_join(sk_bytes first, sk_bytes second);

@@ -34,7 +34,7 @@ void fuzz_seeds(void (*add)(sk_bytes)) {
   table = (sk_bytes){table.data + 4, table.size - 4};
   SK_CLEANUP(sk_policy_free) sk_policy policy = {0};
   CHECK_OK(sk_policy_init(&policy, table, 0));
-  add(fuzz_join(text("0/app/x\n"), table));
-  add(fuzz_join(text("1/aab-\n"), table));
-  add(fuzz_join(text("0/zookeeper/quota/app/zookeeper_limits\n"), table));
+  add(joined(text("0/app/x\n"), table));
+  add(joined(text("1/aab-\n"), table));
+  add(joined(text("0/zookeeper/quota/app/zookeeper_limits\n"), table));
 }

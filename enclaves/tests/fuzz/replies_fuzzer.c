@@ -23,6 +23,6 @@ void fuzz(sk_bytes input) {
 
 void fuzz_seeds(void (*add)(sk_bytes)) {
   for (uint8_t i = 0; dialogue_at(i).request.size > 0; i++) {
-    add(fuzz_join((sk_bytes){&i, 1}, dialogue_at(i).reply));
+    add(joined((sk_bytes){&i, 1}, dialogue_at(i).reply));
   }
 }

@@ -38,6 +38,6 @@ void fuzz(sk_bytes input) {
 
 void fuzz_seeds(void (*add)(sk_bytes)) {
   for (size_t i = 0; dialogue_at(i).request.size > 0; i++) {
-    add(fuzz_join(hex("ff"), dialogue_at(i).request));
+    add(joined(hex("ff"), dialogue_at(i).request));
   }
 }

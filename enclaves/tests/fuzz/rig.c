@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "ledgers.h"
+
 /* NOLINTBEGIN(bugprone-suspicious-include): to reach the root, which only a reset may touch */
 #include "boundary/enclave.c"
 #include "entry.c"
@@ -30,7 +32,7 @@ void rig_sealed_bundle(uint8_t serial, sk_buffer *sealed) {
   SK_LOCAL_BUFFER(fields);
   const uint8_t first[] = {0, 0, 0, SK_FIELD_SERIAL, 0, 0, 0, 8, 0, 0, 0, 0, 0, 0, 0, serial};
   CHECK_OK(sk_buffer_append(&fields, SK_ARRAY(first)));
-  CHECK_OK(sk_buffer_append(&fields, test_bundle()->fields));
+  CHECK_OK(sk_buffer_append(&fields, (serial < 128 ? test_bundle() : verified_bundle())->fields));
   CHECK_OK(sk_seal(sk_buffer_from(&fields, 0), sealed));
 }
 

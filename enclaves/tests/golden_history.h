@@ -1,0 +1,35 @@
+/*
+ * The messages of a verified history, under keys that count up from 0x40. Session 5 opens, and then
+ * creates /app. These values were computed with Python's cryptography package, not with the code
+ * under test. They must never change.
+ */
+#pragma once
+
+#define GOLDEN_HISTORY_KEYS                                                                        \
+  "404142434445464748494a4b4c4d4e4f505152535455565758595a5b5c5d5e5f606162636465666768696a6b6c6d6e" \
+  "6f707172737475767778797a7b7c7d7e7f00000003"
+#define GOLDEN_APP_ID "2538049dcd85d0762715fc6d3a53c735"
+#define GOLDEN_SESSION_ID "122325ef8264bc45639c2bbd6e5e5f59"
+#define GOLDEN_ERA                                                                                 \
+  "0000000000000000000000000000000000000000000000000200000000000000000000000000000011111111111111" \
+  "111111111111111111111111111111111111111111111111112de79a8325e3b80f6cc1adae0f2d9f95"
+#define GOLDEN_OPEN_INTENT                                                                         \
+  "020000000200000000000000000000000000000000000000000102030405060708090a0b0c0d0e0f54db7236299087" \
+  "429fc1d30d6470dc64"
+#define GOLDEN_CREATE_INTENT                                                                       \
+  "010000000200000001000000000000000000000000000000040100010000000036000000000102030405060708090a" \
+  "0b0c0d0e0f10111213141516170000002c2f762d4b384e6c7a50796f2d773634746c667a33464836516a5242486752" \
+  "425f77614d65764b484e67386e73e4a3b86e91b981fd847798b3c61609cf"
+#define GOLDEN_CHECKPOINT                                                                          \
+  "000102030405060708090a0b0c0d0e0f020000000000000002000000000000000200000000000000ca59314a236958" \
+  "d1464e97bfb27dc846822d3a082a98701fd6b67f442f0290e4"
+#define GOLDEN_SEAL "5a8cf084b0d520d2e67fe4fce8a84187"
+#define GOLDEN_CHECKPOINT_MAC "829482d78ad7920ca306f7b35e527afa"
+#define GOLDEN_CREATE_VOUCHER                                                                      \
+  "000102030405060708090a0b0c0d0e0f02000000000000000200000000000000020000000000000049f76c35e4730e" \
+  "48c1e44167f0a645ef"
+#define GOLDEN_READ_VOUCHER                                                                        \
+  "000102030405060708090a0b0c0d0e0f0200000000000000020000000000000002000000000000008fb82f736e2d95" \
+  "7406c815d0863b4135"
+#define GOLDEN_ANCHOR_0 "020000000000000032f5a073b596bc273c78cfb01a88b7f6"
+#define GOLDEN_ANCHOR_2 "02000000000000009663ca13b83178dd7db04986a4fbd921"
