@@ -31,6 +31,7 @@ import org.securekeeper.host.internal.connection.Turns;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Database;
 import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
+import org.securekeeper.host.internal.pipeline.VerifiedFiles;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
@@ -137,9 +138,9 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     }
     starting = true;
     if (history != null) {
-      var files = new VerifiedDatabase.Files(folders);
+      var files = new VerifiedFiles(folders);
       server.setTxnLogFactory(files);
-      server.setZKDatabase(new VerifiedDatabase(files, history));
+      server.setZKDatabase(new VerifiedDatabase(files, history, null));
     } else if (server.getZKDatabase() == null) {
       server.setZKDatabase(new Database(folders));
     }

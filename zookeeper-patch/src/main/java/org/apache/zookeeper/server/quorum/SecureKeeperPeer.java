@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Database;
 import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
+import org.securekeeper.host.internal.pipeline.VerifiedFiles;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
 import org.securekeeper.host.internal.startup.WarmDatabase;
@@ -38,9 +39,7 @@ final class SecureKeeperPeer extends QuorumPeer {
   public void setTxnFactory(FileTxnSnapLog files) {
     try {
       super.setTxnFactory(
-          history != null
-              ? new VerifiedDatabase.Files(files)
-              : warm == null ? files : warm.files());
+          history != null ? new VerifiedFiles(files) : warm == null ? files : warm.files());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -49,11 +48,31 @@ final class SecureKeeperPeer extends QuorumPeer {
   @Override
   public void setZKDatabase(ZKDatabase empty) {
     if (history != null) {
-      super.setZKDatabase(new VerifiedDatabase((VerifiedDatabase.Files) getTxnFactory(), history));
+      super.setZKDatabase(new VerifiedDatabase((VerifiedFiles) getTxnFactory(), history, this));
     } else {
       super.setZKDatabase(
           warm != null ? warm : shortPath == null ? empty : new Database(getTxnFactory()));
     }
+  }
+
+  /** A leader sends its whole tree to a replica that claims to have nothing. Votes stay true. */
+  @Override
+  public long getLastLoggedZxid() {
+    long zxid = super.getLastLoggedZxid();
+    boolean learns =
+        getPeerState() == ServerState.FOLLOWING || getPeerState() == ServerState.OBSERVING;
+    return learns && getZkDb() instanceof VerifiedDatabase verified && verified.needsSnapshot()
+        ? 0
+        : zxid;
+  }
+
+  /**
+   * After a truncation, as after a snapshot, a replica does not log what it catches up on. If that
+   * is cut short, stock forgets the tree only in the second case, and else leaves a gap in the log.
+   */
+  @Override
+  public void setSyncMode(SyncMode mode) {
+    super.setSyncMode(history != null && mode == SyncMode.TRUNC ? SyncMode.SNAP : mode);
   }
 
   @Override

@@ -88,7 +88,9 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
     }
     tree.writeLock().lock();
     try {
-      answer(request);
+      if (history == null || !stopped) {
+        answer(request);
+      }
     } finally {
       tree.writeLock().unlock();
     }
@@ -148,7 +150,8 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
 
   /**
    * No event loop reads the tree once this has returned. A server that stops goes on to apply all
-   * of its log, committed or not, and calls itself running until it has.
+   * of its log, committed or not, and calls itself running until it has. In a verified deployment,
+   * no write is applied either, or the witnesses would take those before it for committed.
    */
   void stopReads() {
     tree.writeLock().lock();

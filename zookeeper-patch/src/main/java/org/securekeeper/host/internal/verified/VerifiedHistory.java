@@ -31,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** All that a verified deployment adds to a replica: its ledger, its witnesses and its alarms. */
-public final class VerifiedHistory {
+public final class VerifiedHistory implements TreeKeeper {
   private static final Logger LOG = LoggerFactory.getLogger(VerifiedHistory.class);
   private static final int TICK_MILLIS = 500;
 
@@ -71,7 +71,7 @@ public final class VerifiedHistory {
     server = running;
   }
 
-  /** An empty tree, which takes the place of the last one. */
+  @Override
   public VerifiedTree newTree() {
     VerifiedTree former = tree;
     if (former != null) {
@@ -90,7 +90,7 @@ public final class VerifiedHistory {
     }
   }
 
-  /** The seal of the tree that the era started from. */
+  @Override
   public Seal era() {
     return witnesses.roster().era();
   }
@@ -121,10 +121,7 @@ public final class VerifiedHistory {
     return nodesMax;
   }
 
-  /**
-   * Call it when a transaction that is committed has been applied. Only then may the witnesses hear
-   * of the entries so far, since those that were replayed from the log may never have been.
-   */
+  @Override
   public void committed() {
     Bookkeeper books = books();
     Applied last = books.last();
@@ -226,8 +223,12 @@ public final class VerifiedHistory {
   private void tick() {
     try {
       witnesses.remindWaiters();
-      if (server.get() != null && books().halt() == null) {
-        divergence.examine(witnesses, this::checkpoint, this::submit);
+      VerifiedTree served = tree; // a tree that takes its place is short until it has caught up
+      if (served != null
+          && server.get() != null
+          && served.equals(tree)
+          && served.books().halt() == null) {
+        divergence.examine(witnesses, served.books()::checkpoint, this::submit);
       }
     } catch (RuntimeException e) { // or there would be no next tick
       LOG.warn("Cannot compare this replica's history with the witnesses'", e);
