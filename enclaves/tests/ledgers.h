@@ -51,7 +51,8 @@ sk_bytes anchored(sk_bytes voucher);
 /* A message() as the host sends it, with `proof` in front. */
 sk_bytes proved(sk_bytes proof, sk_bytes reply);
 
-/* TEST_SESSION, which a running_ledger() has just opened. The caller frees it. */
+/* TEST_SESSION, which a running_ledger() has just opened. The caller frees it. As for older
+ * clients, the reply to its connect request has no read-only flag. */
 sk_session verified_session(sk_ledger *ledger);
 /* Sends a message() from the client. Returns the intent that the host gets with it, if any. */
 sk_bytes intent_for(sk_session *session, sk_bytes request);
