@@ -33,6 +33,7 @@ class EraTest extends OneReplica {
         ours.owner().resolve("server-ca.pem"),
         ours.credentials().folder().resolve("ca.pem"),
         StandardCopyOption.REPLACE_EXISTING);
+    Files.deleteIfExists(ours.credentials().folder().resolve("client.properties")); // has its own
     ours.runDev();
     return output;
   }
