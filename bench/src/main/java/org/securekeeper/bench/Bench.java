@@ -7,6 +7,8 @@ import static org.securekeeper.bench.Variant.PLAIN;
 import static org.securekeeper.bench.Variant.SECUREKEEPER;
 import static org.securekeeper.bench.Variant.SHARED;
 import static org.securekeeper.bench.Variant.SIM;
+import static org.securekeeper.bench.Variant.VERIFIED;
+import static org.securekeeper.bench.Variant.VERIFIED_DISK;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -31,7 +33,7 @@ import site.ycsb.WorkloadException;
 @Command(
     name = "make bench BENCH=",
     mixinStandardHelpOptions = true,
-    description = "Compare SecureKeeper with stock ZooKeeper.")
+    description = "Compare SecureKeeper with stock ZooKeeper, and verified with not verified.")
 public final class Bench implements Callable<Integer> {
   enum Part {
     CELLS,
@@ -45,11 +47,18 @@ public final class Bench implements Callable<Integer> {
     YCSB,
     FAILOVER,
     MIGRATION,
+    VERIFIED_CELLS,
+    VERIFIED_WRITE,
+    VERIFIED_YCSB,
+    VERIFIED_INDEX,
+    VERIFIED_MILLION,
+    /** Stands for the five before it. */
+    VERIFIED,
     /** Only if it is asked for. */
     SOAK
   }
 
-  @Option(names = "--quick", description = "The twelve cells on one replica, briefly.")
+  @Option(names = "--quick", description = "The twelve cells on one replica, and the verified parts, briefly.")
   boolean quick;
 
   @Option(
@@ -83,6 +92,16 @@ public final class Bench implements Callable<Integer> {
   Path out;
 
   @Option(
+      names = "--disk",
+      defaultValue = "build/bench",
+      paramLabel = "DIR",
+      description = "A folder on the disk that a lone write's witness syncs to.")
+  Path disk;
+
+  @Option(names = "--profile", description = "Sample the servers with perf, into profile.md.")
+  boolean profile;
+
+  @Option(
       names = "--connect",
       split = ",",
       paramLabel = "HOST:PORT",
@@ -114,7 +133,14 @@ public final class Bench implements Callable<Integer> {
       return 2;
     }
     if (parts.isEmpty()) {
-      parts.addAll(quick ? List.of(Part.CELLS) : EnumSet.range(Part.CELLS, Part.MIGRATION));
+      parts.addAll(
+          quick ? List.of(Part.CELLS, Part.VERIFIED) : EnumSet.range(Part.CELLS, Part.VERIFIED));
+    }
+    if (parts.contains(Part.VERIFIED)) {
+      parts.addAll(EnumSet.range(Part.VERIFIED_CELLS, Part.VERIFIED_MILLION));
+    }
+    if (profile) {
+      Files.writeString(Files.createDirectories(out).resolve(Profile.FILE), "");
     }
     String conditions = "The run failed. These are its figures until then.";
     try {
@@ -145,7 +171,7 @@ public final class Bench implements Callable<Integer> {
       Address address = Address.parse(text);
       addresses.add(new InetSocketAddress(address.host(), address.port()));
     }
-    try (Generator generator = new Generator(folder);
+    try (Generator generator = new Generator();
         Target target = new Target(addresses, folder);
         ZooKeeper janitor = JavaClient.connect(target, target.connectString())) {
       if (janitor.exists(Run.ROOT, false) != null) {
@@ -156,13 +182,13 @@ public final class Bench implements Callable<Integer> {
         Operations operations = new Operations(run);
         operations.prepare(target);
         if (parts.contains(Part.CELLS)) {
-          new Cells(run, cells).measure(List.of(target));
+          new Cells(run, cells).measure(Cells.section(addresses.size()), List.of(target));
         }
         if (parts.contains(Part.MIXES)) {
           operations.mixes(List.of(target));
         }
         if (parts.contains(Part.YCSB)) {
-          new Ycsb(run).measure(List.of(target));
+          new Ycsb(run).measure(Ycsb.SECTION, List.of(target), Ycsb.Mix.values());
         }
       } finally {
         ZKUtil.deleteRecursive(janitor, Run.ROOT, 1000);
@@ -178,7 +204,7 @@ public final class Bench implements Callable<Integer> {
           KeeperException,
           WorkloadException {
     try (Lab lab = new Lab();
-        Generator generator = new Generator(lab.client())) {
+        Generator generator = new Generator()) {
       Run run = run(generator);
       oneReplica(lab, run);
       scale(lab, run);
@@ -191,6 +217,7 @@ public final class Bench implements Callable<Integer> {
           new Outage(lab, run.ofLongRounds()).measure(stock);
         }
       }
+      verified(lab, run);
       try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SOAK), SECUREKEEPER)) {
         for (Target target : fleet.targets()) {
           new Soak(run).measure(target);
@@ -233,7 +260,7 @@ public final class Bench implements Callable<Integer> {
             SIM)) {
       Operations operations = new Operations(run);
       if (parts.contains(Part.CELLS)) {
-        new Cells(run, cells).measure(fleet.targets());
+        new Cells(run, cells).measure(Cells.section(1), fleet.targets());
       } else {
         operations.warm(fleet.targets());
       }
@@ -257,7 +284,7 @@ public final class Bench implements Callable<Integer> {
       new Scale(run).connections(fleet.targets(), Scale.CONNECTION);
     }
     try (Fleet fleet = fleet(lab, run, 1, List.of(Part.STORMS), JDK, OPENSSL, SECUREKEEPER);
-        Generator bystander = new Generator(lab.client())) {
+        Generator bystander = new Generator()) {
       new Storms(run.ofLongRounds(), bystander).measure(fleet.targets());
     }
     try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SCALE), OPENSSL, SECUREKEEPER)) {
@@ -268,7 +295,7 @@ public final class Bench implements Callable<Integer> {
 
   private void aged() throws IOException, GeneralSecurityException, InterruptedException {
     try (Lab lab = new Lab();
-        Generator generator = new Generator(lab.client())) {
+        Generator generator = new Generator()) {
       lab.age();
       Run run = run(generator);
       try (Fleet fleet = fleet(lab, run, 1, List.of(Part.CONNECTIONS), SECUREKEEPER)) {
@@ -289,15 +316,37 @@ public final class Bench implements Callable<Integer> {
             OPENSSL,
             SECUREKEEPER)) {
       if (parts.contains(Part.QUORUM)) {
-        new Cells(run, cells).measure(fleet.targets());
+        new Cells(run, cells).measure(Cells.section(3), fleet.targets());
       }
       if (parts.contains(Part.YCSB)) {
-        new Ycsb(run).measure(fleet.targets());
+        new Ycsb(run).measure(Ycsb.SECTION, fleet.targets(), Ycsb.Mix.values());
       }
       for (Target target :
           parts.contains(Part.FAILOVER) ? fleet.of(OPENSSL, SECUREKEEPER) : List.<Target>of()) {
         new Failover(run).measure(target);
       }
+    }
+  }
+
+  private void verified(Lab lab, Run run)
+      throws IOException, InterruptedException, KeeperException, WorkloadException {
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.VERIFIED_CELLS), SECUREKEEPER, VERIFIED)) {
+      new Cells(run, cells).measure(Cells.VERIFIED, fleet.targets());
+    }
+    try (Fleet fleet =
+        fleet(lab, run, 1, List.of(Part.VERIFIED_WRITE), SECUREKEEPER, VERIFIED, VERIFIED_DISK)) {
+      new LoneWrite(run).measure(fleet.targets());
+    }
+    try (Fleet fleet = fleet(lab, run, 3, List.of(Part.VERIFIED_YCSB), SECUREKEEPER, VERIFIED)) {
+      new Ycsb(run).measure(Ycsb.VERIFIED, fleet.targets(), Ycsb.Mix.A, Ycsb.Mix.B);
+    }
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.VERIFIED_INDEX), VERIFIED)) {
+      for (Target target : fleet.targets()) {
+        new LedgerSize(run).measure(target);
+      }
+    }
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.VERIFIED_MILLION), SECUREKEEPER, VERIFIED)) {
+      new LargeTree(run.ofLongRounds()).measure(fleet.targets());
     }
   }
 
@@ -308,7 +357,12 @@ public final class Bench implements Callable<Integer> {
     for (Variant variant : neededBy.stream().anyMatch(parts::contains) ? wanted : new Variant[0]) {
       if (Lab.has(variant) && (variants.isEmpty() || variants.contains(variant))) {
         run.progress("starting " + variant.label);
-        Target target = new Target(lab, variant, replicas);
+        Witnesses witnesses =
+            variant.isVerified()
+                ? new Witnesses(variant == VERIFIED_DISK ? disk : lab.folder, replicas)
+                : null;
+        Profile samples = new Profile(profile ? out : null, variant);
+        Target target = new Target(lab, variant, replicas, witnesses, samples);
         fleet.targets().add(target);
         target.awaitServing(run.generator());
         new Operations(run).prepare(target);

@@ -18,6 +18,8 @@ import org.securekeeper.bench.Session.Workload;
 
 /** The twelve cells of the SecureKeeper paper: six operations, one at a time and pipelined. */
 final class Cells {
+  static final int COUNT = 12;
+  static final String VERIFIED = "Verified, one replica";
   static final String PIPELINED = ", pipelined";
 
   private final Run run;
@@ -34,7 +36,7 @@ final class Cells {
     return replicas == 1 ? "One replica" : replicas + " replicas";
   }
 
-  void measure(List<Target> targets) throws IOException, InterruptedException, KeeperException {
+  void measure(String section, List<Target> targets) throws IOException, InterruptedException, KeeperException {
     if (targets.isEmpty()) {
       return;
     }
@@ -42,7 +44,7 @@ final class Cells {
         Mode pipelined = new Mode(targets, 4, IN_FLIGHT, PIPELINED)) {
       List<Run.Measurement> all = new ArrayList<>(alone.measurements());
       all.addAll(pipelined.measurements());
-      run.interleave(section(targets.get(0).addresses.size()), targets, run.warmUps(), all);
+      run.interleave(section, targets, run.warmUps(), all);
     }
   }
 

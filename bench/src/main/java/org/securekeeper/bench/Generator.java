@@ -18,11 +18,13 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntUnaryOperator;
 import org.HdrHistogram.Histogram;
@@ -34,16 +36,19 @@ final class Generator implements AutoCloseable {
   private static final int PATIENCE_SECONDS = 300;
 
   private final EventLoopGroup loop = new EpollEventLoopGroup(1);
-  private final SslContext tls;
+  private final Map<Path, SslContext> contexts = new ConcurrentHashMap<>();
 
-  Generator(Path client) throws IOException {
-    tls =
-        SslContextBuilder.forClient()
+  private static SslContext contextOf(Path client) {
+    try {
+      return SslContextBuilder.forClient()
             .sslProvider(SslProvider.OPENSSL)
             .protocols("TLSv1.3")
             .keyManager(client.resolve("cert.pem").toFile(), client.resolve("key.pem").toFile())
             .trustManager(client.resolve("ca.pem").toFile())
             .build();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private Channel open(Target target) {
@@ -57,6 +62,7 @@ final class Generator implements AutoCloseable {
             .syncUninterruptibly()
             .channel();
     if (target.variant != Variant.PLAIN) {
+      SslContext tls = contexts.computeIfAbsent(target.client, Generator::contextOf);
       SslHandler handler = tls.newHandler(channel.alloc()); // without a peer's name: no resumption
       handler.setHandshakeTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS);
       channel.pipeline().addLast(handler);

@@ -2,29 +2,36 @@ package org.securekeeper.bench;
 
 import static org.securekeeper.bench.Meter.THROUGHPUT;
 import static org.securekeeper.bench.Variant.SECUREKEEPER;
+import static org.securekeeper.bench.Variant.VERIFIED;
+import static org.securekeeper.bench.Variant.VERIFIED_DISK;
 
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
-/** Holds SecureKeeper's figures against its targets. A ratio is to the better stock TLS server. */
+/** Holds SecureKeeper's figures against its targets. A ratio is to the better of its rivals. */
 final class Goals {
   private static final String CELLS = Cells.section(1);
 
   private final Results results;
-  private final StringBuilder table =
-      new StringBuilder("| Target | Wanted | Measured | |\n| --- | --- | --- | --- |\n");
+  private final StringBuilder rows = new StringBuilder();
 
   private Goals(Results results) {
     this.results = results;
   }
 
-  static String table(Results results) {
-    return new Goals(results).fill();
+  static String tables(Results results) {
+    return new Goals(results).againstStock() + new Goals(results).ofVerified();
   }
 
-  private String fill() {
+  private String table(String title) {
+    return rows.isEmpty()
+        ? ""
+        : "\n| %s | Wanted | Measured | |\n| --- | --- | --- | --- |\n%s".formatted(title, rows);
+  }
+
+  private String againstStock() {
     String get = "GET" + Cells.PIPELINED;
     atLeast("Geometric mean of the twelve cells", 1.25, Ratio.meanOf(cells(CELLS, SECUREKEEPER)));
     atLeast("The same, three replicas", 1.30, Ratio.meanOf(cells(Cells.section(3), SECUREKEEPER)));
@@ -83,7 +90,51 @@ final class Goals {
     for (String metric : Soak.METRICS) {
       atMost("Growth in the soak: " + metric, Soak.GROWTH_MAX, Soak.growth(results, metric));
     }
-    return table.toString();
+    return table("Target");
+  }
+
+  private String ofVerified() {
+    List<Ratio> cells = cells(Cells.VERIFIED, VERIFIED);
+    if (cells.size() == Cells.COUNT) {
+      atLeast("Geometric mean of the twelve cells", 0.80, Ratio.meanOf(cells));
+    }
+    for (String get : List.of("GET", "GET" + Cells.PIPELINED)) {
+      atLeast(get, 0.90, ratio(Cells.VERIFIED, THROUGHPUT, get, VERIFIED));
+    }
+    for (String mix : List.of("A", "B")) {
+      atLeast(
+          "YCSB " + mix + ", three replicas",
+          0.80,
+          ratio(Ycsb.VERIFIED, THROUGHPUT, mix, VERIFIED));
+    }
+    loneWrite("µs added to a lone write, witness on disk", VERIFIED_DISK);
+    loneWrite("µs added to a lone write, witness beside the data", VERIFIED);
+    atMost("Bytes of index a node", 200, results.highest(LedgerSize.BYTES, VERIFIED));
+    atLeast("Nodes that a ledger takes", 5e6, results.highest(LedgerSize.NODES, VERIFIED));
+    for (String nodes : results.rows(LargeTree.SNAPSHOT)) {
+      double stall = results.highest(LargeTree.STALL, VERIFIED);
+      add("Longest wait of a write in a snapshot of " + nodes + ", ms", "< 100", number(stall), stall < 100);
+    }
+    for (String nodes : results.rows(LargeTree.RESTART)) {
+      atMost("Time of a restart with " + nodes, 2, ratio(LargeTree.RESTART, LargeTree.MILLIS, nodes, VERIFIED));
+    }
+    atMost("Own trusted lines", 5500, results.highest(LedgerSize.LINES, VERIFIED));
+    return table("Target of a verified deployment");
+  }
+
+  private void loneWrite(String name, Variant variant) {
+    ToDoubleFunction<String> micros =
+        row -> results.median(LoneWrite.SECTION, Meter.P50, row, variant);
+    double roundTrip = micros.applyAsDouble(LoneWrite.ROUND_TRIP);
+    double sync = micros.applyAsDouble(LoneWrite.SYNC);
+    double added =
+        results.medianDifference(
+            new Results.Key(LoneWrite.SECTION, Meter.P50, LoneWrite.SET, variant), SECUREKEEPER);
+    add(
+        name,
+        "≤ %s (round trip) + %s (sync)".formatted(number(roundTrip), number(sync)),
+        number(added),
+        added <= roundTrip + sync);
   }
 
   private Ratio ratio(String section, String metric, String row, Variant variant) {
@@ -98,18 +149,17 @@ final class Goals {
 
   private void listing(String name, String section) {
     for (String row : results.rows(section).stream().skip(1).toList()) {
-      Ratio cpu = ratio(section, Scale.CHILD_CPU, row, SECUREKEEPER);
-      add(name + row, "≤ 2.00", cpu.toString(), cpu.value() <= 2);
+      atMost(name + row, 2, ratio(section, Scale.CHILD_CPU, row, SECUREKEEPER));
     }
   }
 
   private void growth(String name, String section, String metric) {
-    List<String> rows = results.rows(section);
-    if (rows.size() == 2) {
+    List<String> sizes = results.rows(section);
+    if (sizes.size() == 2) {
       ToDoubleFunction<Variant> growth =
           v ->
-              results.median(section, metric, rows.get(1), v)
-                  / results.median(section, metric, rows.get(0), v);
+              results.median(section, metric, sizes.get(1), v)
+                  / results.median(section, metric, sizes.get(0), v);
       atMost(name, growth.applyAsDouble(Variant.OPENSSL), growth.applyAsDouble(SECUREKEEPER));
     }
   }
@@ -122,19 +172,23 @@ final class Goals {
     add(name, "≥ " + number(wanted), number(measured), measured >= wanted);
   }
 
+  private void atMost(String name, double wanted, Ratio measured) {
+    add(name, "≤ " + number(wanted), measured.toString(), measured.value() <= wanted);
+  }
+
   private void atMost(String name, double wanted, double measured) {
     add(name, "≤ " + number(wanted), number(measured), measured <= wanted);
   }
 
   private static String number(double value) {
-    String format = value >= 20 || value == 0 ? "%.0f" : "%.2f";
+    String format = value >= 20 || value == 0 ? "%,.0f" : "%.2f";
     return Double.isNaN(value) ? "" : String.format(Locale.ROOT, format, value);
   }
 
   /** What was not measured gets no row. */
   private void add(String name, String wanted, String measured, boolean met) {
     if (!measured.isEmpty()) {
-      table.append(
+      rows.append(
           "| %s | %s | %s | %s |\n".formatted(name, wanted, measured, met ? "met" : "**missed**"));
     }
   }

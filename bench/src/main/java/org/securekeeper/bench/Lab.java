@@ -46,11 +46,16 @@ final class Lab implements AutoCloseable {
   private final String deployment;
 
   Lab() throws IOException, GeneralSecurityException, InterruptedException {
-    boolean roomy =
-        Files.isDirectory(MEMORY) && Files.getFileStore(MEMORY).getUsableSpace() > 6L << 30;
-    folder =
-        roomy ? Files.createTempDirectory(MEMORY, "bench") : Files.createTempDirectory("bench");
-    asOwner("init", "--no-passphrase", "--insecure-platform");
+    this(scratchFolder(), List.of());
+    makeStockCertificate();
+  }
+
+  private Lab(Path folder, List<String> initOptions) throws IOException, InterruptedException {
+    this.folder = folder;
+    asOwner(
+        Stream.concat(
+                Stream.of("init", "--no-passphrase", "--insecure-platform"), initOptions.stream())
+            .toArray(String[]::new));
     asOwner("client", "add", "bench", "--out", client().toString());
     try (OwnerFolder owner = OwnerFolder.open(folder.resolve("owner"))) {
       deployment = HexFormat.of().formatHex(owner.state().deployment());
@@ -62,7 +67,17 @@ final class Lab implements AutoCloseable {
         owner.save(owner.state().approving(List.of(HexFormat.of().formatHex(measurement))));
       }
     }
-    makeStockCertificate();
+  }
+
+  private static Path scratchFolder() throws IOException {
+    boolean roomy =
+        Files.isDirectory(MEMORY) && Files.getFileStore(MEMORY).getUsableSpace() > 6L << 30;
+    return roomy ? Files.createTempDirectory(MEMORY, "bench") : Files.createTempDirectory("bench");
+  }
+
+  /** A deployment has one history, so each verified ensemble has an owner of its own. */
+  Lab verifiedBy(Witnesses witnesses) throws IOException, InterruptedException {
+    return new Lab(Files.createTempDirectory(folder, "verified"), witnesses.initOptions());
   }
 
   /** P-256 like the enclave's, and in PEM, which stock loads fastest for each connection. */
@@ -110,7 +125,7 @@ final class Lab implements AutoCloseable {
     return variant.isStock() || Files.exists(nativeDir(variant).resolve("platform"));
   }
 
-  private static Path nativeDir(Variant variant) {
+  static Path nativeDir(Variant variant) {
     return switch (variant) {
       case DELAYED -> MODELS.resolve("delayed");
       case SIM -> MODELS.resolve("sim");
@@ -167,8 +182,13 @@ final class Lab implements AutoCloseable {
                 classPath,
                 "org.apache.zookeeper.server.quorum.QuorumPeerMain",
                 zooCfg.toString()));
-    builder.environment().put("LD_PRELOAD", System.getProperty("java.home") + "/lib/libjsig.so");
-    return builder.redirectErrorStream(true);
+    return hostingEnclaves(builder);
+  }
+
+  /** The SGX runtime handles signals that the JVM uses too. */
+  static ProcessBuilder hostingEnclaves(ProcessBuilder jvm) {
+    jvm.environment().put("LD_PRELOAD", System.getProperty("java.home") + "/lib/libjsig.so");
+    return jvm.redirectErrorStream(true);
   }
 
   void provision(String replicas) throws IOException, InterruptedException {

@@ -7,6 +7,7 @@ import org.HdrHistogram.Histogram;
 /** Times one measurement, from when it is made. */
 final class Meter {
   static final String THROUGHPUT = "ops/s";
+  static final String P50 = "p50 µs";
   static final String P99 = "p99 µs";
   static final String CPU = "server CPU µs/op";
   static final String SWITCHES = "server context switches/100 ops";
@@ -32,7 +33,7 @@ final class Meter {
     long operations = latencies.getTotalCount();
     Map<String, Double> figures = new LinkedHashMap<>();
     figures.put(THROUGHPUT, (double) operations / seconds());
-    figures.put("p50 µs", latencies.getValueAtPercentile(50) / 1e3);
+    figures.put(P50, latencies.getValueAtPercentile(50) / 1e3);
     figures.put(P99, latencies.getValueAtPercentile(99) / 1e3);
     figures.putAll(costs(operations));
     return figures;
@@ -41,6 +42,7 @@ final class Meter {
   /** What each operation cost the servers, with the work that they put off, such as a snapshot. */
   Map<String, Double> costs(long operations) throws InterruptedException {
     target.settle();
+    target.profile.cover(start, operations);
     Map<String, Double> costs = new LinkedHashMap<>();
     if (cpu > 0) {
       costs.put(CPU, (double) (target.cpu().toNanos() - cpu) / 1e3 / (double) operations);

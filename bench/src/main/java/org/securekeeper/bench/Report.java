@@ -14,7 +14,7 @@ record Report(Results results, String conditions) {
   /** Returns the tables. */
   String write(Path folder) throws IOException {
     Files.createDirectories(folder);
-    StringBuilder text = new StringBuilder(conditions + "\n\n" + Goals.table(results));
+    StringBuilder text = new StringBuilder(conditions + "\n" + Goals.tables(results));
     for (String section : results.keys().stream().map(Results.Key::section).distinct().toList()) {
       List<Results.Key> keys =
           results.keys().stream().filter(key -> key.section().equals(section)).toList();
@@ -41,7 +41,7 @@ record Report(Results results, String conditions) {
     return text.toString();
   }
 
-  /** Our servers against the faster stock server with TLS, in speed and in CPU time. */
+  /** Our servers against their rivals, in speed and in CPU time. */
   private String ratios(String section, String speed, List<Variant> variants) {
     StringBuilder rows = new StringBuilder();
     for (Variant variant : speed.endsWith("/s") ? variants : List.<Variant>of()) {
@@ -53,10 +53,11 @@ record Report(Results results, String conditions) {
         }
       }
     }
+    String rival = variants.contains(Variant.VERIFIED) ? "not verified" : "stock";
     return rows.isEmpty()
         ? ""
-        : "\n| Ratio to stock | | %s | %s |\n| --- | --- | ---: | ---: |\n%s"
-            .formatted(speed, Meter.CPU, rows);
+        : "\n| Ratio to %s | | %s | %s |\n| --- | --- | ---: | ---: |\n%s"
+            .formatted(rival, speed, Meter.CPU, rows);
   }
 
   private String table(String section, String metric, List<Variant> variants) {

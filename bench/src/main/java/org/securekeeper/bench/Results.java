@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Every figure of a run: one value for each round. */
@@ -32,7 +33,20 @@ final class Results {
 
   /** NaN if it was not measured. */
   double median(Key key) {
-    List<Double> sorted = rounds(key).stream().sorted().toList();
+    return medianOf(rounds(key).stream());
+  }
+
+  /** Of the rounds' differences from the same figure of {@code other}; NaN without either. */
+  double medianDifference(Key key, Variant other) {
+    List<Double> ours = rounds(key);
+    List<Double> theirs = rounds(new Key(key.section(), key.metric(), key.row(), other));
+    return medianOf(
+        IntStream.range(0, Math.min(ours.size(), theirs.size()))
+            .mapToObj(round -> ours.get(round) - theirs.get(round)));
+  }
+
+  private static double medianOf(Stream<Double> figures) {
+    List<Double> sorted = figures.sorted().toList();
     int size = sorted.size();
     return size == 0 ? Double.NaN : (sorted.get((size - 1) / 2) + sorted.get(size / 2)) / 2;
   }
@@ -56,12 +70,12 @@ final class Results {
         .orElse(Double.NaN);
   }
 
-  /** Against whichever stock server with TLS had the higher {@code decisive} figure in that row. */
+  /** Against whichever of its rivals had the higher {@code decisive} figure in that row. */
   Ratio ratio(Key ours, String decisive) {
     Variant faster =
-        Stream.of(Variant.JDK, Variant.OPENSSL)
-            .filter(tls -> !rounds(new Key(ours.section(), decisive, ours.row(), tls)).isEmpty())
-            .max(Comparator.comparing(tls -> median(ours.section(), decisive, ours.row(), tls)))
+        ours.variant().rivals().stream()
+            .filter(one -> !rounds(new Key(ours.section(), decisive, ours.row(), one)).isEmpty())
+            .max(Comparator.comparing(one -> median(ours.section(), decisive, ours.row(), one)))
             .orElse(Variant.OPENSSL);
     return Ratio.of(
         rounds(ours), rounds(new Key(ours.section(), ours.metric(), ours.row(), faster)));

@@ -49,8 +49,12 @@ record Run(
         for (Target target : order) {
           measurement.take(
               target,
-              (row, figures) ->
-                  results.add(section, row, target.variant, counts ? figures : Map.of()));
+              (row, figures) -> {
+                if (counts) {
+                  results.add(section, row, target.variant, figures);
+                  target.profile.keep(section + ": " + row);
+                }
+              });
           target.purge();
         }
         Collections.rotate(order, 1);

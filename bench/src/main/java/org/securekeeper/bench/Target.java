@@ -17,6 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** An ensemble under test: one that the benchmark runs on loopback, or one elsewhere. */
@@ -26,20 +27,32 @@ final class Target implements AutoCloseable {
   final Variant variant;
   final List<InetSocketAddress> addresses = new ArrayList<>();
   final Path client;
+  final Profile profile;
+  final @Nullable Witnesses witnesses;
   private final List<Path> folders = new ArrayList<>();
   private final List<Process> processes = new ArrayList<>();
 
   Target(List<InetSocketAddress> elsewhere, Path client) {
     this.variant = Variant.ELSEWHERE;
     this.client = client;
+    this.profile = new Profile(null, variant);
+    this.witnesses = null;
     addresses.addAll(elsewhere);
   }
 
-  Target(Lab lab, Variant variant, int replicas) throws IOException, InterruptedException {
+  /** With {@code witnesses}, which are yet to start, it is verified. Closing it ends them too. */
+  Target(Lab shared, Variant variant, int replicas, @Nullable Witnesses witnesses, Profile profile)
+      throws IOException, InterruptedException {
+    Lab lab = witnesses == null ? shared : shared.verifiedBy(witnesses);
     this.variant = variant;
     this.client = lab.client();
+    this.profile = profile;
+    this.witnesses = witnesses;
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> processes.forEach(Process::destroyForcibly)));
+    if (witnesses != null) {
+      witnesses.start(profile);
+    }
     List<Integer> ports = freePorts(3 * replicas);
     for (int k = 0; k < replicas; k++) {
       Path folder = Files.createTempDirectory(lab.folder, variant.name());
@@ -92,7 +105,9 @@ final class Target implements AutoCloseable {
 
   private Process launch(int k) throws IOException {
     Path folder = folders.get(k);
-    return Lab.server(variant, zooCfg(k)).redirectOutput(folder.resolve("log").toFile()).start();
+    return profile.start(
+        "replica",
+        Lab.server(variant, zooCfg(k)).redirectOutput(folder.resolve("log").toFile()));
   }
 
   static void awaitLog(Process server, Path log, String text)
@@ -123,7 +138,8 @@ final class Target implements AutoCloseable {
     return modes;
   }
 
-  void kill(int k) {
+  void kill(int k) throws IOException {
+    profile.leave(processes.get(k));
     processes.get(k).destroyForcibly().onExit().join();
   }
 
@@ -153,28 +169,52 @@ final class Target implements AutoCloseable {
         .collect(Collectors.joining(","));
   }
 
-  /** Of all replicas together; zero for an ensemble elsewhere. */
+  Path keyDir(int k) {
+    return folders.get(k).resolve("keys");
+  }
+
+  private List<Process> replicasAndWitnesses() {
+    return witnesses == null
+        ? processes
+        : Stream.concat(processes.stream(), witnesses.processes().stream()).toList();
+  }
+
+  /** Of all replicas and witnesses together; zero for an ensemble elsewhere. */
   Duration cpu() {
-    return processes.stream()
+    return replicasAndWitnesses().stream()
         .map(process -> process.info().totalCpuDuration().orElse(Duration.ZERO))
         .reduce(Duration.ZERO, Duration::plus);
   }
 
-  /** How often the threads of all replicas have been given a core. */
+  /** How often the threads of all replicas and witnesses have been given a core. */
   long contextSwitches() {
-    long total = 0;
-    for (Process process : processes) {
-      File[] threads = new File("/proc/" + process.pid() + "/task").listFiles();
-      for (File thread : threads == null ? new File[0] : threads) {
-        try {
-          String figures = Files.readString(thread.toPath().resolve("schedstat")).strip();
-          total += Long.parseLong(figures.substring(figures.lastIndexOf(' ') + 1));
-        } catch (IOException ended) {
-          // A thread that has ended counts no longer.
-        }
+    return replicasAndWitnesses().stream()
+        .flatMap(process -> ofEachThread(process, "schedstat").stream())
+        .mapToLong(figures -> Long.parseLong(figures.substring(figures.lastIndexOf(' ') + 1)))
+        .sum();
+  }
+
+  private static List<String> ofEachThread(Process process, String file) {
+    List<String> contents = new ArrayList<>();
+    File[] threads = new File("/proc/" + process.pid() + "/task").listFiles();
+    for (File thread : threads == null ? new File[0] : threads) {
+      try {
+        contents.add(Files.readString(thread.toPath().resolve(file)).strip());
+      } catch (IOException ended) {
+        // A thread that has ended counts no longer.
       }
     }
-    return total;
+    return contents;
+  }
+
+  /** Of the first replica. */
+  boolean isWritingSnapshot() {
+    return ofEachThread(processes.get(0), "comm").contains("Snapshot Thread");
+  }
+
+  /** The names of those that the first replica has written, or has begun to. */
+  List<String> snapshots() throws IOException {
+    return newestFirst(folders.get(0), "snapshot.").stream().map(File::getName).toList();
   }
 
   /** Waits until a snapshot, a collection or the compiler no longer takes the next run's CPU. */
@@ -194,13 +234,16 @@ final class Target implements AutoCloseable {
     return Long.parseLong(histogram.strip().replaceAll("(?s).*\\s", ""));
   }
 
-  /**
-   * Of the first replica, in bytes: private pages outside the Java heap, which lies below 4 GiB.
-   */
+  /** Of the first replica. */
   long nativeMemory() throws IOException {
+    return nativeMemoryOf(pid());
+  }
+
+  /** In bytes: private pages outside the Java heap, which lies below 4 GiB. */
+  static long nativeMemoryOf(String pid) throws IOException {
     long total = 0;
     boolean heap = false;
-    for (String line : Files.readAllLines(Path.of("/proc", pid(), "smaps"))) {
+    for (String line : Files.readAllLines(Path.of("/proc", pid, "smaps"))) {
       if (line.matches("[0-9a-f]+-[0-9a-f]+ .*")) {
         heap = line.indexOf('-') <= 8;
       } else if (!heap && line.startsWith("Anonymous:")) {
@@ -218,15 +261,18 @@ final class Target implements AutoCloseable {
   void purge() throws IOException {
     for (Path folder : folders) {
       for (String kind : List.of("log.", "snapshot.")) {
-        try (Stream<Path> files = Files.list(folder.resolve("data/version-2"))) {
-          files
-              .map(Path::toFile)
-              .filter(file -> file.getName().startsWith(kind))
-              .sorted(Comparator.comparing(File::lastModified).reversed())
-              .skip(2)
-              .forEach(File::delete);
-        }
+        newestFirst(folder, kind).stream().skip(2).forEach(File::delete);
       }
+    }
+  }
+
+  private static List<File> newestFirst(Path folder, String kind) throws IOException {
+    try (Stream<Path> files = Files.list(folder.resolve("data/version-2"))) {
+      return files
+          .map(Path::toFile)
+          .filter(file -> file.getName().startsWith(kind))
+          .sorted(Comparator.comparing(File::lastModified).reversed())
+          .toList();
     }
   }
 
@@ -236,5 +282,12 @@ final class Target implements AutoCloseable {
       kill(k);
       SafeFiles.deleteTree(folders.get(k));
     }
+    if (witnesses != null) {
+      for (Process witness : witnesses.processes()) {
+        profile.leave(witness);
+      }
+      witnesses.close();
+    }
+    profile.write();
   }
 }

@@ -1,5 +1,7 @@
 package org.securekeeper.bench;
 
+import java.util.List;
+
 /** The servers that are compared. */
 enum Variant {
   PLAIN("plaintext"),
@@ -11,7 +13,9 @@ enum Variant {
   SIM("SecureKeeper, SIM"),
   ELSEWHERE("elsewhere"),
   POLICY("SecureKeeper, 1,000 rules"),
-  LONG_PATH("SecureKeeper, shortPath=false");
+  LONG_PATH("SecureKeeper, shortPath=false"),
+  VERIFIED("verified"),
+  VERIFIED_DISK("verified, witness on disk");
 
   final String label;
 
@@ -21,5 +25,14 @@ enum Variant {
 
   boolean isStock() {
     return this == PLAIN || this == JDK || this == OPENSSL;
+  }
+
+  boolean isVerified() {
+    return this == VERIFIED || this == VERIFIED_DISK;
+  }
+
+  /** Its ratios are to the better of these. */
+  List<Variant> rivals() {
+    return isVerified() ? List.of(SECUREKEEPER) : List.of(JDK, OPENSSL);
   }
 }

@@ -22,9 +22,10 @@ import site.ycsb.workloads.CoreWorkload;
 /** YCSB's core workloads, driven from this JVM so that its compiler stays warm between rounds. */
 final class Ycsb {
   static final String SECTION = "YCSB";
+  static final String VERIFIED = "Verified, YCSB on three replicas";
 
   /** The shares of each kind of operation, as YCSB defines its workloads. */
-  private enum Mix {
+  enum Mix {
     A(0.5, "update", "zipfian"),
     B(0.95, "update", "zipfian"),
     C(1, "update", "zipfian"),
@@ -55,7 +56,7 @@ final class Ycsb {
     this.run = run;
   }
 
-  void measure(List<Target> targets)
+  void measure(String section, List<Target> targets, Mix... mixes)
       throws IOException, InterruptedException, KeeperException, WorkloadException {
     Measurements.setProperties(new Properties());
     for (Target target : targets) {
@@ -65,15 +66,15 @@ final class Ycsb {
         sessions.add(JavaClient.connect(target, replicas.get(i % replicas.size())));
       }
       clients.put(target, sessions);
-      for (Mix mix : Mix.values()) {
+      for (Mix mix : mixes) {
         workloads.put(new Table(target, mix), load(sessions.get(0), mix));
       }
     }
     run.interleave(
-        SECTION,
+        section,
         targets,
         run.warmUps(),
-        Arrays.stream(Mix.values()).map(this::measurement).toList());
+        Arrays.stream(mixes).map(this::measurement).toList());
     for (ZooKeeper zk : clients.values().stream().flatMap(List::stream).toList()) {
       zk.close();
     }
