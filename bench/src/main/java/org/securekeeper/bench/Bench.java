@@ -58,7 +58,9 @@ public final class Bench implements Callable<Integer> {
     SOAK
   }
 
-  @Option(names = "--quick", description = "The twelve cells on one replica, and the verified parts, briefly.")
+  @Option(
+      names = "--quick",
+      description = "The twelve cells on one replica, and the verified parts, briefly.")
   boolean quick;
 
   @Option(
@@ -338,7 +340,9 @@ public final class Bench implements Callable<Integer> {
       new LoneWrite(run).measure(fleet.targets());
     }
     try (Fleet fleet = fleet(lab, run, 3, List.of(Part.VERIFIED_YCSB), SECUREKEEPER, VERIFIED)) {
-      new Ycsb(run).measure(Ycsb.VERIFIED, fleet.targets(), Ycsb.Mix.A, Ycsb.Mix.B);
+      new Operations(run).warm(fleet.targets());
+      new Ycsb(run.withSecondsTimes(quick ? 1 : 4))
+          .measure(Ycsb.VERIFIED, fleet.targets(), Ycsb.Mix.A, Ycsb.Mix.B);
     }
     try (Fleet fleet = fleet(lab, run, 1, List.of(Part.VERIFIED_INDEX), VERIFIED)) {
       for (Target target : fleet.targets()) {

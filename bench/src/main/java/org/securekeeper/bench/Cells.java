@@ -36,7 +36,8 @@ final class Cells {
     return replicas == 1 ? "One replica" : replicas + " replicas";
   }
 
-  void measure(String section, List<Target> targets) throws IOException, InterruptedException, KeeperException {
+  void measure(String section, List<Target> targets)
+      throws IOException, InterruptedException, KeeperException {
     if (targets.isEmpty()) {
       return;
     }

@@ -41,11 +41,11 @@ final class Generator implements AutoCloseable {
   private static SslContext contextOf(Path client) {
     try {
       return SslContextBuilder.forClient()
-            .sslProvider(SslProvider.OPENSSL)
-            .protocols("TLSv1.3")
-            .keyManager(client.resolve("cert.pem").toFile(), client.resolve("key.pem").toFile())
-            .trustManager(client.resolve("ca.pem").toFile())
-            .build();
+          .sslProvider(SslProvider.OPENSSL)
+          .protocols("TLSv1.3")
+          .keyManager(client.resolve("cert.pem").toFile(), client.resolve("key.pem").toFile())
+          .trustManager(client.resolve("ca.pem").toFile())
+          .build();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

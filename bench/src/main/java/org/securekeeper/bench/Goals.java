@@ -113,10 +113,17 @@ final class Goals {
     atLeast("Nodes that a ledger takes", 5e6, results.highest(LedgerSize.NODES, VERIFIED));
     for (String nodes : results.rows(LargeTree.SNAPSHOT)) {
       double stall = results.highest(LargeTree.STALL, VERIFIED);
-      add("Longest wait of a write in a snapshot of " + nodes + ", ms", "< 100", number(stall), stall < 100);
+      add(
+          "Longest wait of a write in a snapshot of " + nodes + ", ms",
+          "< 100",
+          number(stall),
+          stall < 100);
     }
     for (String nodes : results.rows(LargeTree.RESTART)) {
-      atMost("Time of a restart with " + nodes, 2, ratio(LargeTree.RESTART, LargeTree.MILLIS, nodes, VERIFIED));
+      atMost(
+          "Time of a restart with " + nodes,
+          2,
+          ratio(LargeTree.RESTART, LargeTree.MILLIS, nodes, VERIFIED));
     }
     atMost("Own trusted lines", 5500, results.highest(LedgerSize.LINES, VERIFIED));
     return table("Target of a verified deployment");

@@ -15,7 +15,9 @@ import org.securekeeper.jni.Images;
 import org.securekeeper.jni.Refusal;
 import org.securekeeper.protocol.internal.EnclaveKind;
 
-/** How many nodes a ledger's enclave takes, the memory for each, and the size of the trusted code. */
+/**
+ * How many nodes a ledger's enclave takes, the memory for each, and the size of the trusted code.
+ */
 record LedgerSize(Run run) {
   static final String NODES = "nodes";
   static final String BYTES = "bytes a node";
@@ -44,8 +46,11 @@ record LedgerSize(Run run) {
     }
 
     String build = "build/" + Files.readString(images.resolve("platform")).strip();
-    String ours = Lab.run(List.of("python3", "scripts/tcb.py", build)).replaceAll("(?s).*\\s(\\d+) +ours\n.*", "$1");
-    run.results().add("Trusted code", "our own", target.variant, Map.of(LINES, Double.parseDouble(ours)));
+    String ours =
+        Lab.run(List.of("python3", "scripts/tcb.py", build))
+            .replaceAll("(?s).*\\s(\\d+) +ours\n.*", "$1");
+    run.results()
+        .add("Trusted code", "our own", target.variant, Map.of(LINES, Double.parseDouble(ours)));
   }
 
   /**

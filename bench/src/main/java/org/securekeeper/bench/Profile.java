@@ -67,7 +67,8 @@ final class Profile {
     Path data = out.resolve(jvm.pid() + ".perf");
     String options = RECORD.formatted(PERIOD_NANOS, jvm.pid());
     Process perf =
-        Lab.start(Stream.concat(Stream.of(options.split(" ")), Stream.of(data.toString())).toList());
+        Lab.start(
+            Stream.concat(Stream.of(options.split(" ")), Stream.of(data.toString())).toList());
     tell(perf, "enable");
     if (perf.inputReader().lines().noneMatch("ack"::equals)) {
       throw new IOException("perf cannot sample here. Try 'perf record -e cpu-clock true'.");
@@ -121,9 +122,14 @@ final class Profile {
   private void read(Recording recording) throws IOException, InterruptedException {
     Process script =
         Lab.start(
-            List.of("perf", "script", "-F", "comm,time,ip,sym,dso", "-i", recording.data.toString()));
+            List.of(
+                "perf", "script", "-F", "comm,time,ip,sym,dso", "-i", recording.data.toString()));
     try (BufferedReader lines = script.inputReader()) {
-      lines.lines().map(SAMPLE::matcher).filter(Matcher::matches).forEach(sample -> count(recording.role, sample));
+      lines
+          .lines()
+          .map(SAMPLE::matcher)
+          .filter(Matcher::matches)
+          .forEach(sample -> count(recording.role, sample));
     }
     if (script.waitFor() != 0) {
       throw new IOException("perf cannot read its samples.");

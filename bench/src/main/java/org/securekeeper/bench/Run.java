@@ -37,6 +37,10 @@ record Run(
     return new Run(generator, results, seconds, (rounds + 3) / 4, warmUps, quick, start);
   }
 
+  Run withSecondsTimes(int factor) {
+    return new Run(generator, results, factor * seconds, rounds, warmUps, quick, start);
+  }
+
   /** Takes each measurement from each target in turn, round after round, in a turning order. */
   void interleave(
       String section, List<Target> targets, int warmUpRounds, List<Measurement> measurements)

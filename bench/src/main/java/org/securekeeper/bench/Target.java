@@ -106,8 +106,7 @@ final class Target implements AutoCloseable {
   private Process launch(int k) throws IOException {
     Path folder = folders.get(k);
     return profile.start(
-        "replica",
-        Lab.server(variant, zooCfg(k)).redirectOutput(folder.resolve("log").toFile()));
+        "replica", Lab.server(variant, zooCfg(k)).redirectOutput(folder.resolve("log").toFile()));
   }
 
   static void awaitLog(Process server, Path log, String text)

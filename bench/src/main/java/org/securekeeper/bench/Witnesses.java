@@ -32,9 +32,11 @@ final class Witnesses implements AutoCloseable {
       Path own = folder.resolve("witness-" + number);
       Path log = folder.resolve(number + ".log");
       Process process =
-          profile.start("witness", new ProcessBuilder(Lab.command("witness", "--dir", own.toString()))
-              .redirectErrorStream(true)
-              .redirectOutput(log.toFile()));
+          profile.start(
+              "witness",
+              new ProcessBuilder(Lab.command("witness", "--dir", own.toString()))
+                  .redirectErrorStream(true)
+                  .redirectOutput(log.toFile()));
       processes.add(process);
       Target.awaitLog(process, log, "ready: ");
     }

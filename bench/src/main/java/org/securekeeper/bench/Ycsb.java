@@ -71,10 +71,7 @@ final class Ycsb {
       }
     }
     run.interleave(
-        section,
-        targets,
-        run.warmUps(),
-        Arrays.stream(mixes).map(this::measurement).toList());
+        section, targets, run.warmUps(), Arrays.stream(mixes).map(this::measurement).toList());
     for (ZooKeeper zk : clients.values().stream().flatMap(List::stream).toList()) {
       zk.close();
     }
