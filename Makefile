@@ -109,7 +109,8 @@ test: package c-test class-cache stand-ins
 
 # In turn, since each loads the machine by itself.
 trials:
-	@for trial in lint-kustomize prove races coverage mutants fuzz chaos compat "compat VERIFIED=1" regressions soak; do \
+	@for trial in lint-kustomize prove races coverage mutants fuzz chaos "chaos VERIFIED=1" \
+	  compat "compat VERIFIED=1" regressions soak; do \
 	  echo "== make $$trial"; MAKEFLAGS= make --no-print-directory $$trial || exit; done
 
 tcb: $(OUT)/entry.so $(OUT)/counter.so

@@ -68,6 +68,16 @@ ssize_t write(int file, const void *bytes, size_t size) {
   return struck ? strike() : written;
 }
 
+ssize_t pwrite64(int file, const void *bytes, size_t size, off64_t offset) {
+  bool struck = is_watched_file(file) && is_due();
+  ssize_t written = syscall(SYS_pwrite64, file, bytes, struck ? size / 2 : size, offset);
+  return struck ? strike() : written;
+}
+
+int fdatasync(int file) {
+  return is_watched_file(file) && is_due() ? strike() : (int)syscall(SYS_fdatasync, file);
+}
+
 int fsync(int file) {
   return is_watched_file(file) && is_due() ? strike() : (int)syscall(SYS_fsync, file);
 }

@@ -11,19 +11,16 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.securekeeper.kit.Ports;
 
-/**
- * The way from one replica to one port of another. While it is cut, bytes vanish without a word.
- */
+/** The way to one port of a replica or a witness. While it is cut, bytes vanish without a word. */
 final class Cable implements AutoCloseable {
   enum Use {
     QUORUM,
-    ELECTION
+    ELECTION,
+    WITNESS
   }
 
-  final int from;
-  final int to;
   private final Use use;
-  private final ServerSocket listener = Ports.bind(0);
+  private final ServerSocket listener;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private volatile boolean cut;
 
@@ -31,9 +28,9 @@ final class Cable implements AutoCloseable {
     void run() throws IOException;
   }
 
-  Cable(int from, int to, Use use, int port) throws IOException {
-    this.from = from;
-    this.to = to;
+  /** Listens on {@code entrance}, or on any port if that is 0. */
+  Cable(Use use, int entrance, int port) throws IOException {
+    this.listener = Ports.bind(entrance);
     this.use = use;
     background(
         () -> {

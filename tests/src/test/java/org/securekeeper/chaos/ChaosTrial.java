@@ -2,19 +2,26 @@ package org.securekeeper.chaos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.securekeeper.kit.Product.await;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
+import static org.securekeeper.chaos.Patience.await;
 
+import java.io.File;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
+import org.apache.zookeeper.server.PurgeTxnLog;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,73 +33,140 @@ import org.securekeeper.kit.Options;
 /** Three replicas under a recorded workload go through every fault. SEED picks the order. */
 class ChaosTrial {
   static final boolean QUICK = System.getProperty("chaos.quick") != null;
+  private static final boolean VERIFIED = System.getProperty("chaos.verified") != null;
+  private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("chaos.minutes", 0));
   private static final long SEED = Long.parseLong(System.getenv().getOrDefault("SEED", "1"));
+  private static final int PASSES = QUICK ? 1 : VERIFIED ? 2 : 4;
+  private static final Options OPTIONS =
+      VERIFIED
+          ? Options.of(
+                  "tickTime=500",
+                  "initLimit=30",
+                  "syncLimit=6",
+                  "snapCount=200",
+                  "extendedTypesEnabled=true")
+              .flags("-Dznode.container.checkIntervalMs=500")
+              .verified()
+          : Options.of("tickTime=500", "initLimit=10", "syncLimit=5", "snapCount=5000");
 
   @TempDir Path folder;
+  private final Random random = new Random(SEED);
+  private final Map<String, Long> totals = new LinkedHashMap<>();
+  private Ensemble ours;
+  private Faults faults;
 
+  // These are null unless the deployment is verified.
+  private Witnesses witnesses;
+  private Alarms alarms;
+
+  /** A round has a record of its own, which keeps that short enough to check. */
   @Test
-  @Timeout(value = 20, unit = TimeUnit.MINUTES)
+  @Timeout(value = 1, unit = TimeUnit.DAYS)
   void whatClientsAreToldStaysTrueThroughEveryFault() throws Exception {
-    Options options = Options.of("tickTime=500", "initLimit=10", "syncLimit=5", "snapCount=5000");
-    try (Ensemble ours = new Ensemble(folder, 3, options);
-        Faults faults = new Faults(ours)) {
-      Workload load = new Workload(ours, SEED);
-      int struck;
-      try (load) {
-        struck = strikeAll(ours, faults, load);
-      }
-      History history = load.history;
-      Map<String, Node> tree = tree(ours, 1);
-      assertThat(tree(ours, 2).equals(tree) && tree(ours, 3).equals(tree))
-          .as("the replicas agree")
-          .isTrue();
-      assertThat(history.audit(tree)).isEmpty();
-      History.linearize(history.writes, folder.resolve("history")).ok();
-      assertThat(history.writes).extracting(Write::outcome).contains("ok", "badVersion");
-      assertThat(List.of(history.consumed.size(), history.fenced.size()))
-          .allMatch(count -> count > 10);
-      System.out.printf(
-          "%d faults; %d register writes, %d of unknown outcome; %d queue items; %d turns of the lock%n",
-          struck,
-          history.writes.size(),
-          history.writes.stream().filter(write -> write.outcome().equals("unknown")).count(),
-          history.queued.size(),
-          history.fenced.size());
-      assertPlantedFaultsAreCaught(history, tree);
+    try (Ensemble ensemble = ours = new Ensemble(folder, 3, OPTIONS);
+        Faults started = faults = new Faults(ours, OPTIONS.flags());
+        Witnesses wired = witnesses = VERIFIED ? new Witnesses(ours) : null) {
+      alarms = VERIFIED ? new Alarms(ours) : null;
+      long deadline = System.nanoTime() + LENGTH.toNanos();
+      do {
+        assertTimeoutPreemptively(Duration.ofMinutes(30), this::round);
+      } while (System.nanoTime() - deadline < 0);
     }
+  }
+
+  private void round() throws Exception {
+    Workload load = new Workload(ours, random.nextLong(), VERIFIED);
+    try (load) {
+      strikeAll(load);
+    }
+    History history = load.history;
+    Map<String, Node> tree = tree(1);
+    assertThat(tree(2).equals(tree) && tree(3).equals(tree)).as("the replicas agree").isTrue();
+    assertThat(history.audit(tree)).isEmpty();
+    History.linearize(history.writes, folder.resolve("history")).ok();
+    assertThat(history.writes).extracting(Write::outcome).contains("ok", "badVersion");
+    assertThat(List.of(history.consumed.size(), history.fenced.size()))
+        .allMatch(count -> count > 10);
+    add("register writes", history.writes.size());
+    add(
+        "of them with unknown outcome",
+        history.writes.stream().filter(write -> write.outcome().equals("unknown")).count());
+    add("queue items", history.queued.size());
+    add("turns of the lock", history.fenced.size());
+    if (VERIFIED) {
+      concludeVerified(load);
+    }
+    System.out.println(
+        totals.entrySet().stream()
+            .map(total -> total.getValue() + " " + total.getKey())
+            .collect(Collectors.joining("; ")));
+    assertPlantedFaultsAreCaught(history, tree);
+  }
+
+  private void concludeVerified(Workload load) throws Exception {
+    add("containers", load.batches.get());
+    add("abandoned sessions", load.abandoned.get());
+    totals.put("entries", alarms.awaitOneHistory());
+    alarms.assertNone();
+    for (Alarms.Event event : Alarms.Event.values()) {
+      totals.put(event.plural, alarms.count(event));
+    }
+    assertThat(totals).allSatisfy((what, total) -> assertThat(total).as(what).isPositive());
+    for (int k = 1; k <= 3; k++) { // as autopurge would, or a long run fills the disk
+      File data = ours.host(k).resolve("data").toFile();
+      PurgeTxnLog.purge(data, data, 3);
+    }
+  }
+
+  private void add(String what, long count) {
+    totals.merge(what, count, Long::sum);
   }
 
   /** Each fault hits the leader once, and in the long run a follower too. */
-  private static int strikeAll(Ensemble ours, Faults faults, Workload load) throws Exception {
-    Random random = new Random(SEED);
+  private void strikeAll(Workload load) throws Exception {
     Runnable progress =
         () -> {
-          int target = load.rounds.get() + (QUICK ? 100 : 300);
+          int target = load.rounds.get() + (QUICK || VERIFIED ? 100 : 300);
           await().until(() -> load.rounds.get() >= target || !load.history.faults.isEmpty());
           assertThat(load.history.faults).isEmpty();
         };
-    int struck = 0;
-    for (int pass = 0; pass < (QUICK ? 1 : 4); pass++) {
-      List<Faults.Kind> kinds = new ArrayList<>(List.of(Faults.Kind.values()));
+    for (int pass = 0; pass < PASSES; pass++) {
+      List<Enum<?>> kinds = new ArrayList<>(List.of(Faults.Kind.values()));
+      kinds.addAll(VERIFIED ? List.of(VerifiedFaults.Kind.values()) : List.of());
       Collections.shuffle(kinds, random);
-      for (Faults.Kind kind : kinds) {
+      for (Enum<?> kind : kinds) {
         progress.run();
         int leader = await().until(ours::leader, found -> true);
         int victim = pass % 2 == 0 ? leader : (leader + random.nextInt(2)) % 3 + 1;
-        System.out.printf("%s: replica %d, with %d as the leader%n", kind, victim, leader);
-        faults.strike(kind, victim, progress);
-        struck++;
+        System.out.printf(
+            "%tT %s: replica %d, with %d as the leader%n", LocalTime.now(), kind, victim, leader);
+        if (kind instanceof VerifiedFaults.Kind further) {
+          new VerifiedFaults(ours, faults, witnesses, alarms, load, random)
+              .strike(further, victim, progress);
+        } else {
+          faults.strike((Faults.Kind) kind, victim, progress);
+        }
+        add("faults", 1);
+        if (VERIFIED) {
+          alarms.awaitAgreement();
+          alarms.assertNone();
+        }
       }
     }
-    return struck;
   }
 
-  private static Map<String, Node> tree(Ensemble ours, int k) throws Exception {
+  /** A busy machine can cause an election at any time, and then this starts again. */
+  private Map<String, Node> tree(int k) {
+    return await().atMost(Duration.ofMinutes(10)).until(() -> readTree(k), whole -> true);
+  }
+
+  private Map<String, Node> readTree(int k) throws Exception {
     Map<String, Node> tree = new TreeMap<>();
     try (ZooKeeper zk = ours.credentials().connect(ours.address(k))) {
       await().until(() -> zk.getChildren("/lock", false).isEmpty());
+      await().until(() -> zk.getChildren(Workload.PASSING, false).isEmpty());
       zk.sync("/");
-      for (String top : List.of("/registers", "/queue", Workload.GUARDED)) {
+      for (String top : Workload.LASTING) {
         for (String path : ZKUtil.listSubTreeBFS(zk, top)) {
           Stat stat = new Stat();
           tree.put(path, new Node(new String(zk.getData(path, false, stat), UTF_8), stat));

@@ -1,11 +1,13 @@
 package org.securekeeper.chaos;
 
-import static org.securekeeper.kit.Product.await;
+import static org.securekeeper.chaos.Patience.await;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Product;
 
@@ -20,12 +22,17 @@ final class Faults implements AutoCloseable {
     KILL_DURING_ROTATION
   }
 
-  private final Ensemble ours;
-  private final Process[] replicas = new Process[4];
-  private final List<Cable> cables = new ArrayList<>();
+  private record Link(int from, int to, Cable cable) {}
 
-  Faults(Ensemble ours) throws Exception {
+  private final Ensemble ours;
+  private final List<String> flags;
+  private final Process[] replicas = new Process[4];
+  private final List<Link> links = new ArrayList<>();
+
+  /** {@code flags} are for the replicas' JVMs. */
+  Faults(Ensemble ours, List<String> flags) throws Exception {
     this.ours = ours;
+    this.flags = flags;
     ours.stop();
     for (int k = 1; k <= 3; k++) {
       wire(k);
@@ -42,10 +49,10 @@ final class Faults implements AutoCloseable {
       if (line.startsWith("server.") && !line.startsWith("server." + k)) {
         String[] parts = line.split("[.=:;]");
         int peer = Integer.parseInt(parts[1]);
-        for (Cable.Use use : Cable.Use.values()) {
+        for (Cable.Use use : List.of(Cable.Use.QUORUM, Cable.Use.ELECTION)) {
           String port = parts[use == Cable.Use.QUORUM ? 6 : 7];
-          Cable cable = new Cable(k, peer, use, Integer.parseInt(port));
-          cables.add(cable);
+          Cable cable = new Cable(use, 0, Integer.parseInt(port));
+          links.add(new Link(k, peer, cable));
           line = line.replace(":" + port, ":" + cable.port());
         }
       }
@@ -54,26 +61,57 @@ final class Faults implements AutoCloseable {
     Files.write(zooCfg, lines);
   }
 
-  private void launch(int k) throws Exception {
+  void launch(int k) throws Exception {
     ProcessBuilder builder =
         Product.process(
             Product.jdkTool("java"),
             "-cp",
             Product.DIST.resolve("lib/*") + ":" + Product.ROOT.resolve("tests/target/test-classes"),
             "-Dsecurekeeper.home=" + Product.DIST,
-            "-Dlogback.configurationFile="
-                + Product.ROOT.resolve("cli/src/main/resources/logback.xml"),
+            "-Dlogback.configurationFile=" + Product.ROOT.resolve("tests/chaos/logback.xml"),
             MortalReplica.class.getName(),
             ours.host(k).resolve("zoo.cfg"));
-    builder.command().addAll(1, Product.LIGHT_JVM);
+    builder.command().addAll(1, List.of(Build.TODAY.jvmFlags().split(" ")));
+    builder.command().addAll(1, flags);
     builder.environment().put("LD_PRELOAD", Product.JSIG);
     replicas[k] = Product.start(builder, ours.host(k).resolve("server.log"));
     Files.writeString(ours.host(k).resolve("pid"), replicas[k].pid() + "\n");
   }
 
+  void kill(int k) {
+    Product.stop(replicas[k].toHandle());
+  }
+
+  /** Returns once the replica has obeyed. */
+  void order(int k, MortalReplica.Order order) throws IOException {
+    int logged = ours.log(k).length();
+    replicas[k].outputWriter().append(order + "\n").flush();
+    await().until(() -> ours.log(k).indexOf("Done: " + order, logged) >= 0);
+  }
+
+  void cut(int k) {
+    cablesOf(k).forEach(Cable::cut);
+  }
+
+  /** This ends each connection to the other replicas, whether or not it was cut. */
+  void mend(int k) throws IOException {
+    for (Cable cable : cablesOf(k)) {
+      cable.mend();
+    }
+  }
+
+  private List<Cable> cablesOf(int k) {
+    return links.stream().filter(link -> link.from == k || link.to == k).map(Link::cable).toList();
+  }
+
+  void awaitOutOfService(int k) {
+    await().until(() -> !ours.word(k, "srvr").contains("Mode: "));
+  }
+
   void awaitAll() {
     for (int k = 1; k <= 3; k++) {
-      ours.awaitServing(k);
+      int replica = k;
+      await().until(() -> ours.word(replica, "srvr").contains("Mode: "));
     }
   }
 
@@ -81,7 +119,7 @@ final class Faults implements AutoCloseable {
   void strike(Kind kind, int k, Runnable meanwhile) throws Exception {
     switch (kind) {
       case KILL -> {
-        Product.stop(replicas[k].toHandle());
+        kill(k);
         meanwhile.run();
         launch(k);
       }
@@ -91,18 +129,13 @@ final class Faults implements AutoCloseable {
         signal("-CONT", k);
       }
       case PARTITION -> {
-        List<Cable> own =
-            cables.stream().filter(cable -> cable.from == k || cable.to == k).toList();
-        own.forEach(Cable::cut);
-        await().until(() -> !ours.word(k, "srvr").contains("Mode: "));
+        cut(k);
+        awaitOutOfService(k);
         meanwhile.run();
-        for (Cable cable : own) {
-          cable.mend();
-        }
+        mend(k);
       }
       case KILL_ENCLAVES -> {
-        replicas[k].getOutputStream().write('\n');
-        replicas[k].getOutputStream().flush();
+        order(k, MortalReplica.Order.DESTROY_ENCLAVES);
         meanwhile.run();
       }
       case ROTATE -> {
@@ -111,7 +144,7 @@ final class Faults implements AutoCloseable {
         meanwhile.run();
       }
       case KILL_DURING_ROTATION -> {
-        Product.stop(replicas[k].toHandle());
+        kill(k);
         ours.asOwner("rotate").failed();
         meanwhile.run();
         launch(k);
@@ -129,10 +162,10 @@ final class Faults implements AutoCloseable {
   @Override
   public void close() throws Exception {
     for (int k = 1; k <= 3; k++) {
-      Product.stop(replicas[k].toHandle());
+      kill(k);
     }
-    for (Cable cable : cables) {
-      cable.close();
+    for (Link link : links) {
+      link.cable.close();
     }
   }
 }

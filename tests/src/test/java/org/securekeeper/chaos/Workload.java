@@ -2,19 +2,26 @@ package org.securekeeper.chaos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.securekeeper.chaos.Patience.await;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 import org.securekeeper.kit.Ensemble;
@@ -23,51 +30,88 @@ import org.securekeeper.kit.Ensemble;
 final class Workload implements AutoCloseable {
   static final String GUARDED = "/guarded";
 
+  /** Whatever is made under this goes by itself, once the clients have stopped. */
+  static final String PASSING = "/passing";
+
+  static final String MOVED = "/moved";
+  static final List<String> LASTING = List.of("/registers", "/queue", GUARDED, MOVED);
+
   /** What a fault may cause. Any other error, such as DATAINCONSISTENCY, is a finding. */
-  private static final Set<Code> OUTAGES =
+  static final Set<Code> OUTAGES =
       Set.of(Code.CONNECTIONLOSS, Code.SESSIONEXPIRED, Code.SESSIONMOVED);
 
   /** Each register serves a while, so that few writes of unknown outcome share one. */
   private static final int WRITES_A_REGISTER = 40;
 
+  private static final int PAUSE_MAX_MILLIS = 500;
+
   final History history = new History();
   final AtomicInteger rounds = new AtomicInteger();
+  final AtomicInteger batches = new AtomicInteger();
+  final AtomicInteger abandoned = new AtomicInteger();
   private final AtomicInteger writes = new AtomicInteger();
   private final Ensemble ours;
   private final List<Thread> threads = new ArrayList<>();
+  private final List<Job> jobs = new ArrayList<>();
+  private final Map<Job, ZooKeeper> clients = new ConcurrentHashMap<>();
+  private final Random seeds;
+  private final SSLContext tls;
   private volatile boolean stopped;
 
   private interface Job {
     void round(ZooKeeper zk, Random random) throws KeeperException, InterruptedException;
   }
 
-  Workload(Ensemble ours, long seed) throws Exception {
+  /** With {@code passing}, two more clients make nodes and sessions that expire. */
+  Workload(Ensemble ours, long seed, boolean passing) throws Exception {
     this.ours = ours;
+    this.seeds = new Random(seed);
+    this.tls = ours.credentials().sslContext(true);
+    await().until(this::clear);
+    jobs.addAll(List.of(this::write, this::write, this::write, this::queue, this::queue));
+    jobs.addAll(List.of(this::lock, this::lock));
+    jobs.addAll(passing ? List.of(this::batch, this::abandon) : List.of());
+    start();
+  }
+
+  /** Removes what an earlier workload has left. */
+  private boolean clear() throws Exception {
     try (ZooKeeper zk = ours.connect()) {
-      for (String path : List.of("/registers", "/queue", "/lock", GUARDED)) {
-        zk.create(path, new byte[0], OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
+      for (String top : Stream.concat(LASTING.stream(), Stream.of("/lock", PASSING)).toList()) {
+        if (zk.exists(top, false) != null && !ZKUtil.deleteRecursive(zk, top, 100)) {
+          return false;
+        }
+        zk.create(top, new byte[0], OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
       }
+      return true;
     }
-    List<Job> jobs =
-        List.of(
-            this::write,
-            this::write,
-            this::write,
-            this::queue,
-            this::queue,
-            this::lock,
-            this::lock);
+  }
+
+  /** Also after {@link #close}, with new sessions. */
+  void start() {
+    stopped = false;
+    threads.clear();
     for (Job job : jobs) {
-      Random random = new Random(seed + threads.size());
+      Random random = new Random(seeds.nextLong());
       threads.add(new Thread(() -> work(job, random)));
     }
     threads.forEach(Thread::start);
   }
 
+  /** Each client loses its connection, and so goes to another replica. */
+  void disconnect() throws IOException {
+    for (ZooKeeper zk : clients.values()) {
+      zk.getTestable().closeSocket();
+    }
+  }
+
   private void work(Job job, Random random) {
     while (!stopped) {
-      try (ZooKeeper zk = ours.connect()) {
+      try (ZooKeeper zk =
+          new ZooKeeper(ours.connectString(), 30_000, event -> {}, ours.credentials().config())) {
+        clients.put(job, zk);
         while (!stopped && zk.getState().isAlive()) {
+          long start = System.nanoTime();
           try {
             job.round(zk, random);
             rounds.incrementAndGet();
@@ -76,7 +120,9 @@ final class Workload implements AutoCloseable {
               throw e;
             }
           }
-          TimeUnit.MILLISECONDS.sleep(random.nextInt(20)); // paces the load
+          // This paces the load, and eases it on a busy machine so that a replica can still start.
+          long took = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+          TimeUnit.MILLISECONDS.sleep(random.nextInt(20) + Math.min(PAUSE_MAX_MILLIS, 3 * took));
         }
       } catch (Exception | AssertionError e) {
         history.faults.add(e.toString());
@@ -164,6 +210,39 @@ final class Workload implements AutoCloseable {
         history.faults.add("no event for " + first);
       }
     }
+  }
+
+  /** One multi fills a new container, whose last child then expires. Many find it still there. */
+  private void batch(ZooKeeper zk, Random random) throws KeeperException, InterruptedException {
+    String box = PASSING + "/box-" + random.nextInt(30);
+    byte[] data = new byte[random.nextInt(100)];
+    int timed = CreateMode.PERSISTENT_SEQUENTIAL_WITH_TTL.toFlag();
+    try {
+      zk.multi(
+          List.of(
+              Op.create(PASSING + "/timed-", data, OPEN_ACL_UNSAFE, timed, 1),
+              Op.create(box, data, OPEN_ACL_UNSAFE, CreateMode.CONTAINER),
+              Op.create(box + "/own", data, OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL),
+              Op.create(box + "/timed-", data, OPEN_ACL_UNSAFE, timed, 1 + random.nextInt(500))));
+      batches.incrementAndGet();
+      zk.delete(box + "/own", 0);
+    } catch (KeeperException.NodeExistsException stillThere) {
+      zk.multi(List.of(Op.getChildren(box), Op.getData(box)));
+    }
+  }
+
+  /** A short session makes ephemerals and vanishes, with half of them unanswered. */
+  private void abandon(ZooKeeper unused, Random random) throws InterruptedException {
+    try (Pipeline client = new Pipeline(tls, ours.port(1 + random.nextInt(3)))) {
+      client.start(2000);
+      for (int i = 0; i < 10; i++) {
+        client.create(PASSING + "/left-", CreateMode.EPHEMERAL_SEQUENTIAL);
+      }
+      abandoned.addAndGet(client.acknowledged(5) > 0 ? 1 : 0);
+    } catch (IOException outage) {
+      // The next round tries another replica.
+    }
+    TimeUnit.MILLISECONDS.sleep(1000); // paces the load
   }
 
   @Override
