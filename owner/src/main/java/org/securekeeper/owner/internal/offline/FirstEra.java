@@ -35,7 +35,8 @@ public final class FirstEra {
       return made;
     } catch (IOException e) {
       for (Path one : made.values()) {
-        if (Files.exists(one)) {
+        // Only the last sync may have failed, and then the owner needs its witnesses.
+        if (Files.exists(one) && !OwnerFolder.exists(folder)) {
           SafeFiles.deleteTree(one);
         }
       }
