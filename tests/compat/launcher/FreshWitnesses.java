@@ -1,15 +1,15 @@
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.io.EOFException;
-import java.io.UncheckedIOException;
-import java.net.SocketException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,10 +26,10 @@ import org.securekeeper.protocol.internal.WireWriter;
  * {@code FreshWitnesses FOLDER COMMAND...} runs the command, and gives each ensemble that it starts
  * a witness of its own: the product's, on a copy of the unused witness's FOLDER.
  *
- * <p>The suites start many ensembles with empty data, some at the same time. All have the same keys,
- * and so look for their witness at one address. A single witness would rightly refuse all but the
- * first. So they are told apart by their first entry, which has a random number in it. From there on
- * each is held to its history, across restarts too.
+ * <p>The suites start many ensembles with empty data, some at the same time. All have the same
+ * keys, and so look for their witness at one address. A single witness would rightly refuse all but
+ * the first. So they are told apart by their first entry, which has a random number in it. From
+ * there on each is held to its history, across restarts too.
  */
 public final class FreshWitnesses {
   private static final int DIGEST_SIZE = 32;

@@ -38,7 +38,9 @@ public final class RunTests {
     Runtime.getRuntime().halt(0); // tests leave threads behind
   }
 
-  /** For an ensemble, ZooKeeperServerEmbedded makes a QuorumPeer of its own, which has no ledger. */
+  /**
+   * For an ensemble, ZooKeeperServerEmbedded makes a QuorumPeer of its own, which has no ledger.
+   */
   private static void useCuratorsOwnLaunchers() throws ReflectiveOperationException {
     Field embedded =
         Class.forName("org.apache.curator.test.TestingZooKeeperServer")
