@@ -19,7 +19,7 @@ static bool is_anchored(sk_message *message, sk_span span) {
 
 static bool take_voucher(sk_keys *keys, sk_bytes *from, sk_block claim, sk_span *span) {
   bool whole = SK_TAKE(from, *span) == SK_OK;
-  sk_block given;
+  sk_block given = {0};
   claim = SK_MAC(&keys->history, claim, *span);
   return whole && SK_TAKE(from, given) == SK_OK && sk_block_equal(&claim, given.bytes);
 }

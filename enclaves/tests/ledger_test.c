@@ -145,6 +145,13 @@ TEST(a_voucher_starts_no_earlier_than_its_facts_are_known_to_hold) {
   CHECK(start_of(voucher_for(ledger, SK_SHOWS_COUNT, "/a")) == 5);
 }
 
+/* Or each create would make the reads of all its ancestors wait for the witnesses. */
+TEST(a_new_grandchild_does_not_move_the_start_of_a_voucher) {
+  sk_ledger *ledger = with_nodes();
+  CHECK_OK(succeed(ledger, create("/a/b/c", SK_RECORD_PLAIN)));
+  CHECK(start_of(voucher_for(ledger, SK_SHOWS_STAT, "/a")) == 3);
+}
+
 static sk_bytes session_record(uint64_t opened, uint64_t heard) {
   const int64_t id = TEST_SESSION;
   return record_of((sk_record){.session = {1, opened, heard}, .kind = SK_RECORD_SESSION},
