@@ -132,7 +132,7 @@ class RekeyCommand extends MigrateCommand {
         noWitnesses || !(fresh || now.verified())
             ? null
             : NextTerm.plan(now, fresh ? now.addresses() : List.of(), witnesses.addresses, parent);
-    return term == null && ending == null && !now.verified()
+    return (term == null && ending == null && !now.verified())
         ? run(migration, owner)
         : run(new EraChange(migration, ending, term, secrets), owner);
   }

@@ -202,6 +202,7 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
   }
 
   /** Commits the intent behind {@code body} alone, and then answers the request. */
+  @SuppressWarnings("NullAway") // ZooKeeper takes null for no body, and for no cache
   private Errand standIn(int xid, byte[] body, int failure, @Nullable Record success) {
     return new Errand(
         this,
@@ -245,6 +246,7 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
   }
 
   @Override
+  @SuppressWarnings("NullAway") // ZooKeeper takes null for no body
   public int sendResponse(
       ReplyHeader header, @Nullable Record body, String tag, String cacheKey, Stat stat, int opCode)
       throws IOException {

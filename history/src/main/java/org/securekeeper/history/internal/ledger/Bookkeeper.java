@@ -113,7 +113,8 @@ public final class Bookkeeper implements AutoCloseable {
   private Ledger running() throws IOException {
     if (ledger == null) {
       cache.clear();
-      Ledger made = ledger = source.make();
+      Ledger made = source.make();
+      ledger = made;
       Records.load(made, register, tree);
       made.call(FrameType.RESUME, seal().encode());
     }

@@ -76,13 +76,13 @@ final class SecureKeeperPeer extends QuorumPeer {
   }
 
   @Override
-  public void setCnxnFactory(@Nullable ServerCnxnFactory factory) {
+  public void setCnxnFactory(ServerCnxnFactory factory) {
     super.setCnxnFactory(factory);
     shareHistory(factory);
   }
 
   @Override
-  public void setSecureCnxnFactory(@Nullable ServerCnxnFactory factory) {
+  public void setSecureCnxnFactory(ServerCnxnFactory factory) {
     super.setSecureCnxnFactory(factory);
     shareHistory(factory);
   }

@@ -78,7 +78,8 @@ final class Courier {
 
   private void run() {
     while (!closed) {
-      try (WitnessLink opened = link = new WitnessLink(address)) {
+      try (WitnessLink opened = new WitnessLink(address)) {
+        link = opened;
         heard = new Heard(opened.status(), null);
         sent = null;
         say("");

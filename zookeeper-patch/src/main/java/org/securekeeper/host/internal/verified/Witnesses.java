@@ -109,7 +109,8 @@ public final class Witnesses {
     if (!checkpoint.incarnation().equals(before.incarnation())) {
       return false;
     }
-    AnchorSet now = anchors = before.with(witness, checkpoint.size(), ruling.anchor());
+    AnchorSet now = before.with(witness, checkpoint.size(), ruling.anchor());
+    anchors = now;
     statements[witness] = ruling.statement();
     if (now.size() == before.size()) {
       return false;
