@@ -48,10 +48,10 @@ final class Courier {
   private final Thread thread;
   private volatile @Nullable Heard heard;
   private volatile @Nullable WitnessLink link;
+  private volatile @Nullable Committed sent;
   private volatile boolean closed;
 
   // These belong to the thread.
-  private @Nullable Committed sent;
   private byte[] statement = new byte[0];
   private String trouble = "";
 
@@ -67,8 +67,11 @@ final class Courier {
     thread.start();
   }
 
+  /** Only if it has something to carry, since a thread that wakes for nothing is costly. */
   void wake() {
-    LockSupport.unpark(thread);
+    if (closed || hasWork()) {
+      LockSupport.unpark(thread);
+    }
   }
 
   /** Null while the witness does not answer. */
@@ -85,7 +88,7 @@ final class Courier {
         say("");
         while (!closed) {
           exchange(opened);
-          awaitWork();
+          pause(IDLE_NANOS, this::hasWork);
         }
       } catch (IOException e) {
         heard = null;
@@ -104,8 +107,8 @@ final class Courier {
 
   /** A checkpoint that was turned down is tried again later, and a newer one at once. */
   @SuppressWarnings("ReferenceEquality") // each checkpoint is one object
-  private void awaitWork() {
-    pause(IDLE_NANOS, () -> office.latest() != sent && office.isUrgent(index));
+  private boolean hasWork() {
+    return office.latest() != sent && office.isUrgent(index);
   }
 
   private void pause(long nanos, BooleanSupplier enough) {
