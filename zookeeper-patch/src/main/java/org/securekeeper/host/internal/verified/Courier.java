@@ -32,6 +32,7 @@ final class Courier {
     /** Whether a client waits for an anchor that this courier should fetch now. */
     boolean isUrgent(int witness);
 
+    /** It may keep the courier for a moment, if a majority does without this witness. */
     void anchored(int witness, Committed what, Ruling ruling);
   }
 

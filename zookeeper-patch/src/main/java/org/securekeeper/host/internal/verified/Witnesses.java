@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.Applied;
@@ -21,7 +23,14 @@ public final class Witnesses {
     void reconsider();
   }
 
+  /** How often a courier that stands by looks whether it is needed. */
+  private static final int STAND_BY_MILLIS = 5;
+
+  /** So many times, and then it brings its witness up to date. */
+  private static final int STAND_BY_LOOKS = 10;
+
   private final Roster roster;
+  private final Semaphore spareCouriers;
   private final List<Courier> couriers = new ArrayList<>();
   private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
   private final AtomicLong wanted = new AtomicLong();
@@ -33,6 +42,7 @@ public final class Witnesses {
   Witnesses(Roster roster) {
     this.roster = roster;
     int count = roster.witnesses().size();
+    spareCouriers = new Semaphore(count - roster.majority());
     statements = new byte[count][];
     anchors = AnchorSet.none(new UUID(0, 0), count);
     for (int i = 0; i < count; i++) {
@@ -125,6 +135,19 @@ public final class Witnesses {
     return true;
   }
 
+  /** Leaves the work to the other couriers for a while, unless a reply waits from look to look. */
+  private void standBy() {
+    try {
+      long due = 0;
+      for (int look = 0; look < STAND_BY_LOOKS && due <= anchors.size(); look++) {
+        due = wanted.get();
+        TimeUnit.MILLISECONDS.sleep(STAND_BY_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   void close() {
     closed = true;
     couriers.forEach(Courier::close);
@@ -145,8 +168,12 @@ public final class Witnesses {
 
     @Override
     public void anchored(int witness, Committed what, Ruling ruling) {
+      boolean needless = what.checkpoint().size() <= anchors.size();
       if (note(witness, what, ruling)) {
         remindWaiters();
+      } else if (needless && spareCouriers.tryAcquire()) {
+        standBy();
+        spareCouriers.release();
       }
     }
   }
