@@ -2,7 +2,6 @@
 
 #include <ippcp.h>
 #include <mbedtls/hkdf.h>
-#include <mbedtls/sha256.h>
 #include <psa/crypto.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +17,8 @@ static const uint64_t REQUIRED_FEATURES =
     ippCPUID_MMX | ippCPUID_SSE | ippCPUID_SSE2 | ippCPUID_SSE3 | ippCPUID_SSSE3 | ippCPUID_SSE41 |
     ippCPUID_SSE42 | ippCPUID_MOVBE | ippCPUID_AES | ippCPUID_CLMUL | ippCPUID_AVX |
     ippAVX_ENABLEDBYOS | ippCPUID_RDRAND | ippCPUID_F16C | ippCPUID_AVX2;
-static const uint64_t OPTIONAL_FEATURES = ippCPUID_AVX2VAES | ippCPUID_AVX2VCLMUL | ippCPUID_ADCOX;
+static const uint64_t OPTIONAL_FEATURES =
+    ippCPUID_AVX2VAES | ippCPUID_AVX2VCLMUL | ippCPUID_ADCOX | ippCPUID_SHA;
 
 sk_error sk_crypto_start(uint64_t cpu_features) {
   uint64_t features = REQUIRED_FEATURES | (cpu_features & OPTIONAL_FEATURES);
@@ -37,7 +37,7 @@ psa_status_t mbedtls_psa_external_get_random(mbedtls_psa_external_random_context
 }
 
 sk_error sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
-  SK_CRYPTO(mbedtls_sha256(input.data, input.size, hash, 0));
+  SK_CRYPTO(ippsHashMessage_rmf(input.data, (int)input.size, hash, ippsHashMethod_SHA256_TT()));
   return SK_OK;
 }
 

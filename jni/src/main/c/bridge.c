@@ -38,7 +38,7 @@ static uint64_t optional_cpu_features(void) {
   unsigned d = 0;
   __get_cpuid_count(7, 0, &a, &b, &c, &d);
   return (c & bit_VAES ? ippCPUID_AVX2VAES : 0) | (c & bit_VPCLMULQDQ ? ippCPUID_AVX2VCLMUL : 0) |
-         (b & bit_ADX ? ippCPUID_ADCOX : 0);
+         (b & bit_ADX ? ippCPUID_ADCOX : 0) | (b & bit_SHA ? ippCPUID_SHA : 0);
 }
 
 static const char *create(const char *path, const sk_virtual_identity *identity, uint64_t *id) {

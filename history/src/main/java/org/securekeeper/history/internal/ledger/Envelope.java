@@ -67,8 +67,10 @@ public record Envelope(Intent intent, int type, List<Txn> parts) {
     Intent intent = Intent.of(Arrays.copyOfRange(first, INTENT_AT, first.length));
     int type = ByteBuffer.wrap(first).getInt(MARK.length);
     List<Txn> parts = all.subList(1, all.size());
-    boolean whole =
-        (type == OpCode.multi || parts.size() == 1) && parts.stream().allMatch(Envelope::isWhole);
+    boolean whole = type == OpCode.multi || parts.size() == 1;
+    for (Txn part : parts) {
+      whole &= isWhole(part);
+    }
     return intent == null || !whole ? null : new Envelope(intent, type, parts);
   }
 

@@ -15,6 +15,11 @@ import org.securekeeper.protocol.internal.Format;
 final class RecentHistory {
   private static final int POINTS = 1 << 16;
 
+  /** Only every so many points keep their frontier, so that the collector has little to move. */
+  private static final int STEP = 16;
+
+  private static final int PLACES = POINTS + STEP;
+
   /** A history at one size. */
   record Point(long size, byte[] head, Frontier frontier) {
     /** {@code digests} has the next entry's at {@code offset}. */
@@ -24,7 +29,10 @@ final class RecentHistory {
     }
   }
 
-  private final @Nullable Point[] points = new Point[POINTS];
+  private final byte[] heads = new byte[PLACES * Format.HASH_SIZE];
+  private final Frontier[] frontiers = new Frontier[PLACES / STEP];
+  private Point first;
+  private Point last;
 
   RecentHistory(Tip tip) {
     startAt(tip);
@@ -32,18 +40,57 @@ final class RecentHistory {
 
   /** Forgets all before it, which may be of another fork. */
   void startAt(Tip tip) {
-    Arrays.fill(points, null);
-    add(new Point(tip.size(), tip.checkpoint().head(), tip.frontier()));
+    startAt(new Point(tip.size(), tip.checkpoint().head(), tip.frontier()));
   }
 
-  void add(Point point) {
-    points[Math.floorMod(point.size, POINTS)] = point;
+  private void startAt(Point point) {
+    first = point;
+    keep(point);
+  }
+
+  Point last() {
+    return last;
+  }
+
+  /** Goes on along a way that {@link #follow} has given. */
+  void add(Deque<Point> way) {
+    if (way.getFirst().size != last.size) {
+      startAt(way.getFirst());
+    }
+    way.forEach(this::keep);
+  }
+
+  private void keep(Point point) {
+    int place = Math.floorMod(point.size, PLACES);
+    System.arraycopy(point.head, 0, heads, place * Format.HASH_SIZE, Format.HASH_SIZE);
+    if (place % STEP == 0) {
+      frontiers[place / STEP] = point.frontier;
+    }
+    last = point;
   }
 
   /** Null if it is not remembered. */
-  @Nullable Point at(long size) {
-    Point found = points[Math.floorMod(size, POINTS)];
-    return found != null && found.size == size ? found : null;
+  byte @Nullable [] headAt(long size) {
+    return size < first.size || size <= last.size - POINTS || size > last.size ? null : head(size);
+  }
+
+  private byte[] head(long size) {
+    int at = Math.floorMod(size, PLACES) * Format.HASH_SIZE;
+    return Arrays.copyOfRange(heads, at, at + Format.HASH_SIZE);
+  }
+
+  /** Of a point that is remembered. */
+  Frontier frontierAt(long size) {
+    if (size == last.size) {
+      return last.frontier;
+    }
+    long kept = Math.max(first.size, size - size % STEP);
+    Frontier frontier =
+        kept == first.size ? first.frontier : frontiers[Math.floorMod(kept, PLACES) / STEP];
+    for (long leaves = kept; leaves < size; leaves++) {
+      frontier = frontier.adding(head(leaves + 1), leaves);
+    }
+    return frontier;
   }
 
   /**

@@ -3,7 +3,6 @@ package org.securekeeper.owner.internal.witness;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.securekeeper.history.internal.ledger.Checkpoint;
 import org.securekeeper.history.internal.witness.Ruling;
 import org.securekeeper.history.internal.witness.Ruling.Verdict;
@@ -92,8 +91,7 @@ public final class Witness {
     if (verdict != Verdict.ANCHORED) {
       return Ruling.refusing(verdict, status());
     }
-    Tip anchored =
-        new Tip(checkpoint, Objects.requireNonNull(recent.at(checkpoint.size())).frontier());
+    Tip anchored = new Tip(checkpoint, recent.frontierAt(checkpoint.size()));
     byte[] statement = new Statement(member.index(), anchored).seal(member.key());
     return new Ruling(verdict, status(), member.anchor(checkpoint), statement);
   }
@@ -121,27 +119,24 @@ public final class Witness {
       return Verdict.BELOW_FLOOR;
     }
     if (checkpoint.size() <= now.tip().size()) {
-      return recent.at(checkpoint.size()) == null
+      return recent.headAt(checkpoint.size()) == null
           ? Verdict.AHEAD
           : contains(checkpoint) ? Verdict.ANCHORED : Verdict.FORK;
     }
     if (submission.digests().from() > now.tip().size()) {
       return Verdict.BEHIND;
     }
-    var way =
-        RecentHistory.follow(
-            Objects.requireNonNull(recent.at(now.tip().size())), submission.digests());
+    var way = RecentHistory.follow(recent.last(), submission.digests());
     if (!Arrays.equals(way.getLast().head(), checkpoint.head())) {
       return Verdict.FORK;
     }
     save(now.with(new Tip(checkpoint, way.getLast().frontier())));
-    way.forEach(recent::add);
+    recent.add(way);
     return Verdict.ANCHORED;
   }
 
   private boolean contains(Checkpoint checkpoint) {
-    RecentHistory.Point known = recent.at(checkpoint.size());
-    return known != null && Arrays.equals(known.head(), checkpoint.head());
+    return Arrays.equals(recent.headAt(checkpoint.size()), checkpoint.head());
   }
 
   /**

@@ -1,5 +1,6 @@
 package org.securekeeper.host.internal.verified;
 
+import org.apache.zookeeper.txn.MultiTxn;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -74,7 +75,11 @@ public final class Errand extends Request {
     if (committed.getTxn() instanceof ErrorTxn refusal) {
       return refusal.getErr();
     }
-    Envelope envelope = Envelope.of(committed.getHdr(), committed.getTxn());
+    boolean mayFail =
+        committed.getTxn() instanceof MultiTxn multi
+            && multi.getTxns().size() == 2
+            && multi.getTxns().get(1).getType() == OpCode.error;
+    Envelope envelope = mayFail ? Envelope.of(committed.getHdr(), committed.getTxn()) : null;
     return envelope != null && envelope.type() == OpCode.error ? envelope.failure().error() : 0;
   }
 
