@@ -107,9 +107,9 @@ static SK_RESULT follow(sk_ledger *ledger, sk_bytes whole, sk_block *claim) {
 static SK_RESULT extend(sk_checkpoint *checkpoint, sk_bytes entry) {
   uint8_t leaf[1 + 2 * SK_HASH_SIZE] = {0};
   memcpy(leaf + 1, checkpoint->head, SK_HASH_SIZE);
-  SK_TRY(sk_sha256(entry, leaf + 1 + SK_HASH_SIZE));
+  SK_TRY(sk_sha256_public(entry, leaf + 1 + SK_HASH_SIZE));
   checkpoint->size++;
-  return sk_sha256(SK_ARRAY(leaf), checkpoint->head);
+  return sk_sha256_public(SK_ARRAY(leaf), checkpoint->head);
 }
 
 static SK_RESULT apply(sk_ledger *ledger, sk_bytes entry, sk_buffer *answer) {

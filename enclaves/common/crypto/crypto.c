@@ -2,6 +2,7 @@
 
 #include <ippcp.h>
 #include <mbedtls/hkdf.h>
+#include <mbedtls/sha256.h>
 #include <psa/crypto.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,12 +37,17 @@ psa_status_t mbedtls_psa_external_get_random(mbedtls_psa_external_random_context
   return PSA_SUCCESS;
 }
 
+sk_error sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
+  SK_CRYPTO(mbedtls_sha256(input.data, input.size, hash, 0));
+  return SK_OK;
+}
+
 /* IPP's code for AVX2, which its dispatcher would choose too. That would also link code for other
  * processors, in which the build cannot rule out instructions that SGX forbids. */
 __typeof__(ippsHashMessage_rmf) l9_ippsHashMessage_rmf;
 __typeof__(ippsHashMethod_SHA256_TT) l9_ippsHashMethod_SHA256_TT;
 
-sk_error sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
+sk_error sk_sha256_public(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
   const IppsHashMethod *method = l9_ippsHashMethod_SHA256_TT();
   SK_CRYPTO(l9_ippsHashMessage_rmf(input.data, (int)input.size, hash, method));
   return SK_OK;
