@@ -73,7 +73,7 @@ class OwnerFolderTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "{\"format\": 3}              | needs a newer release",
+        "{\"format\": 4}              | needs a newer release",
         "{\"format\": 1, hunter2      | Restore it from a backup",
         "{\"format\": 1, \"hunter2\": 1} | Restore it from a backup"
       })

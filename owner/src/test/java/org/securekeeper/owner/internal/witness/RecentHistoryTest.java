@@ -1,12 +1,13 @@
 package org.securekeeper.owner.internal.witness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.securekeeper.history.internal.ledger.Backlog;
 import org.securekeeper.history.internal.ledger.Checkpoint;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RecentHistoryTest {
   @Test

@@ -1,6 +1,5 @@
 package org.securekeeper.host.internal.verified;
 
-import org.apache.zookeeper.txn.MultiTxn;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -9,6 +8,7 @@ import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.RequestRecord;
 import org.apache.zookeeper.server.ServerCnxn;
 import org.apache.zookeeper.txn.ErrorTxn;
+import org.apache.zookeeper.txn.MultiTxn;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.Envelope;
 import org.securekeeper.history.internal.ledger.Intent;
