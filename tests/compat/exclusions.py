@@ -20,6 +20,7 @@ class Exclusion:
     test_id: str
     pins: tuple[str, ...]
     racy: bool  # whether it must pass in the end
+    lies: bool  # whether it makes the server lie, so that an alarm in its unit is a true one
 
     def allows(self, result: Result) -> bool:
         patterns = (".*".join(map(re.escape, pin.split(WILDCARD))) for pin in self.pins)
@@ -33,9 +34,12 @@ def parse(text: str, units: Collection[Unit]) -> dict[str, Exclusion]:
         entries = "".join(line + "\n" for line in lines if not line.startswith("#"))
         for tests, pins in TESTS_THEN_PINS.findall(entries):
             for line in tests.splitlines():
-                test_id = line.removesuffix(" racy")
+                test_id = line.removesuffix(" racy").removesuffix(" lies")
                 exclusion = Exclusion(
-                    test_id, tuple(map(str.strip, pins.splitlines())), test_id != line
+                    test_id,
+                    tuple(map(str.strip, pins.splitlines())),
+                    racy=line.endswith(" racy"),
+                    lies=line.endswith(" lies"),
                 )
                 _require(lines[0].startswith("#"), test_id, "has no reason")
                 _require(test_id not in excluded, test_id, "is listed twice")
@@ -50,6 +54,11 @@ def read(units: Collection[Unit], verified: bool) -> dict[str, Exclusion]:
     for name in ["exclusions.txt", *(["exclusions-verified.txt"] if verified else [])]:
         excluded |= parse(Path(__file__).with_name(name).read_text(), units)
     return excluded
+
+
+def expects_alarms(unit: Unit, excluded: dict[str, Exclusion]) -> bool:
+    whole_unit = excluded.get(unit.test_id(WILDCARD))
+    return bool(whole_unit and whole_unit.lies)
 
 
 def _check(exclusion: Exclusion, units: Collection[Unit]) -> None:

@@ -51,7 +51,7 @@ def summarise(verdicts: list[Verdict], alarms: list[str]) -> bool:
 
 
 def is_quiet(alarms: list[str]) -> bool:
-    """No retry, exclusion or run on stock excuses an alarm."""
+    """No retry and no run on stock excuses an alarm."""
     for alarm in alarms:
         print(f"FAILED: an alarm in {alarm}")
     return not alarms

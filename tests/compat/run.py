@@ -95,7 +95,7 @@ class Runner:
             parent = self.work / unit.suite / unit.name
             folder = parent / f"{server.name}-{len(list(parent.glob(f'{server.name}-*'))) + 1}"
             self.jobs.run(self.commands.job(unit, server, tests), folder)
-            if server.witness:
+            if server.witness and not exclusions.expects_alarms(unit, self.excluded):
                 self.alarms.extend(alarms.find(folder))
             return results.read(folder / "results")
 

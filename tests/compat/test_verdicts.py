@@ -2,9 +2,12 @@
 
 import contextlib
 import io
+import tempfile
 import unittest
 from dataclasses import replace
+from pathlib import Path
 
+import alarms
 import exclusions
 import report
 from exclusions import Exclusion
@@ -37,9 +40,9 @@ def decide(here: Run, stock: Run, excluded: dict[str, Exclusion]) -> list[Verdic
     return appeal(first, here, stock) if may_appeal(first) else first
 
 
-def succeeds(verdicts: list[Verdict], *alarms: str) -> bool:
+def succeeds(verdicts: list[Verdict], *raised: str) -> bool:
     with contextlib.redirect_stdout(io.StringIO()):
-        return report.summarise(verdicts, [*alarms])
+        return report.summarise(verdicts, [*raised])
 
 
 class VerdictsTest(unittest.TestCase):
@@ -76,6 +79,17 @@ class VerdictsTest(unittest.TestCase):
 
     def test_an_alarm_fails_a_run_whose_tests_all_pass(self) -> None:
         self.assertFalse(succeeds(decide(scripted("passed"), scripted(), {}), "a ledger halted"))
+
+    def test_alarms_are_found_in_a_jobs_output_and_in_a_replicas_log(self) -> None:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / "log").write_text("fine\nClosing: the host sent a reply ahead\n")
+            (folder / "server-2.log").write_text("This replica serves no client, because why\n")
+            found = [alarm.removeprefix(name) for alarm in alarms.find(folder)]
+        self.assertEqual(
+            found,
+            ["/log: the host sent a reply ahead", "/server-2.log: serves no client, because why"],
+        )
 
 
 class ExclusionsTest(unittest.TestCase):
@@ -121,6 +135,16 @@ class ExclusionsTest(unittest.TestCase):
         self.assertEqual(
             kinds, {"test": Kind.EXCLUDED, "twin": Kind.EXCLUDED, "other": Kind.FAILED}
         )
+
+    def test_an_entry_for_a_whole_unit_pins_each_of_its_tests(self) -> None:
+        outcomes = {"test": PINNED, "other": replace(PINNED, place="line 1")}
+        kinds = self.kinds(lambda _: outcomes, giving(), f"# Why.\ncurator:Class#...\n{PIN}")
+        self.assertEqual(kinds, {"test": Kind.EXCLUDED, "other": Kind.FAILED})
+
+    def test_alarms_are_expected_only_of_a_unit_that_is_marked_as_lying(self) -> None:
+        for entry, expected in (("... lies", True), ("...", False), ("test lies", False)):
+            excluded = exclusions.parse(f"# Why.\ncurator:Class#{entry}\n{PIN}", [UNIT])
+            self.assertEqual(exclusions.expects_alarms(UNIT, excluded), expected)
 
     def test_a_racy_test_must_pass_in_the_end(self) -> None:
         lost = [PINNED] * (RACY_ATTEMPTS - 1)

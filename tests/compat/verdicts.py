@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from exclusions import Exclusion
+from exclusions import WILDCARD, Exclusion
 from results import Result
 from suites import OWN, Unit
 
@@ -59,6 +59,8 @@ def judge(unit: Unit, here: Run, excluded: dict[str, Exclusion]) -> list[Verdict
         return [Verdict(unit, WHOLE_UNIT, Kind.FAILED, Result("failed", False, problem), 1)]
     prefix = unit.test_id("")
     listed = {key.removeprefix(prefix): e for key, e in excluded.items() if key.startswith(prefix)}
+    if whole_unit := listed.pop(WILDCARD, None):
+        listed = dict.fromkeys(first, whole_unit) | listed
     return [
         Verdict(unit, test, _kind(result, listed.get(test)), result, 1, listed.get(test))
         for test, result in (dict.fromkeys(listed, NO_RESULT) | first).items()
