@@ -44,9 +44,8 @@ def summarise(verdicts: list[Verdict], alarms: list[str]) -> bool:
 
     failed = sum(v.kind is Kind.FAILED for v in verdicts)
     skipped = len(verdicts) - len(passed) - failed
-    print(
-        f"compat: {len(passed)} passed, {failed + len(idle) + len(alarms)} failed, {skipped} skipped"
-    )
+    failures = failed + len(idle) + len(alarms)
+    print(f"compat: {len(passed)} passed, {failures} failed, {skipped} skipped")
     return not failed and not idle and quiet
 
 
