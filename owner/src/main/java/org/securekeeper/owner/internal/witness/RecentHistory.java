@@ -22,6 +22,10 @@ final class RecentHistory {
 
   /** A history at one size. */
   record Point(long size, byte[] head, Frontier frontier) {
+    static Point of(Tip tip) {
+      return new Point(tip.size(), tip.checkpoint().head(), tip.frontier());
+    }
+
     /** {@code digests} has the next entry's at {@code offset}. */
     Point next(byte[] digests, int offset) {
       byte[] leaf = Checkpoint.nextHead(head, digests, offset);
@@ -35,12 +39,14 @@ final class RecentHistory {
   private Point last;
 
   RecentHistory(Tip tip) {
-    startAt(tip);
+    first = Point.of(tip);
+    last = first;
+    keep(first);
   }
 
   /** Forgets all before it, which may be of another fork. */
   void startAt(Tip tip) {
-    startAt(new Point(tip.size(), tip.checkpoint().head(), tip.frontier()));
+    startAt(Point.of(tip));
   }
 
   private void startAt(Point point) {
