@@ -34,6 +34,10 @@ public final class Witnesses {
   private final List<Courier> couriers = new ArrayList<>();
   private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
   private final AtomicLong wanted = new AtomicLong();
+
+  /** What was wanted at the last {@link #hurry}. So a batch of writes shares one checkpoint. */
+  private final AtomicLong urgent = new AtomicLong();
+
   private final byte[][] statements; // that go with the anchors; under this object's lock
   private volatile AnchorSet anchors;
   private volatile @Nullable Committed latest;
@@ -85,6 +89,7 @@ public final class Witnesses {
   private synchronized void begin(UUID incarnation) {
     anchors = AnchorSet.none(incarnation, couriers.size());
     wanted.set(0);
+    urgent.set(0);
   }
 
   /** Until {@link #leave}, it hears of new anchors. The caller then calls {@link #hurry}. */
@@ -103,7 +108,9 @@ public final class Witnesses {
 
   /** Sends the latest checkpoint, if anybody waits for it. */
   public void hurry() {
-    if (wanted.get() > anchors.size()) {
+    long point = wanted.get();
+    if (point > anchors.size()) {
+      urgent.accumulateAndGet(point, Math::max);
       couriers.forEach(Courier::wake);
     }
   }
@@ -163,7 +170,7 @@ public final class Witnesses {
     @Override
     public boolean isUrgent(int witness) {
       AnchorSet now = anchors;
-      return wanted.get() > Math.max(now.size(), now.sizeAt(witness));
+      return urgent.get() > Math.max(now.size(), now.sizeAt(witness));
     }
 
     @Override
