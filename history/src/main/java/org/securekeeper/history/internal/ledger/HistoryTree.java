@@ -21,7 +21,13 @@ import org.securekeeper.protocol.internal.failure.DamagedFileException;
  * does.
  */
 public class HistoryTree extends DataTree {
+  /** {@code inner} is the transaction itself, if it has no envelope. */
+  private record Opened(long zxid, @Nullable Envelope envelope, Record inner) {}
+
   private @Nullable SavedHistory saved;
+
+  /** The transaction that {@link #applying} has heard of, and the tree has not got yet. */
+  private @Nullable Opened announced;
 
   /** Whether the snapshot had a history, or a transaction an intent. */
   private boolean hasHistory;
@@ -70,6 +76,27 @@ public class HistoryTree extends DataTree {
     if (header.getZxid() <= applied) {
       return super.processTxn(retyped(header, OpCode.error), new ErrorTxn(0));
     }
+    Opened opened =
+        announced != null && announced.zxid == header.getZxid() ? announced : open(header, txn);
+    announced = null;
+    Envelope envelope = opened.envelope;
+    hasHistory |= envelope != null;
+    applied = hasHistory ? header.getZxid() : applied;
+    if (envelope == null) {
+      return super.processTxn(header, txn);
+    }
+    ProcessTxnResult result = super.processTxn(retyped(header, envelope.type()), opened.inner);
+    // ZooKeeper looks for a multi's parts unless the header itself is an error.
+    result.multiResult = Objects.requireNonNullElse(result.multiResult, List.of());
+    return result;
+  }
+
+  /** Lets {@link #applying} hear of the next transaction now, and not when it is applied. */
+  final void announce(TxnHeader header, Record txn) {
+    announced = header.getZxid() > applied ? open(header, txn) : null;
+  }
+
+  private Opened open(TxnHeader header, Record txn) {
     Envelope envelope = Envelope.of(header, txn);
     Record inner = txn;
     try {
@@ -78,18 +105,10 @@ public class HistoryTree extends DataTree {
       envelope = null; // so it counts as a write without an intent
     }
     applying(header, txn, envelope);
-    hasHistory |= envelope != null;
-    applied = hasHistory ? header.getZxid() : applied;
-    if (envelope == null) {
-      return super.processTxn(header, txn);
-    }
-    ProcessTxnResult result = super.processTxn(retyped(header, envelope.type()), inner);
-    // ZooKeeper looks for a multi's parts unless the header itself is an error.
-    result.multiResult = Objects.requireNonNullElse(result.multiResult, List.of());
-    return result;
+    return new Opened(header.getZxid(), envelope, inner);
   }
 
-  /** Hears of each new transaction before it is applied. */
+  /** Hears of each new transaction once, before it is applied. */
   void applying(TxnHeader header, @Nullable Record txn, @Nullable Envelope envelope) {}
 
   private static TxnHeader retyped(TxnHeader was, int type) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.apache.jute.InputArchive;
 import org.apache.jute.OutputArchive;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A tree that a ledger follows. Its snapshots are exact, and carry the ledger's seal. */
 public final class VerifiedTree extends HistoryTree {
   /** Held for each transaction, so that a snapshot can begin between two. */
-  private final Object applying = new Object();
+  private final ReentrantLock applying = new ReentrantLock(true);
 
   private final List<ExactSnapshot> snapshots = new CopyOnWriteArrayList<>();
   private final Seal era;
@@ -42,9 +43,12 @@ public final class VerifiedTree extends HistoryTree {
   @Override
   public void serialize(OutputArchive out, String tag) throws IOException {
     ExactSnapshot snapshot;
-    synchronized (applying) {
+    applying.lock();
+    try {
       snapshot = new ExactSnapshot(this, books.save(applied()).encode());
       snapshots.add(snapshot);
+    } finally {
+      applying.unlock();
     }
     try {
       snapshot.write(out);
@@ -53,10 +57,35 @@ public final class VerifiedTree extends HistoryTree {
     }
   }
 
+  /**
+   * Feeds the ledger a transaction, which {@code apply} must then give to this tree on the same
+   * thread. ZooKeeper does that under a lock that also stops later writes from being prepared, and
+   * so the ledger's work stays outside it.
+   */
+  public void feedAndApply(TxnHeader header, Record txn, Runnable apply) {
+    applying.lock();
+    try {
+      announce(header, txn);
+      apply.run();
+    } finally {
+      finish();
+    }
+  }
+
   @Override
   public ProcessTxnResult processTxn(TxnHeader header, Record txn) {
-    synchronized (applying) {
+    applying.lock();
+    try {
       return super.processTxn(header, txn);
+    } finally {
+      finish();
+    }
+  }
+
+  /** Once the tree has the transaction, a snapshot need not wait for its replies. */
+  private void finish() {
+    while (applying.isHeldByCurrentThread()) {
+      applying.unlock();
     }
   }
 

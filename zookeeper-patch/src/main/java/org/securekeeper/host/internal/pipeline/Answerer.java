@@ -12,6 +12,7 @@ import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.SessionTracker;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.VerifiedTree;
 import org.securekeeper.host.internal.connection.ReplyQueue;
 import org.securekeeper.host.internal.verified.Errand;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
@@ -89,13 +90,21 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
     tree.writeLock().lock();
     try {
       if (history == null || !stopped) {
-        answer(request);
+        apply(request);
       }
     } finally {
       tree.writeLock().unlock();
     }
     if (++writes == WRITES_A_FLUSH) {
       flush();
+    }
+  }
+
+  private void apply(Request write) {
+    if (server.getZKDatabase().getDataTree() instanceof VerifiedTree verified) {
+      verified.feedAndApply(write.getHdr(), write.getTxn(), () -> answer(write));
+    } else {
+      answer(write);
     }
   }
 
