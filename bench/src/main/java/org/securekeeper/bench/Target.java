@@ -17,6 +17,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.zookeeper.server.persistence.FileTxnLog;
+import org.apache.zookeeper.server.persistence.Util;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
@@ -256,11 +258,16 @@ final class Target implements AutoCloseable {
     return String.valueOf(processes.get(0).pid());
   }
 
-  /** As ZooKeeper's autopurge would, so that the run fits in memory. */
+  /** Keeps two snapshots and the logs that they need, so that the run fits in memory. */
   void purge() throws IOException {
     for (Path folder : folders) {
-      for (String kind : List.of("log.", "snapshot.")) {
-        newestFirst(folder, kind).stream().skip(2).forEach(File::delete);
+      List<File> snapshots = newestFirst(folder, "snapshot.");
+      if (snapshots.size() >= 2) {
+        long oldest = Util.getZxidFromName(snapshots.get(1).getName(), "snapshot");
+        List<File> logs = newestFirst(folder, "log.");
+        List<File> needed = List.of(FileTxnLog.getLogFiles(logs.toArray(File[]::new), oldest));
+        logs.stream().filter(log -> !needed.contains(log)).forEach(File::delete);
+        snapshots.stream().skip(2).forEach(File::delete);
       }
     }
   }
