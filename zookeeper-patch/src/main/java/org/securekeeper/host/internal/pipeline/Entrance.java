@@ -101,6 +101,13 @@ public final class Entrance extends RequestThrottler {
     return throttling;
   }
 
+  /** ZooKeeper neither logs nor applies such a request, so no history may have one. */
+  @Override
+  protected boolean shouldThrottleOp(Request request, long waited) {
+    return !(server.getZKDatabase() instanceof VerifiedDatabase)
+        && super.shouldThrottleOp(request, waited);
+  }
+
   /** ZooKeeper calls it for every reply, and it takes a lock that all event loops would share. */
   @Override
   @SuppressWarnings("UnsynchronizedOverridesSynchronized")

@@ -15,6 +15,8 @@ import org.apache.jute.BinaryOutputArchive;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.TxnLogProposalIterator;
+import org.apache.zookeeper.server.ZKDatabase;
+import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.txn.ErrorTxn;
 import org.apache.zookeeper.txn.TxnHeader;
@@ -119,6 +121,22 @@ class VerifiedDatabaseTest {
     commit(2);
     assertThat(keeper.commits).isOne();
     assertThat(snapshot()).isEqualTo("snapshot.2");
+  }
+
+  @Test
+  void aWaitTimeThatIsSetLaterThrottlesNoWrite() {
+    var write = new Request(null, 1, 1, OpCode.setData, null, List.of());
+    var server = new ZooKeeperServer();
+    var entrance = new Entrance(server, null, null);
+    ZooKeeperServer.setThrottledOpWaitTime(1);
+    try {
+      server.setZKDatabase(new ZKDatabase(files));
+      assertThat(entrance.shouldThrottleOp(write, 2)).isTrue();
+      server.setZKDatabase(database);
+      assertThat(entrance.shouldThrottleOp(write, 2)).isFalse();
+    } finally {
+      ZooKeeperServer.setThrottledOpWaitTime(0);
+    }
   }
 
   @Test
