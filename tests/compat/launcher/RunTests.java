@@ -13,6 +13,9 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /** {@code RunTests SERVER RESULTS CLASS [METHOD...]} runs a JUnit class, or some of its methods. */
 public final class RunTests {
+  /** Curator's own launcher cannot kill a standalone server that uses Netty. */
+  private static final String KILLS_A_LONE_SERVER = ".TestLongNetworkPartition";
+
   private RunTests() {}
 
   public static void main(String[] args) throws IOException, ReflectiveOperationException {
@@ -20,7 +23,9 @@ public final class RunTests {
     if (secureKeeper) {
       Class.forName("org.securekeeper.host.MaxBuffer").getMethod("raise").invoke(null);
     }
-    if (System.getenv("COMPAT_VERIFIED") != null && args[2].startsWith("org.apache.curator.")) {
+    if (System.getenv("COMPAT_VERIFIED") != null
+        && args[2].startsWith("org.apache.curator.")
+        && !args[2].endsWith(KILLS_A_LONE_SERVER)) {
       useCuratorsOwnLaunchers();
     }
     List<String> methods = List.of(args).subList(3, args.length);
