@@ -107,13 +107,24 @@ static SK_RESULT from_client(sk_enclave *enclave, connection *client, sk_frame f
   return error != SK_OK ? error : tls_error;
 }
 
+/* kazoo takes a message only while its socket is readable, whatever its TLS library holds. So the
+ * last byte of several messages gets a record of its own, which stays in that socket until then. */
+static SK_RESULT send_messages(sk_tls *tls, sk_bytes rest) {
+  bool several =
+      rest.size > sizeof(uint32_t) && sk_load_u32(rest.data) < rest.size - sizeof(uint32_t);
+  sk_bytes most;
+  SK_TRY(sk_take(&rest, several ? rest.size - 1 : rest.size, &most));
+  SK_TRY(sk_tls_send(tls, most));
+  return sk_tls_send(tls, rest);
+}
+
 static SK_RESULT from_zookeeper(sk_enclave *enclave, connection *client, sk_frame frame) {
   SK_LOCAL_BUFFER(replies);
   SK_TRY(sk_buffer_append(&client->session.from_host, frame.body));
   SK_TRY(sk_buffer_reserve(&replies, frame.body.size));
   sk_error error = sk_session_replies(&client->session, enclave->bundle, &replies);
   SK_TRY(sk_buffer_reserve(&enclave->out, replies.size + replies.size / 256));
-  SK_TRY(sk_tls_send(&client->tls, sk_buffer_from(&replies, 0)));
+  SK_TRY(send_messages(&client->tls, sk_buffer_from(&replies, 0)));
   return error;
 }
 

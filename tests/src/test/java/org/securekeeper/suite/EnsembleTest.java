@@ -146,6 +146,15 @@ class EnsembleTest {
         .contains("10 of 10");
   }
 
+  @Test
+  void kazooReadsAllOfABatchWithoutWaitingForMore() throws Exception {
+    String script = "tests/src/test/python/kazoo_batches.py";
+    for (Server server : List.of(stock, ours)) {
+      assertThat(Product.python(script, server.credentials().folder(), server.connectString()).ok())
+          .contains("1 event, 100 answers, 0 stalls");
+    }
+  }
+
   private static Set<String> storeAndScan(Server server) throws Exception {
     try (ZooKeeper zk = server.connect()) {
       zk.addAuthInfo("digest", "user:canary-password".getBytes(UTF_8));

@@ -201,7 +201,7 @@ public class EnclaveTls extends ChannelDuplexHandler {
     try {
       while (lease != null && replies.isReadable()) {
         int size = Math.min(replies.readableBytes(), PIECE);
-        cross(context, frameInPlace(replies, size, lease.handle()), size + size / 256 + 64);
+        cross(context, frameInPlace(replies, size, lease.handle()), size + size / 256 + 128);
       }
     } finally {
       replies.release();
