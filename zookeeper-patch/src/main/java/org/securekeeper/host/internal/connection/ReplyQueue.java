@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One client's replies, until its socket takes them. All that are ready when the event loop comes
- * round share one crossing, one TLS record and one system call. Any thread may add to it.
+ * round share one crossing and one system call. Any thread may add to it.
  */
 public class ReplyQueue {
   /** Where the replies come from. */
