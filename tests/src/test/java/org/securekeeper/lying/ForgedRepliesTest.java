@@ -2,9 +2,11 @@ package org.securekeeper.lying;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.securekeeper.kit.RawClient.decode;
+import static org.securekeeper.kit.RawClient.encode;
 import static org.securekeeper.lying.Connection.INCONSISTENT;
 import static org.securekeeper.lying.Connection.dataReply;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.zookeeper.ZooDefs.OpCode;
@@ -95,6 +97,19 @@ class ForgedRepliesTest extends LyingHost {
     assertEnds(changing, flipped(changing.prepare(OpCode.delete, new DeleteRequest(A, -1)), 20));
 
     assertEnds(entry.connect(3, alice), entry.connect(4, alice).prepare(OpCode.ping));
+  }
+
+  @Test
+  void onlySeveralMessagesAtOnceTakeASecondRecord() throws Exception {
+    WatcherEvent changed = new WatcherEvent(3, 3, client.create(A, "").path());
+    byte[] one = Connection.sized(encode(new ReplyHeader(-1, 0, 0), changed));
+    byte[] three = ByteBuffer.allocate(3 * one.length).put(one).put(one).put(one).array();
+    assertThat(entry.send(FrameType.ZOOKEEPER, 0, one))
+        .extracting(Host.Answer::type)
+        .containsExactly(FrameType.TLS);
+    assertThat(entry.send(FrameType.ZOOKEEPER, 0, three))
+        .extracting(Host.Answer::type)
+        .containsExactly(FrameType.TLS, FrameType.TLS);
   }
 
   private static void assertEnds(Connection connection, byte[] records) throws Exception {
