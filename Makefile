@@ -110,6 +110,7 @@ test: package c-test class-cache stand-ins
 # In turn, since each loads the machine by itself.
 trials:
 	@for trial in lint-kustomize prove races coverage mutants fuzz chaos "chaos VERIFIED=1" \
+	  "test ONLY=VerifiedDifferentialTest VERIFIED_EPISODES=250" \
 	  compat "compat VERIFIED=1" regressions soak; do \
 	  echo "== make $$trial"; MAKEFLAGS= make --no-print-directory $$trial || exit; done
 

@@ -66,7 +66,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Each class has servers of its own, and spends much of its time waiting for them. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <reuseForks>false</reuseForks>
           <runOrder>alphabetical</runOrder>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djute.maxbuffer=67108864 -Dfile.encoding=UTF-8</argLine>

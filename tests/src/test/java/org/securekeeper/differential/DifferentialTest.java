@@ -29,6 +29,7 @@ import org.securekeeper.kit.Stock;
 /** The same random requests to stock ZooKeeper and to SecureKeeper. SEED=n runs other ones. */
 class DifferentialTest {
   private static final long SEED = Long.parseLong(System.getenv().getOrDefault("SEED", "1"));
+  private static final int EPISODES = 250;
   private static final int STEPS = 400;
   private static final Pattern ERROR =
       Pattern.compile("(?s).*\\] \\[ReplyHeader\\[-?\\d+, -?\\d+, (-?\\d+)\\]");
@@ -43,7 +44,7 @@ class DifferentialTest {
   private int starts;
 
   int episodes() {
-    return 250;
+    return EPISODES;
   }
 
   boolean isVerified() {
@@ -79,7 +80,10 @@ class DifferentialTest {
               -11, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 14, 15, 17, 18, 19, 21, 22, 100, 101, 102,
               103, 104, 105, 106, 107);
       assertThat(errors)
-          .contains(-5, -6, -8, -101, -102, -103, -108, -110, -111, -114, -115, -121, -123, -125);
+          .contains(-5, -6, -8, -101, -102, -103, -108, -110, -111, -114, -115, -121, -123);
+      if (episodes() >= EPISODES) {
+        assertThat(errors).as("an exceeded quota, which is rare").contains(-125);
+      }
       assertThat(events).isGreaterThan(1000);
       ensemble.assertNoAlarm();
       assertNoSecretReachedTheJvm();
