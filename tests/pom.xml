@@ -67,10 +67,30 @@
         <configuration>
           <!-- Each class has servers of its own, and spends much of its time waiting for them. -->
           <forkCount>3</forkCount>
-          <reuseForks>false</reuseForks>
           <runOrder>alphabetical</runOrder>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djute.maxbuffer=67108864 -Dfile.encoding=UTF-8</argLine>
+          <properties>
+            <configurationParameters>junit.jupiter.extensions.autodetection.enabled=true</configurationParameters>
+          </properties>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>own-jvm</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>own-jvm</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>own-jvm</groups>
+              <reuseForks>false</reuseForks>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -21,10 +21,12 @@ import org.securekeeper.attest.TestPki;
 import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.jni.Enclaves;
 import org.securekeeper.jni.Images;
+import org.securekeeper.kit.OwnJvm;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.StandIns;
 
 /** dcap_evidence.c, in this process, against a stand-in for Intel's quoting library. */
+@OwnJvm
 class QuotingLibraryTest {
   private static final List<String> FUNCTIONS =
       List.of("sgx_qe_get_target_info", "sgx_qe_get_quote_size", "sgx_qe_get_quote");

@@ -11,12 +11,14 @@ public final class Ports {
   /** A block is taken for as long as its last port is held, which keeps other test JVMs away. */
   private static final List<ServerSocket> HELD = new ArrayList<>();
 
+  /** Goes round, so that a released block rests for as long as it can. */
+  private static long next = ProcessHandle.current().pid();
+
   private Ports() {}
 
   public static synchronized int block() {
-    int first = (int) (ProcessHandle.current().pid() % 100);
     for (int i = 0; i < 100; i++) {
-      int base = 12000 + (first + i) % 100 * 100;
+      int base = 12000 + (int) (next++ % 100) * 100;
       try {
         HELD.add(bind(base + 99));
         for (int port = base; port < base + 99; port++) {
@@ -28,6 +30,13 @@ public final class Ports {
       }
     }
     throw new AssertionError("no free block of ports");
+  }
+
+  static synchronized void releaseAll() throws IOException {
+    for (ServerSocket held : HELD) {
+      held.close();
+    }
+    HELD.clear();
   }
 
   public static ServerSocket bind(int port) throws IOException {

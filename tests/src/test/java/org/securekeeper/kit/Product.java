@@ -19,8 +19,10 @@ import org.awaitility.core.ConditionFactory;
 public final class Product {
   public static final Path ROOT = Path.of(System.getProperty("project.root"));
   public static final Path DIST = ROOT.resolve("dist");
+
+  /** For a JVM that ends soon, and would spend a quarter of its time compiling. */
   public static final List<String> LIGHT_JVM =
-      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+      List.of("-XX:TieredStopAtLevel=1", "-XX:CompileThresholdScaling=4", "-XX:+UseSerialGC");
 
   public static final String JSIG = System.getProperty("java.home") + "/lib/libjsig.so";
 

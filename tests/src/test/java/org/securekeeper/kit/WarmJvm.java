@@ -73,6 +73,10 @@ public final class WarmJvm {
     return new Product.Result(Integer.parseInt(outputAndCode[1].strip()), outputAndCode[0]);
   }
 
+  static synchronized boolean isOne(ProcessHandle process) {
+    return STARTED.values().stream().anyMatch(jvm -> jvm.process.pid() == process.pid());
+  }
+
   private static synchronized WarmJvm of(Build build) throws IOException {
     if (!STARTED.containsKey(build)) {
       STARTED.put(build, new WarmJvm(build));

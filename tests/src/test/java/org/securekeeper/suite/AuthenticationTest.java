@@ -23,8 +23,10 @@ import org.securekeeper.jni.Images;
 import org.securekeeper.kit.Credentials;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
+import org.securekeeper.kit.OwnJvm;
 
 /** The schemes and settings that the differential test does not reach. */
+@OwnJvm
 class AuthenticationTest {
   @TempDir Path folder;
 

@@ -18,10 +18,12 @@ import org.securekeeper.jni.Enclave;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Internals;
 import org.securekeeper.kit.Options;
+import org.securekeeper.kit.OwnJvm;
 import org.securekeeper.kit.Product;
 import org.securekeeper.kit.RawClient;
 
 /** The server runs in this JVM, so that the test can take an enclave from under its clients. */
+@OwnJvm
 class LostEnclaveTest {
   @TempDir Path folder;
 
