@@ -13,6 +13,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Op;
 import org.apache.zookeeper.ZooKeeper;
 
 /** Clients that each create sequential nodes and read the one that any of them made last. */
@@ -46,6 +47,7 @@ public final class Load implements AutoCloseable {
     for (int i = 0; i < WRITES_MAX && !stopped; i++) {
       LockSupport.parkNanos(gap.toNanos());
       try {
+        String before = latest; // so that the create below does what catchUp does
         String data = client.getSessionId() + "-" + i;
         String path =
             client.create(
@@ -53,7 +55,7 @@ public final class Load implements AutoCloseable {
         if (acknowledged.put(path, data) != null) {
           faults.add("repeated " + path);
         }
-        String other = latest == null ? path : latest;
+        String other = before == null ? path : before;
         latest = path;
         client.sync(other);
         if (!new String(client.getData(other, false, null), UTF_8)
@@ -66,6 +68,14 @@ public final class Load implements AutoCloseable {
         return;
       }
     }
+  }
+
+  /**
+   * Afterwards the client reads every write that any replica has acknowledged. A sync would not do:
+   * ZooKeeper's leader answers it at once, even if a follower has applied a commit before it.
+   */
+  public static void catchUp(ZooKeeper client) throws KeeperException, InterruptedException {
+    client.multi(List.of(Op.check("/", -1)));
   }
 
   public void awaitMore(int writes) {

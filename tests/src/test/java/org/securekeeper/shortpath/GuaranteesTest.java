@@ -85,6 +85,20 @@ class GuaranteesTest {
     }
   }
 
+  @Test
+  void afterASyncAFollowerShowsWhatTheLeaderHasAcknowledged() throws Exception {
+    try (var counted = expectShortReads(Role.FOLLOWER, 100);
+        Wire writer = connect(Role.LEADER);
+        Wire reader = connect(Role.FOLLOWER)) {
+      writer.create("/synced", 4, 0);
+      for (int number = 1; number <= 300; number++) {
+        writer.set("/synced", number);
+        reader.call(OpCode.sync, new SyncRequest("/synced"));
+        assertThat(reader.get("/synced").number()).isEqualTo(number);
+      }
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void anEventComesAfterItsWatchIsSetAndBeforeTheDataThatItAnnounces(Role role) throws Exception {

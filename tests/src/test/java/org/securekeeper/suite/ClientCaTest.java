@@ -94,7 +94,7 @@ class ClientCaTest {
         load.close();
         assertThat(load.faults).isSubsetOf("CONNECTIONLOSS");
         ZooKeeper reader = clients.get(0);
-        reader.sync("/");
+        Load.catchUp(reader);
         for (var node : ephemerals.entrySet()) {
           assertThat(reader.exists(node.getKey(), false).getEphemeralOwner())
               .isEqualTo(node.getValue());

@@ -138,7 +138,7 @@ class RollingUpgradeCheck {
         byte[] data = ("from " + writer.getSessionId()).getBytes(UTF_8);
         String path = writer.create("/mixed-", data, OPEN_ACL_UNSAFE, PERSISTENT_SEQUENTIAL);
         for (ZooKeeper reader : List.of(first, second, third)) {
-          reader.sync(path);
+          Load.catchUp(reader);
           assertThat(reader.getData(path, false, null)).isEqualTo(data);
         }
       }
