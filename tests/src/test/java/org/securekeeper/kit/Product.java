@@ -92,7 +92,10 @@ public final class Product {
   public static Process start(ProcessBuilder builder, Path log) throws IOException {
     Process process =
         builder.redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())).start();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(process.toHandle())));
+    Thread hook = new Thread(() -> stop(process.toHandle()));
+    Runtime.getRuntime().addShutdownHook(hook);
+    // Another process may get its id later.
+    process.onExit().thenRun(() -> Runtime.getRuntime().removeShutdownHook(hook));
     return process;
   }
 
