@@ -47,7 +47,8 @@ public final class Load implements AutoCloseable {
     for (int i = 0; i < WRITES_MAX && !stopped; i++) {
       LockSupport.parkNanos(gap.toNanos());
       try {
-        String before = latest; // so that the create below does what catchUp does
+        // Taken first: the create then makes this replica catch up with it, which a sync may not.
+        String before = latest;
         String data = client.getSessionId() + "-" + i;
         String path =
             client.create(
