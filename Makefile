@@ -59,7 +59,8 @@ $(TEST_CLASSES): $(shell find tests/src client-tls/src/test -type f) tests/pom.x
 
 include enclaves/build.mk jni/build.mk enclaves/tests/build.mk enclaves/tests/fuzz/build.mk \
   enclaves/tests/proofs/build.mk enclaves/tests/probes/build.mk tests/chaos/build.mk \
-  tests/stand-ins/build.mk tests/compat/build.mk tests/upgrade/build.mk bench/build.mk scripts/lint.mk
+  tests/receipts/build.mk tests/stand-ins/build.mk tests/compat/build.mk tests/upgrade/build.mk \
+  bench/build.mk scripts/lint.mk
 
 # Replaced, never overwritten: running replicas have these files mapped.
 native: $(NATIVE)
@@ -104,7 +105,7 @@ demo: all build/python/.fetched
 class-cache: all build/python/.fetched
 	@$(WITH_PYTHON) scripts/cache_classes.sh build/classes.jsa
 
-test: package c-test class-cache stand-ins
+test: package c-test class-cache stand-ins build/receipts/second-opinion
 	$(WITH_PYTHON) $(MVN) --projects '!bench' $(if $(ONLY),-Dtest='$(ONLY)' -Dsurefire.failIfNoSpecifiedTests=false) test
 
 # In turn, since each loads the machine by itself.
