@@ -53,6 +53,7 @@ import picocli.CommandLine.ScopeType;
       RestoreCommand.class,
       PathCommand.class,
       RevealCommand.class,
+      ReceiptCommand.class,
       AutoComplete.GenerateCompletion.class,
     })
 public final class Main implements CommandLine.IVersionProvider {
