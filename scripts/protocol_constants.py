@@ -35,11 +35,13 @@ GROUPS = [
     Group("KeyState", "What an enclave may do with a payload key.",
           r"SK_KEY_(?!SIZE)(\w+)", is_enum=True),
     Group("RightBits", "The bit of each right in a policy's table.", r"SK_RIGHT_(\w+)"),
+    Group("MarkBits", "The bit of each mark in a policy's second table.", r"SK_MARK_(\w+)"),
     Group("Condition", "The tags of a policy's conditions.", r"SK_CONDITION_(\w+)"),
     Group("Fact", "The tags of a policy's conditions on a certificate.", r"SK_FACT_(\w+)"),
     Group("MacPurpose", "What a MAC of a verified history is for.", r"SK_FOR_(\w+)"),
     Group("IntentType", "The types of intent.", r"SK_INTENT_(\w+)"),
     Group("RecordKind", "The kinds of record in a ledger's index.", r"SK_RECORD_(\w+)"),
+    Group("Effect", "The tags of an entry's effects.", r"SK_EFFECT_(\w+)"),
     Group("Shows", "The bit of each fact that a reply can show.", r"SK_SHOWS_(\w+)"),
     Group("Format", "Sizes, flags and other numbers of the enclaves' formats.",
           r"SK_(FRAME_HEADER_SIZE|BUNDLE_VERSION|MUST_UNDERSTAND|CHALLENGE_NONCE_SIZE|RULE_\w+|"

@@ -1,6 +1,7 @@
 /*
  * The ledger of a verified deployment: it executes each committed write again, and vouches for what
- * its index then holds. ledger.c has its frames, steps.c the operations, and index.c the records.
+ * its index then holds. ledger.c has its frames, steps.c the operations, versions.c the lists of
+ * old values, and index.c the records.
  */
 #pragma once
 
@@ -8,11 +9,13 @@
 #include "history/history.h"
 #include "storage/sequence.h"
 
-/* A node or a session. The fields before `count` are sealed, and the others follow from them. */
+/* A node, a session, or a list of versions. The fields before `count` are sealed, and the others
+ * follow from them. */
 typedef struct {
   sk_block id, nonce;
   union {
     sk_stat stat;
+    sk_versions versions;
     struct {
       uint64_t birth;         /* the zxid of its first open */
       uint64_t opened, heard; /* the point of its last open, and how many writes have cited that */
@@ -50,8 +53,10 @@ typedef struct {
   enum { SK_LOADING, SK_RUNNING, SK_HALTED } phase;
   sk_checkpoint now; /* with the transaction that is being executed */
   sk_txn txn;
-  sk_buffer undo; /* while that is one that failed: the records that it has replaced */
-  sk_block sum;   /* the XOR of a MAC of each record's sealed fields */
+  sk_buffer undo;    /* while that is one that failed: the records that it has replaced */
+  sk_buffer effects; /* of that transaction so far */
+  bool noted;        /* whether its intent has a note */
+  sk_block sum;      /* the XOR of a MAC of each record's sealed fields */
   sk_slot *buckets[1 << 20];
 } sk_ledger;
 
@@ -67,6 +72,13 @@ SK_RESULT sk_steps_execute(sk_ledger *ledger, sk_bytes steps, sk_block *claim);
 /* Deletes the ephemerals of the transaction's session and ends it; or, without a session, deletes
  * containers and TTL nodes. Each path comes after its length. */
 SK_RESULT sk_steps_expire(sk_ledger *ledger, sk_bytes paths);
+
+/* The list of a path's versions, which is absent unless a write has said to keep them. */
+sk_record sk_versions_of(sk_ledger *ledger, sk_block node);
+/* Call it before `node` changes. A list that exists gets the old value, `kept` or not. */
+SK_RESULT sk_versions_retire(sk_ledger *ledger, sk_bytes path, sk_record node, bool kept);
+/* Follows the owner's order for `path`; or, if that is empty, for the host's sized `paths`. */
+SK_RESULT sk_versions_forget(sk_ledger *ledger, int64_t zxid, sk_bytes path, sk_bytes paths);
 
 /* What is absent has only its id, and putting such a record removes one. */
 sk_record sk_index_get(sk_ledger *ledger, sk_block id);

@@ -33,20 +33,31 @@ static SK_RESULT execute(sk_ledger *ledger, sk_step step, sk_bytes path, sk_reco
                          int32_t *error) {
   SK_LOCAL_BUFFER(numbered);
   const sk_txn *txn = &ledger->txn;
+  const bool kept = step.action & SK_MARK_KEEP;
   sk_block above;
+  step.action &= ~SK_MARK_KEEP;
   *node = sk_index_get(ledger, sk_node_id(ledger->keys, path, &above));
   const sk_record parent = sk_index_get(ledger, above);
   if (step.sequential) {
     sk_node nodes[2];
+    uint8_t number[4];
     SK_TRY(sk_sequence_number(ledger->keys, path, births(parent.stat), &numbered, nodes));
     SK_TRY(sk_payload_number_nonce(ledger->keys, births(parent.stat), step.nonce));
+    sk_store_u32(number, births(parent.stat));
+    SK_TRY(ledger->noted
+               ? sk_buffer_append_field(&ledger->effects, SK_EFFECT_NUMBER, SK_ARRAY(number))
+               : SK_OK);
     path = sk_buffer_from(&numbered, 0);
     *node = sk_index_get(ledger, sk_node_id(ledger->keys, path, &above));
   }
   *error = verdict(step, *node, parent);
-  if (*error || (step.action != SK_RIGHT_CREATE && step.action != SK_RIGHT_WRITE)) {
-    return !*error && step.action == SK_RIGHT_DELETE ? relink(ledger, path, *node, parent, -1)
-                                                     : SK_OK;
+  if (*error || !(step.action & (SK_RIGHT_CREATE | SK_RIGHT_WRITE | SK_RIGHT_DELETE))) {
+    return SK_OK;
+  }
+  /* A new plain node needs no list yet, since only an intent can replace its value. */
+  SK_TRY(sk_versions_retire(ledger, path, *node, kept && step.kind != SK_RECORD_PLAIN));
+  if (step.action == SK_RIGHT_DELETE) {
+    return relink(ledger, path, *node, parent, -1);
   }
   memcpy(node->nonce.bytes, step.nonce, SK_BLOCK_SIZE);
   node->stat.length = step.length;
@@ -95,17 +106,21 @@ sk_error sk_steps_execute(sk_ledger *ledger, sk_bytes steps, sk_block *claim) {
     sk_facts facts = {.error = i < txn.failing ? 0 : i > txn.failing ? SK_ZK_NOT_TRIED : txn.error};
     *claim = SK_MAC(&ledger->keys->history, *claim, facts);
   }
+  sk_buffer_truncate(&ledger->effects, txn.error ? 0 : ledger->effects.size);
   return sk_index_undo(ledger);
 }
 
 sk_error sk_steps_expire(sk_ledger *ledger, sk_bytes paths) {
   const int64_t owner = ledger->txn.session;
-  for (sk_bytes path; sk_take_sized(&paths, &path) == SK_OK;) {
+  while (paths.size > 0) {
+    sk_bytes path;
     sk_block above;
+    SK_TRY(sk_take_sized(&paths, &path));
     sk_record node = sk_index_get(ledger, sk_node_id(ledger->keys, path, &above));
     SK_ENSURE(
         node.count == 0 && (owner ? node.stat.owner == owner : node.kind == SK_RECORD_EXPIRING),
         SK_E_LEDGER_EFFECT);
+    SK_TRY(sk_versions_retire(ledger, path, node, sk_versions_of(ledger, node.id).kind));
     SK_TRY(relink(ledger, path, node, sk_index_get(ledger, above), -1));
   }
   sk_record session = sk_index_get(ledger, SK_SESSION_ID(ledger->keys, owner));

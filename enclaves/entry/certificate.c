@@ -97,6 +97,7 @@ static int kind_by_shape(sk_bytes name) {
 }
 
 sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *facts) {
+  SK_LOCAL_BUFFER(writer);
   uint8_t hash[SK_HASH_SIZE];
   SK_TRY(sk_sha256(sk_der_bytes(&certificate->pk_raw), hash));
   SK_TRY(add_name(facts, SK_FACT_SUBJECT, &certificate->subject));
@@ -110,5 +111,8 @@ sk_error sk_certificate_facts(const mbedtls_x509_crt *certificate, sk_buffer *fa
       SK_TRY(sk_buffer_append_field(facts, SK_FACT_ADDRESS, sk_der_bytes(&name->buf)));
     }
   }
+  SK_TRY(sk_buffer_append(&writer, SK_ARRAY(hash)));
+  SK_TRY(sk_buffer_append(&writer, sk_der_bytes(&certificate->subject_raw)));
+  SK_TRY(sk_buffer_append_field(facts, SK_FACT_WRITER, sk_buffer_from(&writer, 0)));
   return sk_buffer_append_field(facts, SK_FACT_KEY, SK_ARRAY(hash));
 }

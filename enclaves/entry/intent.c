@@ -8,6 +8,7 @@ static SK_RESULT emit(sk_message *message, sk_intent intent, sk_bytes steps, sk_
   const size_t start = out->size;
   intent.level = (uint32_t)message->keys->payload_count;
   SK_TRY(sk_buffer_append(out, SK_STRUCT(intent)));
+  SK_TRY(sk_buffer_append(out, sk_buffer_from(message->note, 0)));
   SK_TRY(sk_buffer_append(out, steps));
   *claim =
       sk_cmac_chain(&message->keys->history, SK_START(SK_FOR_INTENT), sk_buffer_from(out, start));
@@ -42,11 +43,12 @@ sk_error sk_intent_step(sk_message *message, sk_pending *part) {
   const sk_operation *answer = part->answer ? part->answer : part->operation;
   sk_step step = part->step;
   step.action = (uint8_t)part->operation->rights;
+  step.action |= sk_message_marked(message, part, SK_MARK_KEEP) ? SK_MARK_KEEP : 0;
   step.sequential = part->node.pending;
   step.shows = SK_SHOWS_SUCCESS | (answer->traits & SK_GIVES_STAT ? SK_SHOWS_STAT : 0);
   /* The configuration changes without any intent, so the ledger cannot know its version. */
   if (answer->opcode == SK_OP_SYNC ||
-      (part->node.place == SK_PLACE_CONFIG && step.action != SK_RIGHT_CREATE)) {
+      (part->node.place == SK_PLACE_CONFIG && part->operation->rights != SK_RIGHT_CREATE)) {
     step = (sk_step){.shows = SK_SHOWS_SUCCESS};
   }
   SK_TRY(sk_buffer_append(message->steps, SK_STRUCT(step)));
@@ -62,6 +64,9 @@ sk_error sk_intent_finish(sk_message *message, sk_pending *request) {
   if (!(traits & SK_WRITES)) {
     return SK_OK;
   }
-  const sk_intent intent = {SK_INTENT_WRITE, 0, progress->opened, progress->written++};
+  const bool reads = request->guards && request->deed.opcode != SK_OP_SET_ACL;
+  const uint32_t noted = reads ? SK_INTENT_READ : SK_INTENT_NOTED;
+  const sk_intent intent = {message->note->size > 0 ? noted : SK_INTENT_WRITE, 0, progress->opened,
+                            progress->written++};
   return emit(message, intent, sk_buffer_from(message->steps, 0), &request->claim);
 }

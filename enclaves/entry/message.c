@@ -43,6 +43,24 @@ sk_error sk_message_permit(const sk_message *message, const sk_pending *request)
   return allowed ? SK_OK : SK_E_DENIED;
 }
 
+bool sk_message_marked(const sk_message *message, const sk_pending *request, uint32_t mark) {
+  sk_node node = request->node; /* a receipt can be logged too */
+  node.place = node.place == SK_PLACE_RESERVED ? SK_PLACE_ORDINARY : node.place;
+  return request->operation->rights &&
+         sk_policy_decide(&message->bundle->marks, &message->bundle->anyone, &node,
+                          sk_buffer_from(&request->path, 0), (sk_demand){.rights = mark}) > 0;
+}
+
+sk_error sk_message_permit_again(const sk_message *message, const sk_pending *request,
+                                 sk_content content) {
+  if (request->serial == message->bundle->serial) {
+    return SK_OK;
+  }
+  SK_TRY(content == SK_DATA || content == SK_ACLS ? sk_message_permit(message, request) : SK_OK);
+  bool unlogged = request->operation->traits & SK_READS && !request->logged;
+  return unlogged && sk_message_marked(message, request, SK_MARK_LOG) ? SK_E_UNLOGGED : SK_OK;
+}
+
 sk_buffer *sk_message_scratch(sk_message *message) {
   sk_buffer_truncate(message->scratch, 0);
   return message->scratch;

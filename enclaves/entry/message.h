@@ -23,6 +23,8 @@ typedef struct {
   struct oarchive out;
   /* In a verified deployment: */
   sk_buffer *steps; /* of a request's intent */
+  sk_buffer *note;  /* its hash, and its sized ciphertext; or empty */
+  bool recorded;    /* the request has gone out as a write that logs it, and must now go itself */
   sk_bytes path;    /* the stored one of the operation that is being translated */
   sk_bytes voucher; /* what came in front of a reply, with its anchors */
 } sk_message;
@@ -45,6 +47,13 @@ uint64_t sk_password_birth(sk_bytes password);
 bool sk_message_sees(const sk_message *message, const sk_node *node, sk_bytes path);
 /* Fails with SK_E_DENIED unless it allows all that `request` asks, if that is about a node. */
 SK_RESULT sk_message_permit(const sk_message *message, const sk_pending *request);
+
+/* Whether the policy gives the node of `request` that mark, such as SK_MARK_LOG. */
+bool sk_message_marked(const sk_message *message, const sk_pending *request, uint32_t mark);
+/* For a reply that is about to show `content`. The host can hold a read back until a bundle brings
+ * new keys, and a policy that forbids or logs it. */
+SK_RESULT sk_message_permit_again(const sk_message *message, const sk_pending *request,
+                                  sk_content content);
 
 /* An emptied buffer to build a field's new value in. */
 sk_buffer *sk_message_scratch(sk_message *message);

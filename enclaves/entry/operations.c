@@ -34,12 +34,12 @@ RECORDS(CODEC)
 #define WATCHES(R) FIELD(R, WATCHES, dataWatches), FIELD(R, WATCHES, existWatches), FIELD(R, WATCHES, childWatches)
 
 enum { ALONE = SK_ALONE, EITHER = SK_ALONE | SK_IN_MULTI, LIST = SK_ALONE | SK_HAS_PARTS };
-enum { R = SK_READS, W = SK_WRITES, WS = SK_WRITES | SK_GIVES_STAT };
+enum { R = SK_READS, RC = SK_READS | SK_LIKE_CHECK, W = SK_WRITES, WS = SK_WRITES | SK_GIVES_STAT };
 enum { SEE = SK_RIGHT_SEE, READ = SK_RIGHT_READ, MAKE = SK_RIGHT_CREATE };
 enum { WRITE = SK_RIGHT_WRITE, DELETE = SK_RIGHT_DELETE, ADMIN = SK_RIGHT_ADMIN };
 
 static const sk_operation OPERATIONS[] = {
-  {  4, EITHER | R,  READ,   S1(GetDataRequest, PATH, path),              S2(GetDataResponse, DATA, data, STAT, stat)},
+  {  4, EITHER | RC, READ,   S1(GetDataRequest, PATH, path),              S2(GetDataResponse, DATA, data, STAT, stat)},
   {  5, EITHER | WS, WRITE,  CHANGE(SetDataRequest, DATA, data),          S1(SetDataResponse, STAT, stat)},
   {  1, EITHER | W,  MAKE,   CREATE(CreateRequest),                       S1(CreateResponse, SAME_PATH, path)},
   { 15, EITHER | WS, MAKE,   CREATE(CreateRequest),                       CREATED},
@@ -47,8 +47,8 @@ static const sk_operation OPERATIONS[] = {
   { 21, EITHER | WS, MAKE,   CREATE(CreateTTLRequest, FIELD(CreateTTLRequest, TTL, ttl)), CREATED},
   {  2, EITHER | W,  DELETE, S2(DeleteRequest, PATH, path, VERSION, version), NO_BODY},
   {  3, ALONE | R,   SEE,    S1(ExistsRequest, PATH, path),               S1(ExistsResponse, STAT, stat)},
-  {  8, EITHER | R,  SEE,    S1(GetChildrenRequest, PATH, path),          S1(GetChildrenResponse, CHILDREN, children)},
-  { 12, ALONE | R,   SEE,    S1(GetChildren2Request, PATH, path),         S2(GetChildren2Response, CHILDREN, children, STAT, stat)},
+  {  8, EITHER | RC, SEE,    S1(GetChildrenRequest, PATH, path),          S1(GetChildrenResponse, CHILDREN, children)},
+  { 12, ALONE | RC,  SEE,    S1(GetChildren2Request, PATH, path),         S2(GetChildren2Response, CHILDREN, children, STAT, stat)},
   {  6, ALONE | R,   READ | ADMIN, S1(GetACLRequest, PATH, path),               S2(GetACLResponse, ACLS, acl, STAT, stat)},
   {  7, ALONE | R,   ADMIN,  CHANGE(SetACLRequest, ACLS, acl),            S1(SetACLResponse, STAT, stat)},
   {  9, ALONE | W,   SEE,    S1(SyncRequest, PATH, path),                 S1(SyncResponse, SAME_PATH, path)},
@@ -62,7 +62,7 @@ static const sk_operation OPERATIONS[] = {
                        FIELD(SetWatches2, WATCHES, persistentWatches),
                        FIELD(SetWatches2, WATCHES, persistentRecursiveWatches)), NO_BODY},
   {103, ALONE | R,   0,      S1(GetEphemeralsRequest, PREFIX, prefixPath), S1(GetEphemeralsResponse, EPHEMERALS, ephemerals)},
-  {104, ALONE | R,   SEE,    S1(GetAllChildrenNumberRequest, PATH, path), S1(GetAllChildrenNumberResponse, TOTAL, totalNumber)},
+  {104, ALONE | RC,  SEE,    S1(GetAllChildrenNumberRequest, PATH, path), S1(GetAllChildrenNumberResponse, TOTAL, totalNumber)},
   {100, ALONE,       0,      S1(AuthPacket, CREDENTIALS, type),           NO_BODY},
   {102, ALONE,       0,      S0(GetSASLRequest),                          S0(SetSASLResponse)},
   {107, ALONE,       0,      NO_BODY /* whoAmI */,                        S1(WhoAmIResponse, IDENTITIES, clientInfo)},

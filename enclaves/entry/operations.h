@@ -6,8 +6,14 @@
 enum {
   SK_OP_ERROR = -1, /* as a request, one that ZooKeeper answers with UNIMPLEMENTED */
   SK_OP_CREATE = 1,
+  SK_OP_GET_DATA = 4,
+  SK_OP_SET_ACL = 7,
+  SK_OP_GET_CHILDREN = 8,
   SK_OP_SYNC = 9,
   SK_OP_PING = 11,
+  SK_OP_GET_CHILDREN2 = 12,
+  SK_OP_CHECK = 13,
+  SK_OP_MULTI = 14,
   SK_OP_CREATE2 = 15,
   SK_OP_CREATE_CONTAINER = 19,
   SK_OP_CREATE_TTL = 21,
@@ -56,6 +62,8 @@ enum { SK_ALONE = 1, SK_IN_MULTI = 2, SK_HAS_PARTS = 4 };
 /* In a verified deployment the reply to a read or a write needs a voucher, and a write has an
  * intent. setACL counts as a read, since the ledger knows all of its Stat that does not change. */
 enum { SK_READS = 8, SK_WRITES = 16, SK_GIVES_STAT = 32 };
+/* A read that fails exactly when a check of its node would. */
+enum { SK_LIKE_CHECK = 64 };
 
 typedef struct {
   int32_t opcode;

@@ -22,6 +22,10 @@ typedef struct sk_pending {
   sk_facts facts; /* that its reply has shown so far */
   sk_block claim; /* the chain that the voucher's MAC must continue */
   uint64_t turn;  /* its place among the replies that need a voucher, from 1; or 0 */
+  sk_deed deed;
+  bool records; /* it is a write of the enclave's own, which logs the client's request */
+  bool guards;  /* and that request was allowed, and comes next */
+  bool logged;  /* it comes next after such a write */
 } sk_pending;
 
 typedef struct {

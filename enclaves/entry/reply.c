@@ -15,10 +15,7 @@ static SK_RESULT decrypt_same_path(sk_message *message, const sk_pending *reques
 
 static SK_RESULT translate_field(sk_message *message, sk_pending *request, sk_content content,
                                  void *field) {
-  /* The host can hold a read back until a bundle brings new keys, and a policy that forbids it. */
-  if ((content == SK_DATA || content == SK_ACLS) && request->serial != message->bundle->serial) {
-    SK_TRY(sk_message_permit(message, request));
-  }
+  SK_TRY(sk_message_permit_again(message, request, content));
   SK_TRY(message->keys->witnesses ? sk_voucher_note(message, request, content, field) : SK_OK);
   switch (content) {
     case SK_SAME_PATH:
@@ -59,6 +56,7 @@ static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
                 SK_E_LIE_ANSWER);
       sk_voucher_part(message, request, part, header.type != SK_OP_ERROR, header.err);
     }
+    request->refusal = request->guards ? header.err : request->refusal;
   }
 }
 
@@ -79,8 +77,24 @@ static SK_RESULT translate_record(sk_message *message, sk_pending *request) {
   return SK_OK;
 }
 
+static bool is_receipt(const sk_pending *request) {
+  return request->deed.inquiry && request->node.place == SK_PLACE_RESERVED;
+}
+
+/* That a version does not exist is never the host's to say. */
+static SK_RESULT translate_inquiry(sk_message *message, sk_pending *request, int32_t code) {
+  if (code != 0) {
+    return code != SK_ZK_NO_NODE || is_receipt(request) ? SK_OK : SK_E_LIE_ANSWER;
+  }
+  SK_TRY(sk_message_permit_again(message, request, SK_DATA));
+  return (is_receipt(request) ? sk_receipt_reply : sk_inquiry_reply)(message, request);
+}
+
 static SK_RESULT translate_body(sk_message *message, sk_pending *request, int32_t code) {
   const sk_operation *operation = request->operation;
+  if (request->deed.inquiry) {
+    return translate_inquiry(message, request, code);
+  }
   /* Of the replies that report an error, only SASL's has a body that clients read. */
   if (code != 0 && !(operation && operation->opcode == SK_OP_SASL && message->in.rest.size > 0)) {
     return SK_OK;
@@ -90,27 +104,47 @@ static SK_RESULT translate_body(sk_message *message, sk_pending *request, int32_
                                           : translate_record(message, request);
 }
 
-static SK_RESULT answer(sk_message *message, struct ReplyHeader header, sk_pending *request) {
-  size_t start = message->out.out->size;
-  if (request->refusal != 0) {
-    header = (struct ReplyHeader){request->client_xid, header.zxid, request->refusal};
-    return serialize_ReplyHeader(&message->out, "", &header);
-  }
+/* `error` is that of reading the reply's body. */
+static SK_RESULT check_turn(sk_message *message, sk_pending *request, int32_t code,
+                            sk_error error) {
+  sk_progress *progress = &message->session->progress;
+  const uint64_t position = progress->position;
+  SK_ENSURE(request->turn == ++progress->answered, SK_E_LIE_ORDER);
+  SK_TRY(error);
+  SK_TRY(is_receipt(request) ? SK_OK : sk_voucher_check(message, request, code));
+  /* Or a client could have reads logged today, and the host answer them in a year. */
+  bool pinned = request->logged && request->deed.opcode != SK_OP_SET_ACL;
+  return pinned && progress->position != position ? SK_E_LIE_ORDER : SK_OK;
+}
+
+static SK_RESULT translate_reply(sk_message *message, struct ReplyHeader header,
+                                 sk_pending *request) {
   SK_TRY(serialize_ReplyHeader(&message->out, "", &header));
   sk_error error = translate_body(message, request, header.err);
-  if (request->turn) {
-    SK_ENSURE(request->turn == ++message->session->progress.answered, SK_E_LIE_ORDER);
-    /* A write may have succeeded, so no error of ours can stand in for its reply. */
-    SK_TRY(request->operation->traits & SK_WRITES ? error : SK_OK);
-    error = error == SK_OK ? sk_voucher_check(message, request, header.err) : error;
-  }
-  if (error != SK_E_INTEGRITY && error != SK_E_DENIED) {
+  error = request->turn ? check_turn(message, request, header.err, error) : error;
+  /* A write may have succeeded, so no error of ours can stand in for its reply. */
+  bool writes = request->turn && request->operation->traits & SK_WRITES;
+  if (writes || (error != SK_E_INTEGRITY && error != SK_E_DENIED)) {
     return error;
   }
-  header.err = error == SK_E_DENIED ? SK_ZK_NO_AUTH : SK_ZK_DATA_INCONSISTENCY;
-  sk_buffer_truncate(message->out.out, start);
-  SK_TRY(sk_message_notice(message, error));
-  return serialize_ReplyHeader(&message->out, "", &header);
+  request->refusal = error == SK_E_DENIED ? SK_ZK_NO_AUTH : SK_ZK_DATA_INCONSISTENCY;
+  return sk_message_notice(message, error);
+}
+
+/* Of a logged request and the write before it, the client hears one. If that write has failed, the
+ * log says that the client got its error, and so it does. */
+static SK_RESULT answer(sk_message *message, struct ReplyHeader header, sk_pending *request) {
+  sk_progress *progress = &message->session->progress;
+  const size_t start = message->out.out->size;
+  SK_TRY(request->refusal && !request->records ? SK_OK : translate_reply(message, header, request));
+  const int32_t code = request->guards && header.err ? header.err : request->refusal;
+  const bool muted = request->turn && request->turn == progress->muted;
+  progress->muted = request->guards && code ? request->turn + 1 : progress->muted;
+  if (code || muted || request->records) {
+    sk_buffer_truncate(message->out.out, start);
+  }
+  header = (struct ReplyHeader){request->client_xid, header.zxid, code};
+  return code && !muted ? serialize_ReplyHeader(&message->out, "", &header) : SK_OK;
 }
 
 /* An event has no room for an error, so one that fails its check ends the session. */

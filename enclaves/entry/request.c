@@ -13,6 +13,10 @@ enum {
 /* Of a new node. ZooKeeper writes snapshots by recursion, and keeps each node's whole path. */
 enum { DEPTH_MAX = 1024 };
 
+static bool takes_notes(const sk_message *message) {
+  return message->keys->witnesses && message->bundle->marks.patterns;
+}
+
 static SK_RESULT check_depth(sk_bytes path) {
   size_t depth = 0;
   for (size_t i = 0; path.size > DEPTH_MAX && i < path.size; i++) {
@@ -90,6 +94,8 @@ static SK_RESULT conceal_field(sk_message *message, sk_pending *request, sk_cont
       return SK_OK;
     case SK_DATA:
       request->demand.size = (uint32_t)((sk_bytes *)field)->size;
+      SK_TRY(takes_notes(message) ? sk_sha256_quick(*(sk_bytes *)field, request->deed.hash)
+                                  : SK_OK);
       return sk_payload_encrypt(message->keys, &request->node, field, sk_message_payload(message));
     case SK_ACLS:
       return sk_identity_acls(message, field, SK_CONCEAL);
@@ -113,19 +119,22 @@ static SK_RESULT translate_record(sk_message *message, sk_pending *request) {
   request->demand.rights = request->operation->rights;
   request->serial = message->bundle->serial;
   SK_TRY(sk_message_record(message, &request->operation->request, translate_field, request));
+  request->deed.sequential = request->node.pending;
   SK_TRY(sk_message_permit(message, request));
   bool has_step = message->keys->witnesses && request->operation->traits & SK_WRITES;
   return has_step ? sk_intent_step(message, request) : SK_OK;
 }
 
+/* It reads on after a denial, since a later part may be one that the policy logs. */
 static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
+  sk_error verdict = SK_OK;
   for (sk_pending **part = &request->parts;; part = &(*part)->next) {
     struct MultiHeader header;
     SK_TRY(deserialize_MultiHeader(&message->in, "", &header));
     header = (struct MultiHeader){header.done ? SK_OP_ERROR : header.type, header.done, -1};
     SK_TRY(serialize_MultiHeader(&message->out, "", &header));
     if (header.done) {
-      return SK_OK;
+      return verdict;
     }
     SK_TRY(sk_pending_new(&message->session->pending, part));
     const sk_operation *operation = sk_operation_find(header.type, SK_IN_MULTI);
@@ -135,7 +144,11 @@ static SK_RESULT translate_multi(sk_message *message, sk_pending *request) {
                   operation->traits & request->operation->traits & (SK_READS | SK_WRITES),
               SK_E_MALFORMED);
     (*part)->operation = (*part)->answer = operation;
-    SK_TRY(translate_record(message, *part));
+    (*part)->deed.opcode = header.type;
+    (*part)->logged = request->logged;
+    const sk_error error = translate_record(message, *part);
+    SK_ENSURE(error == SK_OK || error == SK_E_DENIED, error);
+    verdict = error == SK_OK ? verdict : error;
   }
 }
 
@@ -147,10 +160,61 @@ static SK_RESULT write_header(sk_message *message, size_t start, struct RequestH
   return serialize_RequestHeader(&message->out, "", &header);
 }
 
+/* Turns a request that the policy logs into a write that changes nothing, and has the request in
+ * its note. If it was allowed, a check of its node tells the log how it ends. The xid is negative,
+ * so that ZooKeeper does not count the write against the client's limits. */
+static SK_RESULT log_instead(sk_message *message, size_t start, sk_pending *request, bool denied) {
+  SK_LOCAL_BUFFER(body);
+  struct oarchive to = {&body};
+  struct CheckVersionRequest check = {sk_buffer_from(&request->path, 0), -1};
+  SK_TRY(sk_note_make(message, request, denied ? SK_NOTE_DENIED : SK_NOTE_READ));
+  if (!denied && request->operation->traits & SK_LIKE_CHECK && !request->deed.inquiry &&
+      check.path.size > 0) {
+    SK_TRY(serialize_MultiHeader(&to, "", &(struct MultiHeader){SK_OP_CHECK}));
+    SK_TRY(serialize_CheckVersionRequest(&to, "", &check));
+  }
+  SK_TRY(serialize_MultiHeader(&to, "", &(struct MultiHeader){.done = true}));
+  sk_pending_free(&message->session->pending, &request->parts);
+  sk_buffer_truncate(message->steps, 0);
+  message->in = (struct iarchive){sk_buffer_from(&body, 0), message->arena};
+  request->operation = sk_operation_find(SK_OP_MULTI, SK_ALONE);
+  request->deed.inquiry = 0;
+  request->records = true;
+  const int32_t xid = INT32_MIN + (request->client_xid & INT32_MAX >> 1);
+  SK_TRY(write_header(message, start, (struct RequestHeader){xid, SK_OP_MULTI}, request));
+  SK_TRY(translate_multi(message, request));
+  message->recorded = request->guards = !denied;
+  return sk_intent_finish(message, request);
+}
+
+static SK_RESULT pass_on(sk_message *message, size_t start, sk_pending *request) {
+  const unsigned traits = request->operation->traits;
+  if (takes_notes(message) && traits & SK_READS && !message->recorded &&
+      sk_note_is_due(message, request)) {
+    return log_instead(message, start, request, false);
+  }
+  SK_TRY(takes_notes(message) && traits & SK_WRITES ? sk_note_make(message, request, SK_NOTE_WRITE)
+                                                    : SK_OK);
+  return message->keys->witnesses ? sk_intent_finish(message, request) : SK_OK;
+}
+
+/* A ping holds its place in the reply order, and keeps the session alive. */
+static SK_RESULT refuse(sk_message *message, size_t start, sk_pending *request, sk_error why) {
+  const int32_t code = why == SK_E_DENIED ? SK_ZK_NO_AUTH : SK_ZK_BAD_ARGUMENTS;
+  request->refusal = request->refusal ? request->refusal : code;
+  SK_TRY(sk_message_notice(message, why));
+  return why == SK_E_DENIED && takes_notes(message) && sk_note_is_due(message, request)
+             ? log_instead(message, start, request, true)
+             : write_header(message, start, (struct RequestHeader){SK_XID_PING, SK_OP_PING},
+                            request);
+}
+
 static SK_RESULT translate_operation(sk_message *message, struct RequestHeader header,
                                      sk_pending *request) {
   size_t start = message->out.out->size;
   request->client_xid = header.xid;
+  request->deed.opcode = header.type;
+  request->logged = message->recorded;
   request->operation = sk_operation_find(header.type, SK_ALONE);
   if (!request->operation) {
     return write_header(message, start, (struct RequestHeader){header.xid, SK_OP_ERROR}, request);
@@ -158,18 +222,19 @@ static SK_RESULT translate_operation(sk_message *message, struct RequestHeader h
   SK_TRY(write_header(message, start, header, request));
   sk_error error = request->operation->traits & SK_HAS_PARTS ? translate_multi(message, request)
                                                              : translate_record(message, request);
+  if (error == SK_E_DENIED && takes_notes(message) && request->node.place == SK_PLACE_RESERVED) {
+    error = sk_inquiry_request(message, start, request);
+  }
   switch (error) {
     case SK_OK:
-      return message->keys->witnesses ? sk_intent_finish(message, request) : SK_OK;
+      return pass_on(message, start, request);
     case SK_E_MALFORMED: /* without its body it is malformed still, and gets ZooKeeper's answer */
       request->operation = NULL;
       return write_header(message, start, header, request);
     case SK_E_DENIED:
     case SK_E_TOO_DEEP:
-    case SK_E_INVALID: /* a ping holds its place in the reply order, and keeps the session alive */
-      request->refusal = error == SK_E_DENIED ? SK_ZK_NO_AUTH : SK_ZK_BAD_ARGUMENTS;
-      SK_TRY(sk_message_notice(message, error));
-      return write_header(message, start, (struct RequestHeader){SK_XID_PING, SK_OP_PING}, request);
+    case SK_E_INVALID:
+      return refuse(message, start, request, error);
     default:
       return error;
   }

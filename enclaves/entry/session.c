@@ -60,6 +60,7 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
   SK_LOCAL_BUFFER(scratch);
   SK_LOCAL_BUFFER(payload);
   SK_LOCAL_BUFFER(steps);
+  SK_LOCAL_BUFFER(note);
   sk_buffer *input = requests ? &session->from_client : &session->from_host;
   sk_bytes rest = sk_buffer_from(input, 0);
   while (rest.size >= LENGTH_SIZE) {
@@ -80,11 +81,16 @@ static SK_RESULT translate_all(sk_session *session, sk_bundle *bundle, bool requ
       SK_TRY(sk_client_bind(&session->client, &bundle->policy));
       session->bound_serial = bundle->serial;
     }
-    sk_message message = {session,        bundle,   &bundle->keys,        &arena,
-                          &scratch,       &payload, .in = {body, &arena}, .out = {out},
-                          .steps = &steps};
+    sk_message message = {session,         bundle,       &bundle->keys,        &arena,
+                          &scratch,        &payload,     .in = {body, &arena}, .out = {out},
+                          .steps = &steps, .note = &note};
     sk_buffer_truncate(&steps, 0);
+    sk_buffer_truncate(&note, 0);
     SK_TRY(translate_one(requests ? sk_request_translate : sk_reply_translate, &message));
+    if (message.recorded) {
+      message.in = (struct iarchive){body, &arena};
+      SK_TRY(translate_one(sk_request_translate, &message));
+    }
   }
   sk_buffer_consume(input, input->size - rest.size);
   return SK_OK;

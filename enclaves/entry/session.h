@@ -25,6 +25,7 @@ typedef struct {
   uint64_t position;        /* the latest point that it has seen, which is witnessed */
   uint64_t written;         /* how many intents it has made since */
   uint64_t asked, answered; /* the turns of the replies that need a voucher */
+  uint64_t muted;           /* the turn of a request whose entry in the access log has failed */
 } sk_progress;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /*
- * What a verified deployment adds to a session: intents on the way in (intent.c), and the check of
- * vouchers on the way out (voucher.c). Call these only if the keys have witnesses.
+ * What a verified deployment adds to a session: intents and their notes on the way in (intent.c,
+ * note.c), the check of vouchers on the way out (voucher.c), and inquiries into the past
+ * (inquiry.c, receipt.c). Call these only if the keys have witnesses.
  */
 #pragma once
 
@@ -27,3 +28,17 @@ void sk_voucher_part(sk_message *message, sk_pending *request, const sk_pending 
                      int32_t error);
 /* Fails unless the client may have the reply that has just been read. */
 SK_RESULT sk_voucher_check(sk_message *message, sk_pending *request, int32_t error);
+
+/* Whether the policy logs a node that `request` is about. */
+bool sk_note_is_due(const sk_message *message, const sk_pending *request);
+/* Makes the note for the next intent. `kind` is one such as SK_NOTE_WRITE. */
+SK_RESULT sk_note_make(sk_message *message, const sk_pending *request, uint32_t kind);
+/* Points `*writer` at what stands for the client in a note. */
+SK_RESULT sk_note_writer(const sk_message *message, sk_bytes *writer);
+
+/* Takes a request for a reserved path that has been denied. If it asks for a receipt or for
+ * versions, and may, this writes the host's form of it from `start` on. Else the denial stands. */
+SK_RESULT sk_inquiry_request(sk_message *message, size_t start, sk_pending *request);
+/* Each reads the body of a reply without an error. It may set the request's refusal. */
+SK_RESULT sk_inquiry_reply(sk_message *message, sk_pending *request);
+SK_RESULT sk_receipt_reply(sk_message *message, sk_pending *request);

@@ -42,6 +42,7 @@ sk_ledger *empty_ledger(void) {
     }
   }
   sk_buffer_free(&ledger.undo);
+  sk_buffer_free(&ledger.effects);
   memset(&ledger, 0, offsetof(sk_ledger, buckets));
   ledger.keys = keys();
   return &ledger;

@@ -51,6 +51,7 @@
   X(CERTIFICATE_POLICY, "the certificate policies of the client's chain cannot be met")         \
   X(CERTIFICATE_UNPROVEN, "the client did not prove that it has its certificate's key")         \
   X(BELOW_FLOOR, "the bundle is below the floor that the owner has set; run provision")         \
+  X(UNLOGGED, "a read was under way when the policy came to log its path")                      \
   X(LIE_ANSWER, "the host sent a reply that its ledger has not vouched for")                    \
   X(LIE_FORK, "the host sent a reply from another incarnation of the ledger")                   \
   X(LIE_STALE, "the host sent a reply from before what the connection has seen")                \

@@ -28,8 +28,8 @@ typedef enum {
   /* To the counter enclave as a ledger, and answered like LOAD. First come RECORDS, then one
    * RESUME, and then the other two. docs/stored-format.md has their bytes. */
   SK_FRAME_RECORDS = 14, /* some of the index */
-  SK_FRAME_RESUME = 15,  /* a checkpoint, and its seal */
-  SK_FRAME_APPLY = 16,   /* an entry; DONE has the checkpoint, its two MACs, and a voucher */
+  SK_FRAME_RESUME = 15,  /* a checkpoint, and its seal; DONE has a secret for the replicas */
+  SK_FRAME_APPLY = 16,   /* an entry; DONE has the checkpoint, two MACs, a voucher, effects */
   SK_FRAME_VOUCH = 17,   /* questions; DONE has a voucher */
 } sk_frame_type;
 

@@ -53,6 +53,18 @@ sk_error sk_sha256_public(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
   return SK_OK;
 }
 
+/* Its frame takes the place of those of the caller's last call. IPP's hashing uses under 1 KiB. */
+static __attribute__((noinline)) void wipe_stack(void) {
+  uint8_t frames[2048];
+  sk_wipe(frames, sizeof frames);
+}
+
+sk_error sk_sha256_quick(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
+  const sk_error error = sk_sha256_public(input, hash);
+  wipe_stack();
+  return error;
+}
+
 /* Any 16 bytes, as one vector register. */
 typedef uint64_t lanes __attribute__((vector_size(SK_BLOCK_SIZE), aligned(1), may_alias));
 

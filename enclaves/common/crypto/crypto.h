@@ -40,6 +40,8 @@ SK_RESULT sk_crypto_start(uint64_t cpu_features);
 SK_RESULT sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]);
 /* Several times faster, but it can leave some of `input` on the stack. */
 SK_RESULT sk_sha256_public(sk_bytes input, uint8_t hash[SK_HASH_SIZE]);
+/* Almost as fast, and then it wipes that part of the stack. */
+SK_RESULT sk_sha256_quick(sk_bytes input, uint8_t hash[SK_HASH_SIZE]);
 
 SK_RESULT sk_cmac_init(sk_cmac *cmac, sk_bytes key);
 SK_RESULT sk_cmac_of(sk_cmac *cmac, sk_bytes input, sk_block *mac);

@@ -12,3 +12,13 @@ sk_block sk_node_id(sk_keys *keys, sk_bytes stored_path, sk_block *parent) {
   }
   return id;
 }
+
+sk_error sk_versions_add(sk_versions *list, sk_version version) {
+  struct {
+    sk_versions list;
+    sk_version version;
+  } link = {*list, version};
+  link.list.since = 0; /* forgetting leaves the chain as it is */
+  list->last = version.replaced;
+  return sk_sha256_public(SK_STRUCT(link), list->chain);
+}

@@ -17,6 +17,9 @@ enum {
   SK_RIGHT_ADMIN = 32,
 };
 
+/* The lines `keep` and `log` make a second table, in which these take the place of rights. */
+enum { SK_MARK_KEEP = 64, SK_MARK_LOG = 128 };
+
 enum {
   SK_RULE_AND_BELOW = 256, /* among a rule's rights: its pattern ends in the two stars */
   SK_RULE_DEPTH_MAX = 64,  /* the most names in a rule's path */
@@ -43,6 +46,7 @@ typedef enum {
   SK_FACT_NAME = 105, /* an alternative name in text: DNS, e-mail or URI */
   SK_FACT_ADDRESS = 106,
   SK_FACT_KEY = 107,
+  SK_FACT_WRITER = 108, /* for notes: the key's hash, and the subject in DER */
 } sk_fact;
 
 typedef struct {

@@ -84,10 +84,9 @@ static SK_RESULT load_keys(sk_bytes fields, sk_keys *keys) {
   return sk_field_next(&fields, SK_FIELD_HISTORY, &value) ? load_history_keys(value, keys) : SK_OK;
 }
 
-static SK_RESULT load_policy(sk_bytes fields, uint64_t time, sk_policy *policy) {
+static SK_RESULT load_table(sk_bytes fields, sk_field tag, uint64_t time, sk_policy *policy) {
   sk_bytes table;
-  return sk_field_next(&fields, SK_FIELD_POLICY, &table) ? sk_policy_init(policy, table, time)
-                                                         : SK_OK;
+  return sk_field_next(&fields, tag, &table) ? sk_policy_init(policy, table, time) : SK_OK;
 }
 
 sk_error sk_bundle_new(sk_bytes fields, sk_bundle **bundle) {
@@ -99,7 +98,9 @@ sk_error sk_bundle_new(sk_bytes fields, sk_bundle **bundle) {
   SK_TRY(sk_deployment_of(fields, made->deployment));
   SK_TRY(get_u64(fields, SK_FIELD_SERIAL, &made->serial));
   SK_TRY(get_u64(fields, SK_FIELD_TIME, &made->time));
-  SK_TRY(load_policy(fields, made->time, &made->policy));
+  SK_TRY(load_table(fields, SK_FIELD_POLICY, made->time, &made->policy));
+  SK_TRY(load_table(fields, SK_FIELD_MARKS, made->time, &made->marks));
+  SK_TRY(sk_client_bind(&made->anyone, &made->marks));
   return load_keys(fields, &made->keys);
 }
 
@@ -114,6 +115,7 @@ sk_error sk_bundle_narrow(sk_bundle *bundle, sk_client *client) {
   SK_LOCAL_BUFFER(table);
   SK_LOCAL_BUFFER(kept);
   SK_CLEANUP(sk_policy_free) sk_policy policy = {0};
+  SK_CLEANUP(sk_policy_free) sk_policy marks = {0};
   SK_TRY(sk_policy_narrow(&bundle->policy, client, &table));
   for (sk_bytes fields = bundle->fields, value; fields.size > 0;) {
     uint32_t tag;
@@ -124,7 +126,9 @@ sk_error sk_bundle_narrow(sk_bundle *bundle, sk_client *client) {
                                     tag == SK_FIELD_POLICY ? sk_buffer_from(&table, 0) : value));
     }
   }
-  SK_TRY(load_policy(sk_buffer_from(&kept, 0), bundle->time, &policy));
+  SK_TRY(load_table(sk_buffer_from(&kept, 0), SK_FIELD_POLICY, bundle->time, &policy));
+  SK_TRY(load_table(sk_buffer_from(&kept, 0), SK_FIELD_MARKS, bundle->time, &marks));
+  SK_SWAP(bundle->marks, marks);
   SK_SWAP(bundle->storage, kept);
   SK_SWAP(bundle->policy, policy);
   bundle->fields = sk_buffer_from(&bundle->storage, 0);
@@ -138,6 +142,8 @@ void sk_bundle_free(sk_bundle **bundle) {
     sk_wipe(freed->keys.payloads, freed->keys.payload_count * sizeof *freed->keys.payloads);
     free(freed->keys.payloads);
     sk_policy_free(&freed->policy);
+    sk_policy_free(&freed->marks);
+    sk_client_free(&freed->anyone);
     sk_buffer_free(&freed->storage);
     sk_wipe(freed, sizeof *freed);
     free(freed);

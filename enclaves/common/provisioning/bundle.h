@@ -37,12 +37,14 @@ typedef enum {
   SK_FIELD_TRUSTED = 22,
   SK_FIELD_REVOKED_SERIALS = 23,
   SK_FIELD_REVOKED_UNTIL = 24,
-  /* a secret again */
+  /* secrets again */
   SK_FIELD_HISTORY = 25,
-  SK_FIELD_END = 26, /* the first that this enclave does not know */
+  SK_FIELD_MARKS = 26,
+  SK_FIELD_END = 27, /* the first that this enclave does not know */
   /* in the manifest, for the host alone */
   SK_FIELD_KEY_SET = 1000,
   SK_FIELD_ROSTER = 1001,
+  SK_FIELD_ARCHIVE = 1002,
 } sk_field;
 
 /* The deployment id that the owner set in `fields` stands for. */
@@ -56,6 +58,8 @@ typedef struct {
   uint64_t time; /* seconds since 1970, by the owner's clock */
   sk_keys keys;
   sk_policy policy;
+  sk_policy marks;  /* with this table, even an empty one, each intent gets a note */
+  sk_client anyone; /* bound to `marks`, whose rules have no conditions */
   bool narrowed;
 } sk_bundle;
 

@@ -7,6 +7,7 @@
 
 #include "boundary/frame.h"
 #include "certificate.h"
+#include "history/history.h"
 #include "platform/platform.h"
 #include "storage/name.h"
 #include "storage/payload.h"
@@ -100,6 +101,15 @@ METHOD(jbyteArray, payload, jlong handle, jboolean encrypt, jbyteArray plain_pat
   if (error == SK_OK) {
     error = (encrypt ? sk_payload_encrypt : sk_payload_decrypt)(KEYS(handle), &node, &value, &out);
   }
+  return result(env, error, value);
+}
+
+METHOD(jbyteArray, note, jlong handle, jbyteArray sealed) {
+  SK_LOCAL_BUFFER(copy);
+  SK_LOCAL_BUFFER(out);
+  sk_error error = copy_in(env, sealed, &copy);
+  sk_bytes value = sk_buffer_from(&copy, 0);
+  error = error != SK_OK ? error : sk_payload_decrypt(KEYS(handle), SK_NOTE_NODE, &value, &out);
   return result(env, error, value);
 }
 

@@ -26,6 +26,7 @@ METHOD(void, close, jlong handle) {
     }
   }
   sk_buffer_free(&closed->ledger.undo);
+  sk_buffer_free(&closed->ledger.effects);
   sk_bundle_free(&closed->bundle);
   sk_wipe(&closed->memo, sizeof closed->memo);
   free(closed);

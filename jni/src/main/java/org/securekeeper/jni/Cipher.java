@@ -46,6 +46,11 @@ public final class Cipher implements AutoCloseable {
     return payload(handle, encrypt, plainPath.getBytes(UTF_8), data);
   }
 
+  /** Decrypts the note of an intent, which says who asked for what. */
+  public byte[] openNote(byte[] sealed) throws Refusal {
+    return note(handle, sealed);
+  }
+
   public String id(boolean encrypt, String id) throws Refusal {
     return new String(id(handle, encrypt, id.getBytes(UTF_8)), UTF_8);
   }
@@ -94,6 +99,8 @@ public final class Cipher implements AutoCloseable {
 
   private static native byte @Nullable [] payload(
       long handle, boolean encrypt, byte[] plainPath, byte @Nullable [] data) throws Refusal;
+
+  private static native byte[] note(long handle, byte[] sealed) throws Refusal;
 
   private static native byte[] id(long handle, boolean encrypt, byte[] id) throws Refusal;
 }
