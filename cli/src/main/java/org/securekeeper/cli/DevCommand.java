@@ -1,5 +1,7 @@
 package org.securekeeper.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,8 +22,10 @@ import org.securekeeper.owner.internal.provisioning.Delivery;
 import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
 import org.securekeeper.owner.internal.state.OwnerState;
+import org.securekeeper.owner.internal.witness.WitnessList;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.MachineException;
+import org.securekeeper.protocol.internal.files.SafeFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -105,6 +109,10 @@ final class DevCommand implements Callable<Integer> {
     owner.save(state.admitting(layout.addresses(), List.of()));
     if (!Files.exists(layout.client())) {
       ClientFolder.issue(owner, secrets, "dev", Duration.ofDays(3650), layout.client());
+    } else if (state.witnessing().verified()) { // its witnesses may have changed
+      SafeFiles.write(
+          layout.client().resolve(WitnessList.FILE),
+          WitnessList.of(state, secrets).getBytes(UTF_8));
     }
     layout.write(HexFormat.of().formatHex(state.deployment()));
   }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
+import java.util.Objects;
 import org.apache.zookeeper.common.PathUtils;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Cipher;
@@ -15,6 +16,7 @@ import org.securekeeper.owner.internal.offline.PolicyExplainer;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.policy.Policy;
 import org.securekeeper.policy.Right;
+import org.securekeeper.protocol.internal.MarkBits;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,7 +45,19 @@ final class PolicyCommand {
     return count(policy.rules().size(), "rule")
         + " and "
         + count(policy.groups().size(), "group")
-        + (policy.rules().isEmpty() ? ": it denies everything." : ".");
+        + (policy.rules().isEmpty() ? ": it denies everything." : ".")
+        + (policy.marks().isEmpty()
+            ? ""
+            : " It keeps "
+                + marked(policy, MarkBits.KEEP)
+                + ", and logs "
+                + marked(policy, MarkBits.LOG)
+                + ".");
+  }
+
+  private static String marked(Policy policy, int bit) {
+    return count(
+        (int) policy.marks().stream().filter(mark -> mark.rights() == bit).count(), "pattern");
   }
 
   private static String count(int number, String noun) {
@@ -76,6 +90,8 @@ final class PolicyCommand {
 
   private static OwnerState store(OwnerOptions options, @Nullable String text) throws IOException {
     try (OwnerFolder owner = options.open()) {
+      Policy.parse(Objects.requireNonNullElse(text, ""))
+          .requireNoMarksUnless(owner.state().witnessing().verified());
       owner.save(owner.state().withPolicy(text));
       return owner.state();
     }

@@ -9,9 +9,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.client.Receipt;
 import org.securekeeper.client.TrustedWitnesses;
@@ -70,7 +67,8 @@ final class ReceiptCommand {
             "The receipt is not verified, since no client folder has witnesses.txt. Check it with"
                 + " `securekeeper receipt verify`.");
       } else if (out != null) {
-        System.out.println("Verified the receipt, and wrote " + escaped(out.toString()) + ".");
+        System.out.println(
+            "Verified the receipt, and wrote " + Terminal.escaped(out.toString()) + ".");
       }
       return 0;
     }
@@ -158,18 +156,7 @@ final class ReceiptCommand {
     }
 
     private static void print(String label, String text) {
-      System.out.printf("%-10s %s%n", label + ":", escaped(text));
+      System.out.printf("%-10s %s%n", label + ":", Terminal.escaped(text));
     }
-  }
-
-  /** Controls, separators of lines, and what is invisible or turns the direction of text. */
-  private static final Pattern NOT_TEXT = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
-
-  private static String escaped(String text) {
-    return NOT_TEXT.matcher(text).replaceAll(c -> Matcher.quoteReplacement(escape(c.group())));
-  }
-
-  private static String escape(String character) {
-    return character.chars().mapToObj("\\u%04x"::formatted).collect(Collectors.joining());
   }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.Checkpoint;
 import org.securekeeper.owner.Secrets;
@@ -21,6 +22,7 @@ import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Setting;
 import org.securekeeper.owner.internal.state.Witnessing;
 import org.securekeeper.owner.internal.witness.NextTerm;
+import org.securekeeper.policy.Policy;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import picocli.CommandLine.Command;
@@ -92,6 +94,8 @@ class RekeyCommand extends MigrateCommand {
       throw new BadInputException(
           "--witness and --no-witnesses need --new-server-ca, or a host could go on serving under the old rules. To change witnesses that still run, use 'witness replace'.");
     }
+    Policy.parse(Objects.requireNonNullElse(before.charter().policy(), ""))
+        .requireNoMarksUnless(!noWitnesses);
     CheckedHistory checked = history.check(folder, old, before, secrets);
     SourceFolder data = checked == null ? folder : checked.source();
     EraChange.Ending ending = ending(owner, secrets, checked, !newCa);

@@ -1,6 +1,9 @@
 package org.securekeeper.cli;
 
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.securekeeper.owner.internal.offline.Database;
 import org.securekeeper.owner.internal.offline.Progress;
 
@@ -35,5 +38,22 @@ final class Terminal {
   static String summary(Database database) {
     return "%,d nodes and %,d sessions up to zxid 0x%x"
         .formatted(database.size(), database.sessions().size(), database.zxid());
+  }
+
+  /** Controls, separators of lines, and what is invisible or turns the direction of text. */
+  private static final Pattern NOT_TEXT = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+  /** Such characters are written as in Java. */
+  static String escaped(String text) {
+    return NOT_TEXT.matcher(text).replaceAll(c -> Matcher.quoteReplacement(escape(c.group())));
+  }
+
+  private static String escape(String character) {
+    return character.chars().mapToObj("\\u%04x"::formatted).collect(Collectors.joining());
+  }
+
+  /** The same between quotes, so that nothing in it can pass for an escape or for its end. */
+  static String quoted(String text) {
+    return '"' + escaped(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
   }
 }

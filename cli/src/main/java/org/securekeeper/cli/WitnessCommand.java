@@ -21,6 +21,7 @@ import org.securekeeper.owner.internal.witness.NextTerm;
 import org.securekeeper.owner.internal.witness.Panel;
 import org.securekeeper.owner.internal.witness.Witness;
 import org.securekeeper.owner.internal.witness.WitnessFolder;
+import org.securekeeper.owner.internal.witness.WitnessList;
 import org.securekeeper.owner.internal.witness.WitnessServer;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine;
@@ -33,7 +34,11 @@ import picocli.CommandLine.Spec;
     name = "witness",
     description =
         "Run a witness of a verified deployment in the foreground. The subcommands are the owner's.",
-    subcommands = {WitnessCommand.Replace.class, WitnessCommand.Demand.class})
+    subcommands = {
+      WitnessCommand.Replace.class,
+      WitnessCommand.Demand.class,
+      WitnessCommand.PublicKeys.class
+    })
 final class WitnessCommand implements Callable<Integer> {
   @Spec CommandLine.Model.CommandSpec spec;
 
@@ -150,6 +155,23 @@ final class WitnessCommand implements Callable<Integer> {
             .lagging()
             .forEach(
                 replica -> System.out.println(replica + " serves nobody until it is provisioned."));
+      }
+      return 0;
+    }
+  }
+
+  @Command(name = "keys", description = "Print witnesses.txt, the public keys that check receipts.")
+  static final class PublicKeys implements Callable<Integer> {
+    @Mixin OwnerOptions options;
+
+    @Override
+    public Integer call() throws IOException, GeneralSecurityException {
+      try (OwnerFolder owner = options.open()) {
+        if (owner.state().witnessing().sets().isEmpty()) {
+          throw new BadInputException(
+              "This deployment has never had witnesses, and so has no receipts.");
+        }
+        System.out.print(WitnessList.of(owner.state(), owner.secrets(options::passphrase)));
       }
       return 0;
     }

@@ -47,6 +47,8 @@ final class WitnessOptions {
     if (!folders.isEmpty()) {
       System.out.println(
           "Move each such folder to its machine, and run 'securekeeper witness --dir DIR' there. Keep no copy, and never restore one.");
+      System.out.println(
+          "'securekeeper witness keys' prints the witnesses.txt that checks their receipts.");
     }
   }
 }

@@ -9,8 +9,9 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.zookeeper.common.PathUtils;
 import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.MarkBits;
 
-/** Reads a policy: on each line a group, a rule, a comment or nothing. */
+/** Reads a policy: on each line a group, a rule, a mark, a comment or nothing. */
 final class Parser<R> {
   /** Makes the caller's form of a rule. */
   interface RuleMaker<R> {
@@ -19,11 +20,14 @@ final class Parser<R> {
   }
 
   private static final int RULES_MAX = 10_000;
+  private static final int MARKS_MAX = 1000;
+  private static final String AND_BELOW = "/**";
   private static final List<String> RIGHTS =
       Arrays.stream(Right.values()).map(Right::toString).toList();
 
   final List<byte[]> groupConditions = new ArrayList<>();
   final List<R> rules = new ArrayList<>();
+  final List<R> marks = new ArrayList<>();
   final List<Long> times = new ArrayList<>();
   private final RuleMaker<R> maker;
   private final Map<String, Integer> groups = new LinkedHashMap<>();
@@ -44,8 +48,12 @@ final class Parser<R> {
         rule(line, number, source.strip());
       } else if (line.skipWord("group")) {
         group(line);
+      } else if (line.skipWord("keep")) {
+        mark(line, number, source.strip(), MarkBits.KEEP);
+      } else if (line.skipWord("log")) {
+        mark(line, number, source.strip(), MarkBits.LOG);
       } else {
-        throw line.error("a line starts with a path, such as /apps/**, or with group");
+        throw line.error("a line starts with a path, such as /apps/**, or with group, keep or log");
       }
       if (!line.isOver()) {
         throw line.error("expected and, or, or the end of the line");
@@ -72,20 +80,46 @@ final class Parser<R> {
     if (rules.size() == RULES_MAX) {
       throw line.error("a policy may have 10,000 rules; use * and groups to merge some");
     }
-    String path = line.sees("\"") ? line.quoted() : line.untilSpace();
-    boolean andBelow = path.endsWith("/**");
-    List<String> names =
-        names(line, andBelow ? path.substring(0, path.length() - 3) : path, andBelow);
+    String path = path(line);
+    List<String> names = names(line, path);
     int rights = 0;
     do {
       rights |= Right.valueOf(line.oneOf(RIGHTS, "right").toUpperCase(Locale.ROOT)).bits;
     } while (line.skip(","));
     line.expect(":", "after the rights; quote a path that has spaces");
     byte[] condition = new Conditions(line, groups, times, true).parse();
-    rules.add(maker.make(number, source, names, andBelow, rights, condition));
+    rules.add(maker.make(number, source, names, path.endsWith(AND_BELOW), rights, condition));
   }
 
-  private static List<String> names(Line line, String path, boolean andBelow) throws IOException {
+  private void mark(Line line, int number, String source, int bit) throws IOException {
+    if (marks.size() == MARKS_MAX) {
+      throw line.error("a policy may have 1,000 keep and log lines; use * to merge some");
+    }
+    if (!line.sees("/") && !line.sees("\"")) {
+      throw line.error("expected a path, such as /secrets/**");
+    }
+    boolean quoted = line.sees("\"");
+    String path = path(line);
+    if (path.matches("/zookeeper/quota(/.*)?")) {
+      throw line.error("quotas have neither versions nor an access log");
+    }
+    if (!quoted && path.matches(".*[,:;]")) {
+      throw line.error("a keep or log line has only one path; quote a name that ends like this");
+    }
+    marks.add(
+        maker.make(number, source, names(line, path), path.endsWith(AND_BELOW), bit, new byte[0]));
+    if (!line.isOver()) {
+      throw line.error("a keep or log line has only one path; quote a path that has spaces");
+    }
+  }
+
+  private static String path(Line line) throws IOException {
+    return line.sees("\"") ? line.quoted() : line.untilSpace();
+  }
+
+  private static List<String> names(Line line, String pattern) throws IOException {
+    boolean andBelow = pattern.endsWith(AND_BELOW);
+    String path = pattern.substring(0, pattern.length() - (andBelow ? AND_BELOW.length() : 0));
     if (path.equals(andBelow ? "" : "/")) {
       return List.of();
     }

@@ -10,7 +10,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.MarkBits;
 import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 
@@ -19,8 +21,9 @@ import org.securekeeper.protocol.internal.failure.BadInputException;
  *
  * @param groups the encoded condition of each
  * @param times of its {@code after} conditions, in seconds since 1970
+ * @param marks its {@code keep} and {@code log} lines, each as a rule without a condition
  */
-public record Policy(List<byte[]> groups, List<Rule> rules, List<Long> times) {
+public record Policy(List<byte[]> groups, List<Rule> rules, List<Long> times, List<Rule> marks) {
   /**
    * One line that allows something. {@code names} are those of its path, without a final two stars,
    * which {@code andBelow} says.
@@ -31,12 +34,27 @@ public record Policy(List<byte[]> groups, List<Rule> rules, List<Long> times) {
   /** The table travels in one provisioning message, and every entry enclave holds a copy. */
   static final int TABLE_MAX = 4 << 20;
 
+  /** A receipt has the hash of a value, so fetching one is logged wherever anything is. */
+  private static final Rule RECEIPTS =
+      new Rule(
+          1,
+          "",
+          List.of("zookeeper", "securekeeper", "receipts", "*"),
+          false,
+          MarkBits.LOG,
+          new byte[0]);
+
+  /** One without marks. */
+  public Policy(List<byte[]> groups, List<Rule> rules, List<Long> times) {
+    this(groups, rules, times, List.of());
+  }
+
   /** An error's message has its line and column. */
   public static Policy parse(String text) throws IOException {
     Parser<Rule> parser = new Parser<>(Rule::new);
     parser.parse(text);
-    Policy policy = new Policy(parser.groupConditions, parser.rules, parser.times);
-    if (policy.table().length > TABLE_MAX) {
+    Policy policy = new Policy(parser.groupConditions, parser.rules, parser.times, parser.marks);
+    if (policy.table().length + policy.markTable().length > TABLE_MAX) {
       throw new BadInputException(
           "The policy compiles to more than 4 MiB. Put conditions that repeat into groups.");
     }
@@ -68,6 +86,23 @@ public record Policy(List<byte[]> groups, List<Rule> rules, List<Long> times) {
     static boolean isWild(byte[] name) {
       return new String(name, UTF_8).contains("*");
     }
+  }
+
+  /** Refuses a policy that keeps or logs anything, unless the deployment is {@code verified}. */
+  public void requireNoMarksUnless(boolean verified) throws BadInputException {
+    if (!verified && !marks.isEmpty()) {
+      throw new BadInputException(
+          ("Line %d of the policy needs a verified deployment: without witnesses, a host could skip"
+                  + " the log and invent versions. Remove the keep and log lines, or see docs/verified.md.")
+              .formatted(marks.get(0).line()));
+    }
+  }
+
+  /** The marks as the enclave reads them, which is as a second policy. */
+  public byte[] markTable() {
+    boolean logs = marks.stream().anyMatch(mark -> mark.rights() == MarkBits.LOG);
+    List<Rule> all = logs ? Stream.concat(marks.stream(), Stream.of(RECEIPTS)).toList() : marks;
+    return new Policy(List.of(), all, List.of()).table();
   }
 
   /** The policy as the enclave reads it. docs/stored-format.md has the layout. */

@@ -3,6 +3,7 @@ package org.apache.zookeeper.server;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.jute.Record;
 import org.apache.zookeeper.DeleteContainerRequest;
 import org.apache.zookeeper.KeeperException;
@@ -12,6 +13,7 @@ import org.apache.zookeeper.common.Time;
 import org.apache.zookeeper.data.StatPersisted;
 import org.apache.zookeeper.proto.CreateRequest;
 import org.apache.zookeeper.proto.CreateTTLRequest;
+import org.apache.zookeeper.proto.SetDataRequest;
 import org.apache.zookeeper.txn.CreateContainerTxn;
 import org.apache.zookeeper.txn.CreateTTLTxn;
 import org.apache.zookeeper.txn.CreateTxn;
@@ -61,6 +63,9 @@ final class SecureKeeperGate extends Preparer {
   /** As it will be when all that has been prepared is applied. */
   private final Register register;
 
+  /** Of the write that is being prepared. */
+  private Set<String> keptPaths = Set.of();
+
   /** Every transaction that {@code server} has must be applied. */
   SecureKeeperGate(
       ZooKeeperServer server, RequestProcessor next, Forecast forecast, VerifiedHistory history) {
@@ -97,6 +102,7 @@ final class SecureKeeperGate extends Preparer {
       prepareAlone(request, ordered == Code.OK ? checkSession(request) : ordered);
     } else {
       long before = server.getZxid();
+      keptPaths = intent.keptPaths();
       super.pRequest(request);
       if (request.zxid == before) { // stock uses the last zxid again if its parser throws
         prepareAlone(request, Code.MARSHALLINGERROR);
@@ -122,7 +128,7 @@ final class SecureKeeperGate extends Preparer {
     if (register.isOvertaken(request.sessionId, intent)) {
       return REFUSED;
     }
-    return intent.type() == IntentType.WRITE ? Code.OK : checkSession(request);
+    return intent.isWrite() ? Code.OK : checkSession(request);
   }
 
   private Code checkSession(Request request) {
@@ -186,7 +192,9 @@ final class SecureKeeperGate extends Preparer {
       request.setHdr(header(request, zxid, type));
     }
     boolean creates = record instanceof CreateRequest || record instanceof CreateTTLRequest;
-    if (creates && isFull()) {
+    if (creates
+        ? isFull()
+        : record instanceof SetDataRequest set && startsList(set.getPath()) && isFull()) {
       throw new KeeperException.QuotaExceededException();
     }
     if (record instanceof DeleteContainerRequest container && !mayExpire(container.getPath())) {
@@ -198,8 +206,14 @@ final class SecureKeeperGate extends Preparer {
     }
   }
 
+  /** A list of versions takes as much room in the ledger as a node does. */
+  private boolean startsList(String path) {
+    return keptPaths.contains(path) && history.books().kept().of(path) == null;
+  }
+
   private boolean isFull() {
-    int nodes = server.getZKDatabase().getNodeCount() - 1; // ZooKeeper counts the root twice
+    // ZooKeeper counts the root twice.
+    int nodes = server.getZKDatabase().getNodeCount() - 1 + history.books().kept().size();
     synchronized (server.outstandingChanges) {
       int underWay = server.outstandingChanges.size();
       return nodes + underWay >= history.nodesMax()

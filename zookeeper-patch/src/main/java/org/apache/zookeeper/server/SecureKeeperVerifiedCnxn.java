@@ -24,8 +24,10 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.history.internal.ledger.Question;
 import org.securekeeper.history.internal.ledger.Voucher;
+import org.securekeeper.host.internal.archive.Inquiry;
 import org.securekeeper.host.internal.connection.EnclaveTls;
 import org.securekeeper.host.internal.connection.HeldReplies;
+import org.securekeeper.host.internal.connection.LoggedReads;
 import org.securekeeper.host.internal.connection.Passwords;
 import org.securekeeper.host.internal.connection.Turns;
 import org.securekeeper.host.internal.connection.Xids;
@@ -75,6 +77,7 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
   /** Whether ZooKeeper has refused a write so. Its reply will close the connection. */
   private volatile boolean refusing;
 
+  private final LoggedReads loggedReads = new LoggedReads();
   private final Xids xids = new Xids();
   private volatile @Nullable UUID incarnation;
 
@@ -190,15 +193,20 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
 
   /** A sync is a write here, so that what follows it is as fresh as the witnesses. */
   @Override
-  public Request asSubmitted(Request request) {
+  public @Nullable Request asSubmitted(Request request) {
     SyncRequest sync = request.type == OpCode.sync ? Bodies.peek(request, SyncRequest::new) : null;
     if (sync == null) {
-      return request;
+      return loggedReads.pair(request);
     }
     Errand errand =
         standIn(request.cxid, request.readRequestBytes(), 0, new SyncResponse(sync.getPath()));
     errand.setLargeRequestSize(request.getLargeRequestSize());
     return errand;
+  }
+
+  @Override
+  public @Nullable Request readLoggedBy(Request write) {
+    return loggedReads.take(write);
   }
 
   /** Commits the intent behind {@code body} alone, and then answers the request. */
@@ -260,6 +268,11 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
     if (request != null && request.type == OpCode.multi && Errand.errorIn(request) != 0) {
       header.setErr(Errand.errorIn(request));
     }
+    Inquiry inquiry = request == null ? null : SecureKeeperInquiry.in(request, header);
+    if (request != null && inquiry != null) {
+      inquire(inquiry, request, header);
+      return 0;
+    }
     boolean hasBody = header.getErr() == 0 || request == null;
     ByteBuffer[] reply = serialize(header, hasBody ? body : null, tag, cacheKey, stat, opCode);
     int size = reply[0].getInt(0);
@@ -282,6 +295,17 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
       decrOutstandingAndCheckThrottle(header);
     }
     return size;
+  }
+
+  private void inquire(Inquiry inquiry, Request request, ReplyHeader header) {
+    var answer = new SecureKeeperInquiry(inquiry, request, zkServer, history);
+    if (!answer.isVouchedBy(incarnation) || witnesses.isClosed()) {
+      abandon("the ledger that opened it has no voucher for its reply");
+      return;
+    }
+    position = Math.max(position, answer.point());
+    answer.send(header, held, this);
+    decrOutstandingAndCheckThrottle(header);
   }
 
   /**

@@ -3,6 +3,8 @@ package org.securekeeper.history.internal.ledger;
 import java.util.Arrays;
 import java.util.List;
 import org.securekeeper.protocol.internal.Format;
+import org.securekeeper.protocol.internal.WireReader;
+import org.securekeeper.protocol.internal.failure.MalformedMessageException;
 
 /**
  * What a witness may still need of a history: the last proof that a majority had some point, and
@@ -63,6 +65,27 @@ public final class Backlog {
     long start = Math.min(size, has >= from ? has : proof.size);
     return new Digests(
         start, start == size ? new byte[0] : Arrays.copyOfRange(digests, at(start), at(size)));
+  }
+
+  /** The whole history so far, as the proof and the digests since give it. */
+  synchronized Point point(byte[] eraHead) throws MalformedMessageException {
+    Point point = proof.size == 0 ? new Point(0, eraHead, Frontier.EMPTY) : proved();
+    for (int at = at(proof.size); at < length; at += Format.HASH_SIZE) {
+      point = point.next(digests, at);
+    }
+    return point;
+  }
+
+  private Point proved() throws MalformedMessageException {
+    for (byte[] statement : proof.statements) {
+      WireReader in = new WireReader(statement);
+      in.bytes(Format.BLOCK_SIZE + Integer.BYTES); // its MAC, and whose it is
+      Tip tip = Tip.read(in);
+      if (tip.size() == proof.size) {
+        return Point.of(tip);
+      }
+    }
+    throw new MalformedMessageException("no witness's statement has the history's Merkle tree");
   }
 
   private int at(long point) {

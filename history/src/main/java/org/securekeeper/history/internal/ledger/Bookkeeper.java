@@ -1,12 +1,14 @@
 package org.securekeeper.history.internal.ledger;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.apache.jute.Record;
+import org.apache.zookeeper.server.DataNode;
 import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.txn.CloseSessionTxn;
 import org.apache.zookeeper.txn.DeleteTxn;
@@ -15,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.EnclaveException;
 import org.securekeeper.protocol.EnclaveError;
 import org.securekeeper.protocol.FrameType;
+import org.securekeeper.protocol.internal.IntentType;
 import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.failure.MalformedMessageException;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 
 /**
@@ -26,17 +30,38 @@ public final class Bookkeeper implements AutoCloseable {
   private final DataTree tree;
   private final Ledger.Source source;
   private final Consumer<Halt> onHalt;
+  private final byte[] eraHead;
+  private final Archivist archivist;
   private final VoucherCache cache = new VoucherCache();
   private Seal restored;
   private Register register;
   private volatile Backlog backlog;
+  private volatile KeptPaths kept;
+  private volatile byte[] pass = new byte[0];
   private @Nullable Ledger ledger;
   private volatile @Nullable Applied last;
   private volatile @Nullable Halt halt;
 
+  /** Good while an entry is being applied. */
+  private final Archivist.Before before =
+      new Archivist.Before() {
+        @Override
+        public byte[] head() {
+          return checkpoint().head();
+        }
+
+        @Override
+        public Point point() throws MalformedMessageException {
+          return backlog.point(eraHead);
+        }
+      };
+
   /** {@code era} holds for a tree whose snapshot has no history. */
-  Bookkeeper(DataTree tree, Seal era, Ledger.Source source, Consumer<Halt> onHalt) {
+  Bookkeeper(
+      DataTree tree, Seal era, Ledger.Source source, Consumer<Halt> onHalt, Archivist archivist) {
     this.tree = tree;
+    this.eraHead = era.checkpoint().head();
+    this.archivist = archivist;
     this.source = source;
     this.onHalt = onHalt;
     restore(SavedHistory.atStartOf(era));
@@ -48,6 +73,7 @@ public final class Bookkeeper implements AutoCloseable {
     Checkpoint checkpoint = restored.checkpoint();
     register = new Register(saved.sessions(), checkpoint.size(), checkpoint.floor());
     backlog = new Backlog(saved.proof(), saved.digests());
+    kept = new KeptPaths(saved.kept());
   }
 
   /** {@code zxid} is the tree's, which must not change meanwhile. */
@@ -57,7 +83,7 @@ public final class Bookkeeper implements AutoCloseable {
     }
     Backlog.Proof proof = backlog.proof();
     byte[] digests = backlog.between(proof.size(), checkpoint().size()).joined();
-    return new SavedHistory(zxid, seal(), register.copy().sessions(), proof, digests);
+    return new SavedHistory(zxid, seal(), register.copy().sessions(), proof, digests, kept.save());
   }
 
   private synchronized Seal seal() {
@@ -81,6 +107,15 @@ public final class Bookkeeper implements AutoCloseable {
 
   public Backlog backlog() {
     return backlog;
+  }
+
+  public KeptPaths kept() {
+    return kept;
+  }
+
+  /** The secret that the replicas of this era share. Empty until a ledger has run. */
+  public byte[] pass() {
+    return pass;
   }
 
   /** A copy. */
@@ -115,8 +150,8 @@ public final class Bookkeeper implements AutoCloseable {
       cache.clear();
       Ledger made = source.make();
       ledger = made;
-      Records.load(made, register, tree);
-      made.call(FrameType.RESUME, seal().encode());
+      Records.load(made, register, kept, tree);
+      pass = made.call(FrameType.RESUME, seal().encode());
     }
     return ledger;
   }
@@ -144,10 +179,16 @@ public final class Bookkeeper implements AutoCloseable {
   synchronized void feed(TxnHeader header, @Nullable Record txn, @Nullable Envelope envelope) {
     start();
     if (envelope != null) {
-      apply(header, Entries.of(header, envelope.intent(), envelope.failure()));
-      register.accept(header, envelope.intent());
+      Intent intent = envelope.intent();
+      apply(
+          header,
+          intent.type() == IntentType.FORGET
+              ? Entries.forgetting(header, intent, kept.dueFor(intent))
+              : Entries.of(header, intent, envelope.failure()),
+          intent.type() == IntentType.FORGET);
+      register.accept(header, intent);
     } else if (register.isExpiry(header)) {
-      apply(header, Entries.expiring(header, expiredBy(header, txn)));
+      apply(header, Entries.expiring(header, expiredBy(header, txn)), false);
       register.acceptExpiry(header);
     } else if (changesNodes(header, txn)) {
       stop(new Halt(header.getZxid(), EnclaveError.LEDGER_INTENT, "a write has no intent"));
@@ -171,16 +212,35 @@ public final class Bookkeeper implements AutoCloseable {
         || (txn instanceof CloseSessionTxn close && !close.getPaths2Delete().isEmpty());
   }
 
-  private void apply(TxnHeader header, byte[] entry) {
+  private void apply(TxnHeader header, byte[] entry, boolean forgets) {
     try {
       if (halt == null) {
         Applied applied = Applied.of(call(FrameType.APPLY, entry));
-        backlog.add(Sha256.of(entry));
+        byte[] whole = applied.withEffects(entry);
+        List<OldValue> values =
+            forgets || whole.length > entry.length ? follow(Entry.parse(whole)) : List.of();
+        Checkpoint now = applied.checkpoint();
+        archivist.add(new Archived(now.size(), now.head(), whole, values), before);
+        backlog.add(Sha256.of(whole));
         last = applied;
       }
     } catch (IOException e) {
       stop(Halt.of(header.getZxid(), e));
     }
+  }
+
+  /** Returns the values that the entry replaces, which the tree still has. */
+  private List<OldValue> follow(Entry entry) {
+    kept.follow(entry);
+    List<OldValue> values = new ArrayList<>();
+    for (Change change : entry.replacements()) {
+      DataNode node = tree.getNode(change.path());
+      byte[] data = node != null && change.kept() ? node.getData() : null;
+      values.add(
+          new OldValue(
+              node == null ? List.of() : tree.getACL(node), data == null ? new byte[0] : data));
+    }
+    return values;
   }
 
   /** The root's path is empty. */

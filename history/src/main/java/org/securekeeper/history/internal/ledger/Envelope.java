@@ -34,7 +34,7 @@ import org.securekeeper.protocol.internal.failure.BadInputException;
  */
 public record Envelope(Intent intent, int type, List<Txn> parts) {
   /** No client can name this node. */
-  static final String RESERVED = "/zookeeper/securekeeper";
+  public static final String RESERVED = "/zookeeper/securekeeper";
 
   private static final byte[] MARK = new WireWriter().sized(RESERVED.getBytes(UTF_8)).toBytes();
   private static final int INTENT_AT = MARK.length + Integer.BYTES;

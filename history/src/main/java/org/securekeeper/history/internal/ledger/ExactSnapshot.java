@@ -34,7 +34,7 @@ final class ExactSnapshot {
 
   private final DataTree tree;
   private final ReferenceCountedACLCache acls = new ReferenceCountedACLCache();
-  private final byte[] history;
+  private final SavedHistory history;
 
   /** Each node that has changed since that moment, as it was; empty if it was absent. */
   private final Map<String, Optional<DataNode>> before = new HashMap<>();
@@ -42,7 +42,7 @@ final class ExactSnapshot {
   private final Map<String, Set<String>> deletedChildren = new HashMap<>();
 
   /** The tree must not change while this runs. From then on, announce each change. */
-  ExactSnapshot(DataTree tree, byte[] history) throws IOException {
+  ExactSnapshot(DataTree tree, SavedHistory history) throws IOException {
     this.tree = tree;
     this.history = history;
     ByteArrayOutputStream copy = new ByteArrayOutputStream();
@@ -73,7 +73,7 @@ final class ExactSnapshot {
     }
     long openAcl = -1;
     tree.serializeNodeData(
-        out, Envelope.RESERVED, new DataNode(history, openAcl, new StatPersisted()));
+        out, Envelope.RESERVED, new DataNode(history.encode(), openAcl, new StatPersisted()));
     out.writeString("/", "path");
   }
 

@@ -1,12 +1,17 @@
 package org.securekeeper.history.internal.ledger;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.IntentType;
+import org.securekeeper.protocol.internal.MarkBits;
 import org.securekeeper.protocol.internal.WireWriter;
 
 /**
@@ -15,6 +20,8 @@ import org.securekeeper.protocol.internal.WireWriter;
  */
 public record Intent(int type, int level, long cited, long number, byte[] bytes) {
   private static final int HEAD_SIZE = 24;
+  private static final int STEP_SIZE = 36;
+  private static final int NOTE_AT = HEAD_SIZE + Format.HASH_SIZE + Integer.BYTES;
 
   /** Of one that has no step, as the owner's. */
   public static final int SIZE_MIN = HEAD_SIZE + Format.BLOCK_SIZE;
@@ -47,6 +54,79 @@ public record Intent(int type, int level, long cited, long number, byte[] bytes)
         .putInt(IntentType.FLOOR)
         .putInt(level)
         .array();
+  }
+
+  /**
+   * The owner's order to forget versions, without its MAC.
+   *
+   * @param size of the history at {@code zxid}
+   * @param path the stored one; or empty for all, and then the entries up to there may go too
+   */
+  public static byte[] forgetHead(int level, long zxid, long size, String path) {
+    byte[] stored = path.getBytes(UTF_8);
+    return ByteBuffer.allocate(HEAD_SIZE + stored.length)
+        .order(LITTLE_ENDIAN)
+        .putInt(IntentType.FORGET)
+        .putInt(level)
+        .putLong(zxid)
+        .putLong(size)
+        .put(stored)
+        .array();
+  }
+
+  /** Of an order to forget. */
+  public String path() {
+    return new String(bytes, HEAD_SIZE, bytes.length - SIZE_MIN, UTF_8);
+  }
+
+  /** Whether it takes the next number of a connection. */
+  public boolean isWrite() {
+    return type == IntentType.WRITE || hasNote();
+  }
+
+  public boolean hasNote() {
+    return type == IntentType.NOTED || type == IntentType.READ;
+  }
+
+  /** Where the bytes after the head and the note begin. */
+  private int stepsAt() {
+    boolean whole = hasNote() && bytes.length >= NOTE_AT + Format.BLOCK_SIZE;
+    return whole ? NOTE_AT + sizeAt(NOTE_AT - Integer.BYTES) : HEAD_SIZE;
+  }
+
+  /** The length at that offset, but no more than is left before the MAC. */
+  private int sizeAt(int offset) {
+    int left = bytes.length - Format.BLOCK_SIZE - offset - Integer.BYTES;
+    return Math.max(0, Math.min(left, ByteBuffer.wrap(bytes).getInt(offset)));
+  }
+
+  /** In ciphertext; empty if it has none. */
+  public byte[] note() {
+    return stepsAt() == HEAD_SIZE ? new byte[0] : Arrays.copyOfRange(bytes, NOTE_AT, stepsAt());
+  }
+
+  /** The stored path of each operation of a write. */
+  public List<String> paths() {
+    return paths(0);
+  }
+
+  /** Those of them whose versions the policy keeps. */
+  public Set<String> keptPaths() {
+    List<String> kept = paths(MarkBits.KEEP);
+    return kept.isEmpty() ? Set.of() : Set.copyOf(kept);
+  }
+
+  private List<String> paths(int marks) {
+    List<String> paths = new ArrayList<>();
+    int end = bytes.length - Format.BLOCK_SIZE;
+    for (int at = stepsAt(); at + STEP_SIZE + Integer.BYTES <= end; ) {
+      int size = sizeAt(at + STEP_SIZE);
+      if ((bytes[at] & marks) == marks) {
+        paths.add(new String(bytes, at + STEP_SIZE + Integer.BYTES, size, UTF_8));
+      }
+      at += STEP_SIZE + Integer.BYTES + size;
+    }
+    return paths;
   }
 
   /** As it ends a request's body. */

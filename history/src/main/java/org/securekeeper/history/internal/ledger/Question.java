@@ -21,6 +21,11 @@ public record Question(int shows, @Nullable String path, long session) {
     return new Question(Shows.SUCCESS | known, path.equals("/") ? "" : path, 0);
   }
 
+  /** The node as it is, and the list of its replaced versions. */
+  public static Question ofVersions(String path) {
+    return ofNode(path, Shows.VERSIONS | Shows.DATA | Shows.STAT);
+  }
+
   /** Its ephemerals, or that it has ended. */
   public static Question ofSession(long session) {
     return new Question(Shows.SUCCESS | Shows.SESSION | Shows.MEMBERS, null, session);

@@ -30,7 +30,7 @@ public final class Records {
 
   private static final int BATCH_SIZE = 64 << 10;
   private static final int FIXED_SIZE = 80;
-  private static final int NONCE_AT = 8;
+  static final int NONCE_AT = 8;
   private static final int PAYLOAD_OVERHEAD = 48;
 
   private final Ledger ledger;
@@ -43,7 +43,8 @@ public final class Records {
   }
 
   /** The tree must not change meanwhile. */
-  static void load(Ledger ledger, Register register, DataTree tree) throws IOException {
+  static void load(Ledger ledger, Register register, KeptPaths kept, DataTree tree)
+      throws IOException {
     Records records = new Records(ledger);
     for (var session : register.sessions().entrySet()) {
       records.addSession(session.getKey(), session.getValue());
@@ -58,6 +59,10 @@ public final class Records {
         children.forEach(child -> paths.push(path + "/" + child));
       }
     }
+    for (var list : kept.save().lists()) {
+      begin(records.fixed, null).put(list.getValue().encode());
+      records.end(RecordKind.VERSIONS, list.getKey().getBytes(UTF_8));
+    }
     records.flush();
   }
 
@@ -68,36 +73,53 @@ public final class Records {
 
   private void addSession(long id, Register.Session session) throws IOException {
     sessions.add(id);
-    begin(null).putLong(session.birth()).putLong(session.opened()).putLong(session.heard());
+    begin(fixed, null).putLong(session.birth()).putLong(session.opened()).putLong(session.heard());
     end(RecordKind.SESSION, nameOf(id));
   }
 
   /** {@code path} is the stored one, and empty for the root. */
   public void addNode(String path, byte @Nullable [] data, StatPersisted stat, int children)
       throws IOException {
-    // What ZooKeeper changes without an intent stays out of the index.
-    boolean config = path.equals(ZooDefs.CONFIG_NODE);
-    boolean quota = path.endsWith("/" + Quotas.limitNode) || path.endsWith("/" + Quotas.statNode);
-    byte[] payload = config || quota ? null : data;
     long owner = stat.getEphemeralOwner();
     boolean ephemeral = sessions.contains(owner);
-    begin(payload)
-        .putLong(stat.getCzxid())
-        .putLong(config ? 0 : stat.getMzxid())
-        .putLong(stat.getPzxid())
-        .putLong(stat.getCtime())
-        .putLong(config ? 0 : stat.getMtime())
-        .putLong(ephemeral ? owner : 0)
-        .putInt(config ? 0 : stat.getVersion())
-        .putInt(2 * stat.getCversion() - children)
-        .putInt(payload == null ? 0 : payload.length)
-        .putInt(children);
+    describe(fixed, path, data, stat, children, ephemeral);
     end(
         ephemeral ? RecordKind.EPHEMERAL : owner == 0 ? RecordKind.PLAIN : RecordKind.EXPIRING,
         path.getBytes(UTF_8));
   }
 
-  private ByteBuffer begin(byte @Nullable [] payload) {
+  /** A node's present value, as the index has it. */
+  public static Version versionOf(String path, DataNode node, boolean ephemeral) {
+    ByteBuffer version = ByteBuffer.allocate(Version.SIZE);
+    describe(version, path, node.getData(), node.stat, node.getChildren().size(), ephemeral);
+    return new Version(version.array());
+  }
+
+  private static void describe(
+      ByteBuffer into,
+      String path,
+      byte @Nullable [] data,
+      StatPersisted stat,
+      int children,
+      boolean ephemeral) {
+    // What ZooKeeper changes without an intent stays out of the index.
+    boolean config = path.equals(ZooDefs.CONFIG_NODE);
+    boolean quota = path.endsWith("/" + Quotas.limitNode) || path.endsWith("/" + Quotas.statNode);
+    byte[] payload = config || quota ? null : data;
+    begin(into, payload)
+        .putLong(stat.getCzxid())
+        .putLong(config ? 0 : stat.getMzxid())
+        .putLong(stat.getPzxid())
+        .putLong(stat.getCtime())
+        .putLong(config ? 0 : stat.getMtime())
+        .putLong(ephemeral ? stat.getEphemeralOwner() : 0)
+        .putInt(config ? 0 : stat.getVersion())
+        .putInt(2 * stat.getCversion() - children)
+        .putInt(payload == null ? 0 : payload.length)
+        .putInt(children);
+  }
+
+  private static ByteBuffer begin(ByteBuffer fixed, byte @Nullable [] payload) {
     Arrays.fill(fixed.array(), (byte) 0);
     if (payload != null && payload.length >= PAYLOAD_OVERHEAD) {
       fixed.put(0, payload, NONCE_AT, Format.BLOCK_SIZE);

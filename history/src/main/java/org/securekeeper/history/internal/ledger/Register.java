@@ -47,11 +47,11 @@ public final class Register {
   public boolean fits(long session, Intent intent) {
     Session known = sessions.get(session);
     return switch (intent.type()) {
-      case IntentType.WRITE ->
+      case IntentType.WRITE, IntentType.NOTED, IntentType.READ ->
           known != null && known.opened == intent.cited() && known.heard == intent.number();
       case IntentType.START -> known == null;
       case IntentType.RESUME -> known != null && known.birth == intent.cited();
-      default -> intent.type() == IntentType.FLOOR;
+      default -> intent.type() == IntentType.FLOOR || intent.type() == IntentType.FORGET;
     };
   }
 
@@ -66,12 +66,13 @@ public final class Register {
     size++;
     long id = header.getClientId();
     switch (intent.type()) {
-      case IntentType.WRITE ->
+      case IntentType.WRITE, IntentType.NOTED, IntentType.READ ->
           sessions.computeIfPresent(
               id, (same, was) -> new Session(was.birth, was.opened, was.heard + 1));
       case IntentType.START -> sessions.put(id, new Session(header.getZxid(), size, 0));
       case IntentType.RESUME -> sessions.put(id, new Session(intent.cited(), size, 0));
-      default -> floor = intent.level();
+      case IntentType.FLOOR -> floor = intent.level();
+      default -> {}
     }
   }
 

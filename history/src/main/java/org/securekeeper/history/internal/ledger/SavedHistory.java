@@ -25,18 +25,28 @@ record SavedHistory(
     Seal seal,
     Map<Long, Register.Session> sessions,
     Backlog.Proof proof,
-    byte[] digests) {
+    byte[] digests,
+    KeptPaths.Saved kept) {
   private static final byte[] MAGIC = "SKLEDGER".getBytes(US_ASCII);
   private static final int VERSION = 1;
+
+  /** It is written only if there is anything to say of versions or of the archive. */
+  private static final int VERSION_WITH_LISTS = 2;
+
   private static final int STATEMENTS_MAX = 16;
 
   static SavedHistory atStartOf(Seal era) {
-    return new SavedHistory(0, era, Map.of(), new Backlog.Proof(0, List.of()), new byte[0]);
+    return new SavedHistory(
+        0, era, Map.of(), new Backlog.Proof(0, List.of()), new byte[0], KeptPaths.Saved.NONE);
   }
 
   byte[] encode() {
-    WireWriter out = new WireWriter().bytes(MAGIC).u32(VERSION).u64(zxid).bytes(seal.encode());
+    int version = kept.equals(KeptPaths.Saved.NONE) ? VERSION : VERSION_WITH_LISTS;
+    WireWriter out = new WireWriter().bytes(MAGIC).u32(version).u64(zxid).bytes(seal.encode());
     out.u64(proof.size()).sized(WireWriter.join(proof.statements())).sized(digests);
+    if (version == VERSION_WITH_LISTS) {
+      kept.writeTo(out);
+    }
     new TreeMap<>(sessions)
         .forEach((id, one) -> out.u64(id).u64(one.birth()).u64(one.opened()).u64(one.heard()));
     return out.toBytes();
@@ -45,7 +55,8 @@ record SavedHistory(
   static SavedHistory decode(byte @Nullable [] bytes) throws DamagedFileException {
     try {
       WireReader in = new WireReader(bytes == null ? new byte[0] : bytes);
-      if (!Arrays.equals(in.bytes(MAGIC.length), MAGIC) || in.u32() != VERSION) {
+      int version = Arrays.equals(in.bytes(MAGIC.length), MAGIC) ? in.u32() : 0;
+      if (version != VERSION && version != VERSION_WITH_LISTS) {
         throw new DamagedFileException(
             "the snapshot's history is damaged, or has a format that needs a newer release");
       }
@@ -53,6 +64,7 @@ record SavedHistory(
       Seal seal = Seal.read(in);
       var proof = new Backlog.Proof(in.u64(), WireReader.split(in.sized(), STATEMENTS_MAX));
       byte[] digests = in.sized();
+      KeptPaths.Saved kept = version == VERSION ? KeptPaths.Saved.NONE : KeptPaths.Saved.read(in);
       Map<Long, Register.Session> sessions = new HashMap<>();
       while (in.hasMore()) {
         sessions.put(in.u64(), new Register.Session(in.u64(), in.u64(), in.u64()));
@@ -62,7 +74,7 @@ record SavedHistory(
           || proof.size() + digests.length / Format.HASH_SIZE != seal.checkpoint().size()) {
         throw new MalformedMessageException("it lacks the digest of an entry");
       }
-      return new SavedHistory(zxid, seal, sessions, proof, digests);
+      return new SavedHistory(zxid, seal, sessions, proof, digests, kept);
     } catch (MalformedMessageException e) {
       throw new DamagedFileException("the snapshot's history is damaged: " + e.getMessage(), e);
     }

@@ -22,12 +22,19 @@ public final class VerifiedTree extends HistoryTree {
 
   private final List<ExactSnapshot> snapshots = new CopyOnWriteArrayList<>();
   private final Seal era;
+  private final Archivist archivist;
   private final Bookkeeper books;
 
   /** {@code era} is the seal of the tree that the era started from. */
-  public VerifiedTree(Seal era, Ledger.Source ledgers, Consumer<Halt> onHalt) {
+  public VerifiedTree(Seal era, Ledger.Source ledgers, Consumer<Halt> onHalt, Archivist archivist) {
     this.era = era;
-    this.books = new Bookkeeper(this, era, ledgers, onHalt);
+    this.archivist = archivist;
+    this.books = new Bookkeeper(this, era, ledgers, onHalt, archivist);
+  }
+
+  /** The same without an archive. */
+  public VerifiedTree(Seal era, Ledger.Source ledgers, Consumer<Halt> onHalt) {
+    this(era, ledgers, onHalt, Archivist.NONE);
   }
 
   public Bookkeeper books() {
@@ -45,12 +52,13 @@ public final class VerifiedTree extends HistoryTree {
     ExactSnapshot snapshot;
     applying.lock();
     try {
-      snapshot = new ExactSnapshot(this, books.save(applied()).encode());
+      snapshot = new ExactSnapshot(this, books.save(applied()));
       snapshots.add(snapshot);
     } finally {
       applying.unlock();
     }
     try {
+      archivist.sync();
       snapshot.write(out);
     } finally {
       snapshots.remove(snapshot);

@@ -12,6 +12,8 @@ import java.util.UUID;
  * @param bytes as that enclave takes them
  */
 public record Voucher(UUID incarnation, long from, long to, byte[] bytes) {
+  static final int SIZE = 56;
+
   public static Voucher of(byte[] bytes) {
     ByteBuffer span = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
     return new Voucher(

@@ -45,7 +45,9 @@ final class VoucherCache {
   private static int placeOf(Question question) {
     String path = question.path();
     int shows = question.shows();
-    if (path == null || path.length() > PATH_LENGTH_MAX || (shows & Shows.COUNT) != 0) {
+    if (path == null
+        || path.length() > PATH_LENGTH_MAX
+        || (shows & (Shows.COUNT | Shows.VERSIONS)) != 0) {
       return -1;
     }
     boolean listing = (shows & Shows.MEMBERS) != 0;

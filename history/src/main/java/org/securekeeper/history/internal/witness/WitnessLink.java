@@ -1,6 +1,7 @@
 package org.securekeeper.history.internal.witness;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -30,6 +31,8 @@ public final class WitnessLink implements AutoCloseable {
 
   /** Its value is the reason, in ASCII. */
   public static final int REFUSED = 5;
+
+  public static final int COSIGN = 6;
 
   /** Room for two million digests. */
   public static final int REQUEST_SIZE_MAX = 64 << 20;
@@ -66,6 +69,16 @@ public final class WitnessLink implements AutoCloseable {
 
   public Ruling submit(Submission submission) throws IOException {
     return Ruling.read(new WireReader(exchange(SUBMIT, submission.encode())));
+  }
+
+  /** The witness's checkpoint at that size as a signed note. Empty if it will not sign one. */
+  public String cosign(long size, byte[] mandate) throws IOException {
+    try {
+      return new String(
+          exchange(COSIGN, new WireWriter().u64(size).bytes(mandate).toBytes()), UTF_8);
+    } catch (RefusedException declined) {
+      return "";
+    }
   }
 
   /**

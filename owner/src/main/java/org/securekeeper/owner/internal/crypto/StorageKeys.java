@@ -53,6 +53,11 @@ public record StorageKeys(Secrets secrets, byte[] deployment) {
     return derive("witness " + HexFormat.of().formatHex(salt), Format.KEY_SIZE);
   }
 
+  /** For the witnesses, who sign that era's checkpoints with it as their log. */
+  public byte[] log(int era) {
+    return derive("log " + era, Format.KEY_SIZE);
+  }
+
   private static String suffix(int keySet) {
     return keySet == 1 ? "" : " " + keySet;
   }

@@ -1,6 +1,7 @@
 package org.securekeeper.owner.internal.folder;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -32,6 +33,7 @@ import org.securekeeper.owner.internal.pki.Identity;
 import org.securekeeper.owner.internal.state.Issuers;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.owner.internal.witness.WitnessList;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
@@ -84,6 +86,9 @@ public final class ClientFolder {
     Map<String, byte[]> files = new HashMap<>();
     files.put("ca.pem", Pem.encode("CERTIFICATE", serverCa.getEncoded()));
     files.put("cert.pem", Pem.encode("CERTIFICATE", certificate.getEncoded()));
+    if (!state.witnessing().sets().isEmpty()) {
+      files.put(WitnessList.FILE, WitnessList.of(state, secrets).getBytes(UTF_8));
+    }
     if (order.key() == null) {
       files.putAll(privateFiles(out, certificate, pair.getPrivate(), serverCa));
     }

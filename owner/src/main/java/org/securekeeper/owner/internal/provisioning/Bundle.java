@@ -8,6 +8,7 @@ import java.security.KeyPair;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import javax.crypto.Cipher;
 import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.P256;
@@ -67,8 +68,14 @@ public final class Bundle {
   Bundle withServer(OwnerState state, byte[] certificate, Revocations revocations)
       throws IOException {
     Charter charter = state.charter();
+    Policy policy = Policy.parse(Objects.requireNonNullElse(charter.policy(), ""));
+    policy.requireNoMarksUnless(state.witnessing().verified());
     if (charter.policy() != null) { // among the secrets, since it has names in it
-      hidden.add(BundleField.POLICY, Policy.parse(charter.policy()).table());
+      hidden.add(BundleField.POLICY, policy.table());
+    }
+    if (state.witnessing().verified()) {
+      hidden.add(BundleField.MARKS, policy.markTable());
+      manifest.addOptional(BundleField.ARCHIVE, new KeyFields(state, secrets).archiveField());
     }
     manifest.add(BundleField.CERTIFICATE, certificate);
     try {

@@ -8,16 +8,11 @@ import java.util.concurrent.locks.LockSupport;
 import org.securekeeper.history.internal.ledger.Checkpoint;
 import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
-import org.securekeeper.owner.internal.crypto.Crypto;
-import org.securekeeper.owner.internal.crypto.StorageKeys;
 import org.securekeeper.owner.internal.state.BehindException;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.owner.internal.witness.Panel;
-import org.securekeeper.protocol.internal.MacPurpose;
-import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.Request;
 import org.slf4j.Logger;
@@ -83,14 +78,8 @@ public record Floor(StateStore store, Secrets secrets) {
   }
 
   private Request.RaiseFloor order(int floor) throws GeneralSecurityException {
-    byte[] era = store.state().era().checkpoint().head();
-    byte[] key = new StorageKeys(secrets, store.state().deployment()).history(era);
-    byte[] head = Intent.floorHead(floor);
-    byte[] intent =
-        new WireWriter().bytes(head).bytes(Crypto.chain(key, head, MacPurpose.INTENT)).toBytes();
-    return new Request.RaiseFloor(
-        intent,
-        Crypto.sign(Pem.privateKey(secrets.signingKey()), Request.RaiseFloor.signed(era, intent)));
+    SignedIntent signed = SignedIntent.of(Intent.floorHead(floor), store.state(), secrets);
+    return new Request.RaiseFloor(signed.intent(), signed.signature());
   }
 
   /** A replica's answer proves nothing, and the next attempt goes to another. */

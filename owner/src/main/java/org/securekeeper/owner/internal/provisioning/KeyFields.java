@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.securekeeper.history.internal.ledger.Seal;
+import org.securekeeper.history.internal.witness.ArchiveField;
 import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.Crypto;
@@ -16,11 +17,13 @@ import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.ServerCa;
 import org.securekeeper.owner.internal.state.Witnessing;
+import org.securekeeper.owner.internal.witness.Mandate;
 import org.securekeeper.protocol.internal.BundleField;
 import org.securekeeper.protocol.internal.Fields;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.KeyState;
 import org.securekeeper.protocol.internal.WireWriter;
+import org.securekeeper.protocol.internal.failure.MachineException;
 
 /** Writes a deployment's storage keys as the fields that the enclaves' code loads. */
 public record KeyFields(OwnerState state, Secrets secrets) {
@@ -67,6 +70,13 @@ public record KeyFields(OwnerState state, Secrets secrets) {
         history(era.checkpoint().head(), termKey, witnessing.members().size()));
     manifest.addOptional(
         BundleField.ROSTER, new Roster(witnessing.term(), era, witnessing.addresses()).encode());
+  }
+
+  /** What the host of a verified deployment needs for its archive. */
+  byte[] archiveField() throws MachineException {
+    byte[] mandate =
+        Mandate.of(keys(), state.keys().keySet()).seal(keys().term(state.witnessing().salt()));
+    return new ArchiveField(mandate, List.copyOf(state.replicas().addresses())).encode();
   }
 
   private WireWriter history(byte[] head, byte[] termKey, int witnesses) {

@@ -86,7 +86,11 @@ public final class Provisioner {
       store.save(store.state().switchingWrites());
       complete &= round(reached, false, SECOND_PHASE_PATIENCE).size() == reached.size();
     }
-    return raiseFloorIfDue() && complete;
+    complete &= raiseFloorIfDue();
+    if (store.state().witnessing().verified()) {
+      new Retention(store, delivery.secrets()).advance(delivery.clock().instant());
+    }
+    return complete;
   }
 
   private boolean seedWitnesses() throws IOException {

@@ -34,7 +34,14 @@ final class Revision {
             List.of(
                 charter.insecurePlatform(),
                 new TreeSet<>(charter.measurements()),
-                Arrays.stream(Setting.values()).map(s -> s.masked(charter.get(s))).toList(),
+                Arrays.stream(Setting.values())
+                    // or the journals of deployments from before it would lack their present
+                    .filter(
+                        s ->
+                            s != Setting.ARCHIVE_DAYS
+                                || charter.settings().containsKey(s.toString()))
+                    .map(s -> s.masked(charter.get(s)))
+                    .toList(),
                 String.valueOf(charter.policy()),
                 hashes(charter.clientCas()),
                 hashes(charter.pki().issuerKeys()),

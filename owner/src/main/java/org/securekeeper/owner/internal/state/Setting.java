@@ -19,6 +19,7 @@ public enum Setting {
       "[A-Z0-9, -]*",
       "Intel's advisories with commas, such as INTEL-SA-00615"),
   ACCEPTED_TCB("acceptedTcb", "UpToDate", "[A-Za-z, ]+", "Intel's TCB statuses, with commas"),
+  ARCHIVE_DAYS("archiveDays", "90", "0|[1-9][0-9]{0,3}", "a number of days from 0 to 9999"),
   CERTIFICATE_DAYS("certificateDays", "90", "[1-9][0-9]{0,3}", "a number of days from 1 to 9999"),
   CLEAR_SCHEMES(
       "clearSchemes",

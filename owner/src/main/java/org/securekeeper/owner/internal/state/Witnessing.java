@@ -1,7 +1,9 @@
 package org.securekeeper.owner.internal.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.securekeeper.history.internal.ledger.Seal;
@@ -18,6 +20,8 @@ import org.securekeeper.protocol.internal.failure.MalformedMessageException;
  * @param seed what a witness has when it enters the term
  * @param floor the highest that a majority of the witnesses have reported
  * @param made how many witnesses there have ever been
+ * @param former the earlier sets of witnesses, whose receipts stay good
+ * @param milestones tell which part of each era is older than the archive's retention
  */
 public record Witnessing(
     long term,
@@ -26,9 +30,11 @@ public record Witnessing(
     byte[] seed,
     List<Era> eras,
     int floor,
-    int made) {
+    int made,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<List<Member>> former,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Milestone> milestones) {
   public static final Witnessing NONE =
-      new Witnessing(0, new byte[0], List.of(), new byte[0], List.of(), 0, 0);
+      new Witnessing(0, new byte[0], List.of(), new byte[0], List.of(), 0, 0, List.of(), List.of());
 
   /**
    * One witness.
@@ -58,6 +64,8 @@ public record Witnessing(
   public Witnessing {
     members = List.copyOf(members);
     eras = List.copyOf(eras);
+    former = List.copyOf(Objects.requireNonNullElse(former, List.of())); // the file may lack these
+    milestones = List.copyOf(Objects.requireNonNullElse(milestones, List.of()));
   }
 
   public boolean verified() {
@@ -94,20 +102,22 @@ public record Witnessing(
         eras.stream()
             .map(era -> era.keySet == keySet ? new Era(keySet, era.start, checkpoint) : era)
             .toList();
-    return new Witnessing(term, salt, members, seed, all, floor, made);
+    return new Witnessing(term, salt, members, seed, all, floor, made, former, milestones);
   }
 
   /** A new term must follow. */
   public Witnessing beginning(int keySet, Seal start) {
     List<Era> all = new ArrayList<>(eras);
     all.add(new Era(keySet, start.encode(), new byte[0]));
-    return new Witnessing(term, salt, members, seed, all, (int) start.checkpoint().floor(), made);
+    return new Witnessing(
+        term, salt, members, seed, all, (int) start.checkpoint().floor(), made, former, milestones);
   }
 
   /** The next term. With no members, the deployment is no longer verified. */
   public Witnessing followedBy(List<Member> next, byte[] nextSalt, byte[] nextSeed) {
     int most = next.stream().map(Member::number).reduce(made, Math::max);
-    return new Witnessing(term + 1, nextSalt, next, nextSeed, eras, floor, most);
+    return new Witnessing(
+        term + 1, nextSalt, next, nextSeed, eras, floor, most, sets(), milestones);
   }
 
   /** {@code member} has entered this term. */
@@ -120,10 +130,33 @@ public record Witnessing(
                         ? new Member(one.number, one.address, one.salt, term)
                         : one)
             .toList();
-    return new Witnessing(term, salt, all, seed, eras, floor, made);
+    return new Witnessing(term, salt, all, seed, eras, floor, made, former, milestones);
   }
 
   public Witnessing withFloor(int reported) {
-    return new Witnessing(term, salt, members, seed, eras, reported, made);
+    return new Witnessing(term, salt, members, seed, eras, reported, made, former, milestones);
+  }
+
+  /** Every set of witnesses that there has been, the oldest first. */
+  public List<List<Member>> sets() {
+    List<List<Member>> all = new ArrayList<>(former);
+    boolean known = !all.isEmpty() && numbers(all.get(all.size() - 1)).equals(numbers(members));
+    if (verified() && !known) {
+      all.add(members);
+    }
+    return all;
+  }
+
+  private static List<Integer> numbers(List<Member> set) {
+    return set.stream().map(Member::number).toList();
+  }
+
+  public Witnessing withMilestones(List<Milestone> next) {
+    return new Witnessing(term, salt, members, seed, eras, floor, made, former, next);
+  }
+
+  /** Up to where the archive of that era need not be kept. Empty if all of it must. */
+  public Optional<Milestone> horizon(int keySet) {
+    return milestones.stream().filter(one -> one.keySet() == keySet && one.expired()).findFirst();
   }
 }

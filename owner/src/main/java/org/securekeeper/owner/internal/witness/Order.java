@@ -1,6 +1,7 @@
 package org.securekeeper.owner.internal.witness;
 
 import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.Tip;
 import org.securekeeper.history.internal.witness.WitnessStatus;
 import org.securekeeper.protocol.internal.WireReader;
 import org.securekeeper.protocol.internal.WireWriter;

@@ -11,10 +11,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.Tip;
 import org.securekeeper.history.internal.witness.WitnessLink;
 import org.securekeeper.history.internal.witness.WitnessStatus;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.StorageKeys;
+import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.owner.internal.state.Witnessing;
 import org.securekeeper.owner.internal.state.Witnessing.Member;
@@ -62,8 +64,39 @@ public final class Panel {
     return checkpointsOf(tellAll(new Order.Ask(store.state().era().checkpoint())));
   }
 
+  /** The same for a command that has let go of the owner's folder. */
+  public static List<Checkpoint> checkpointsOf(OwnerState state, Secrets secrets) {
+    StateStore fixed =
+        new StateStore() {
+          @Override
+          public OwnerState state() {
+            return state;
+          }
+
+          @Override
+          public void save(OwnerState next) {
+            throw new IllegalStateException("asking the witnesses changes nothing");
+          }
+        };
+    return new Panel(fixed, secrets).checkpoints();
+  }
+
   private static List<Checkpoint> checkpointsOf(Map<Member, Order.Report> reports) {
     return reports.values().stream().map(report -> report.tip().checkpoint()).toList();
+  }
+
+  /**
+   * The longest checkpoint that a majority contain, which is therefore in the history for good.
+   * Empty if too few answer.
+   */
+  public Optional<Checkpoint> settled() {
+    return checkpoints().stream()
+        .sorted(Comparator.comparingLong(Checkpoint::size).reversed())
+        .filter(
+            one ->
+                tellAll(new Order.Ask(one)).values().stream().filter(Order.Report::contains).count()
+                    >= witnessing().majority())
+        .findFirst();
   }
 
   /** Has a majority refuse every checkpoint below {@code floor}. */

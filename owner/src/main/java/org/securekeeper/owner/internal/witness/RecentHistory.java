@@ -1,12 +1,15 @@
 package org.securekeeper.owner.internal.witness;
 
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.Backlog;
-import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.Frontier;
+import org.securekeeper.history.internal.ledger.Point;
+import org.securekeeper.history.internal.ledger.Tip;
 import org.securekeeper.protocol.internal.Format;
 
 /**
@@ -20,21 +23,12 @@ final class RecentHistory {
 
   private static final int PLACES = POINTS + STEP;
 
-  /** A history at one size. */
-  record Point(long size, byte[] head, Frontier frontier) {
-    static Point of(Tip tip) {
-      return new Point(tip.size(), tip.checkpoint().head(), tip.frontier());
-    }
-
-    /** {@code digests} has the next entry's at {@code offset}. */
-    Point next(byte[] digests, int offset) {
-      byte[] leaf = Checkpoint.nextHead(head, digests, offset);
-      return new Point(size + 1, leaf, frontier.adding(leaf, size));
-    }
-  }
-
   private final byte[] heads = new byte[PLACES * Format.HASH_SIZE];
   private final Frontier[] frontiers = new Frontier[PLACES / STEP];
+
+  /** When each point came, in seconds since 1970. */
+  private final long[] times = new long[PLACES];
+
   private Point first;
   private Point last;
 
@@ -60,24 +54,32 @@ final class RecentHistory {
 
   /** Goes on along a way that {@link #follow} has given. */
   void add(Deque<Point> way) {
-    if (way.getFirst().size != last.size) {
+    if (way.getFirst().size() != last.size()) {
       startAt(way.getFirst());
     }
-    way.forEach(this::keep);
+    long now = Instant.now().getEpochSecond();
+    for (Point point : way) {
+      if (point.size() > last.size()) {
+        times[Math.floorMod(point.size(), PLACES)] = now;
+      }
+      keep(point);
+    }
   }
 
   private void keep(Point point) {
-    int place = Math.floorMod(point.size, PLACES);
-    System.arraycopy(point.head, 0, heads, place * Format.HASH_SIZE, Format.HASH_SIZE);
+    int place = Math.floorMod(point.size(), PLACES);
+    System.arraycopy(point.head(), 0, heads, place * Format.HASH_SIZE, Format.HASH_SIZE);
     if (place % STEP == 0) {
-      frontiers[place / STEP] = point.frontier;
+      frontiers[place / STEP] = point.frontier();
     }
     last = point;
   }
 
   /** Null if it is not remembered. */
   byte @Nullable [] headAt(long size) {
-    return size < first.size || size <= last.size - POINTS || size > last.size ? null : head(size);
+    return size < first.size() || size <= last.size() - POINTS || size > last.size()
+        ? null
+        : head(size);
   }
 
   private byte[] head(long size) {
@@ -85,14 +87,24 @@ final class RecentHistory {
     return Arrays.copyOfRange(heads, at, at + Format.HASH_SIZE);
   }
 
+  /**
+   * The last second in which the witness had no more than a point that is remembered. By then it
+   * also had that point, so a signature with this time bounds the entries on both sides.
+   */
+  long lastTimeAt(long size) {
+    return size == last.size()
+        ? Instant.now().getEpochSecond()
+        : times[Math.floorMod(size + 1, PLACES)];
+  }
+
   /** Of a point that is remembered. */
   Frontier frontierAt(long size) {
-    if (size == last.size) {
-      return last.frontier;
+    if (size == last.size()) {
+      return last.frontier();
     }
-    long kept = Math.max(first.size, size - size % STEP);
+    long kept = Math.max(first.size(), size - size % STEP);
     Frontier frontier =
-        kept == first.size ? first.frontier : frontiers[Math.floorMod(kept, PLACES) / STEP];
+        kept == first.size() ? first.frontier() : frontiers[Math.floorMod(kept, PLACES) / STEP];
     for (long leaves = kept; leaves < size; leaves++) {
       frontier = frontier.adding(head(leaves + 1), leaves);
     }
@@ -104,7 +116,7 @@ final class RecentHistory {
    */
   static Deque<Point> follow(Point start, Backlog.Digests digests) {
     Deque<Point> way = new ArrayDeque<>(List.of(start));
-    for (long size = start.size; size < digests.to(); size++) {
+    for (long size = start.size(); size < digests.to(); size++) {
       way.add(
           way.getLast().next(digests.joined(), (int) (size - digests.from()) * Format.HASH_SIZE));
       if (way.size() > POINTS) {

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.securekeeper.history.internal.ledger.Tip;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.Sha256;

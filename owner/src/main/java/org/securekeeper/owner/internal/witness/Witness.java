@@ -1,9 +1,13 @@
 package org.securekeeper.owner.internal.witness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.Tip;
 import org.securekeeper.history.internal.witness.Ruling;
 import org.securekeeper.history.internal.witness.Ruling.Verdict;
 import org.securekeeper.history.internal.witness.Submission;
@@ -42,6 +46,7 @@ public final class Witness {
     return switch (tag) {
       case WitnessLink.STATUS -> status().encode();
       case WitnessLink.SUBMIT -> rule(Submission.read(new WireReader(request))).encode();
+      case WitnessLink.COSIGN -> cosign(new WireReader(request)).getBytes(UTF_8);
       case WitnessLink.ORDER -> {
         OwnerChannel channel = new OwnerChannel(folder.ownerKey());
         WireReader order =
@@ -68,6 +73,27 @@ public final class Witness {
 
   public synchronized WitnessStatus status() {
     return folder.state().status();
+  }
+
+  /** The text of a checkpoint, and what it takes to sign it outside the lock. */
+  private record Unsigned(Mandate mandate, int witnesses, String text, long time) {}
+
+  private String cosign(WireReader request) throws IOException {
+    Unsigned one = checkpointAt(request.u64(), request.rest());
+    NoteKey own = NoteKey.ofWitness(folder.address(), folder.ownerKey(), one.witnesses);
+    return one.text + "\n" + one.mandate.key().sign(one.text) + own.cosign(one.text, one.time);
+  }
+
+  /** It names the term, since signatures from two terms show no majority of either. */
+  private synchronized Unsigned checkpointAt(long size, byte[] sealed) throws IOException {
+    Membership member = folder.state().membership();
+    Mandate mandate = Mandate.open(sealed, member.key());
+    if (folder.state().state() != State.SERVING || recent.headAt(size) == null) {
+      throw new RefusedException("it does not serve, or does not have that size among its last");
+    }
+    String root = Base64.getEncoder().encodeToString(recent.frontierAt(size).root());
+    String text = mandate.origin() + "\n" + size + "\n" + root + "\nterm " + member.term() + "\n";
+    return new Unsigned(mandate, member.count(), text, recent.lastTimeAt(size));
   }
 
   private synchronized Ruling rule(Submission submission) throws IOException {

@@ -1,5 +1,6 @@
 package org.securekeeper.owner.internal.witness;
 
+import org.securekeeper.history.internal.ledger.Tip;
 import org.securekeeper.history.internal.witness.Codes;
 import org.securekeeper.history.internal.witness.WitnessStatus;
 import org.securekeeper.protocol.internal.WireReader;

@@ -8,6 +8,9 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.securekeeper.history.internal.ledger.Backlog;
 import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.Frontier;
+import org.securekeeper.history.internal.ledger.Point;
+import org.securekeeper.history.internal.ledger.Tip;
 
 class RecentHistoryTest {
   @Test
@@ -15,7 +18,7 @@ class RecentHistoryTest {
     Random random = new Random(1);
     Checkpoint start = Checkpoint.first(1, 0, new byte[32]);
     RecentHistory recent = new RecentHistory(new Tip(start, Frontier.EMPTY));
-    List<RecentHistory.Point> all = new ArrayList<>(List.of(recent.last()));
+    List<Point> all = new ArrayList<>(List.of(recent.last()));
     for (int count : new int[] {1, 14, 1, 40, 65_500, 3, 70_001, 5}) {
       byte[] digests = new byte[count * 32];
       random.nextBytes(digests);
@@ -27,7 +30,7 @@ class RecentHistoryTest {
       assertThat(recent.headAt(oldest - 1)).isNull();
       assertThat(recent.headAt(all.size())).isNull();
       for (int i = 0; i < Math.min(40, all.size()); i++) {
-        for (RecentHistory.Point was : List.of(all.get(oldest + i), all.get(all.size() - 1 - i))) {
+        for (Point was : List.of(all.get(oldest + i), all.get(all.size() - 1 - i))) {
           assertThat(recent.headAt(was.size())).isEqualTo(was.head());
           assertThat(recent.frontierAt(was.size()).root()).isEqualTo(was.frontier().root());
         }

@@ -33,6 +33,8 @@ public final class Messages {
   public static final String OCCUPANCY = "occupancy";
   public static final String HISTORY = "history";
   public static final String FLOOR = "floor";
+  public static final String FORGET = "forget";
+  public static final String ARCHIVE = "archive";
   public static final String OK = "ok";
   public static final String REFUSED = "refused";
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
 import org.securekeeper.protocol.internal.PerKind;
+import org.securekeeper.protocol.internal.Sha256;
+import org.securekeeper.protocol.internal.WireReader;
 import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.MalformedMessageException;
 
@@ -89,6 +91,36 @@ public sealed interface Request {
     }
   }
 
+  /**
+   * Has a replica commit the owner's intent to forget old versions, and answer once it has. It is
+   * signed as a {@link RaiseFloor} is.
+   */
+  record Forget(byte[] intent, byte[] signature) implements Request {
+    @Override
+    public byte[] encode() {
+      return Messages.encode(Messages.FORGET, List.of(intent, signature));
+    }
+  }
+
+  /**
+   * Another replica asks for the last of the archive's entries after {@code from} up to {@code to}.
+   *
+   * @param proof that it is a replica
+   */
+  record ReadArchive(long from, long to, byte[] proof) implements Request {
+    /** {@code pass} is the secret that ledgers tell their hosts. */
+    public static ReadArchive of(long from, long to, byte[] pass) {
+      return new ReadArchive(
+          from, to, Sha256.of(new WireWriter().bytes(pass).u64(from).u64(to).toBytes()));
+    }
+
+    @Override
+    public byte[] encode() {
+      return Messages.encode(
+          Messages.ARCHIVE, List.of(new WireWriter().u64(from).u64(to).bytes(proof).toBytes()));
+    }
+  }
+
   /** The whole message, with its length. */
   byte[] encode();
 
@@ -105,6 +137,13 @@ public sealed interface Request {
     }
     if (verb.equals(Messages.FLOOR) && values.size() == 3) {
       return new RaiseFloor(values.get(1), values.get(2));
+    }
+    if (verb.equals(Messages.FORGET) && values.size() == 3) {
+      return new Forget(values.get(1), values.get(2));
+    }
+    if (verb.equals(Messages.ARCHIVE) && values.size() == 2) {
+      WireReader in = new WireReader(values.get(1));
+      return new ReadArchive(in.u64(), in.u64(), in.rest());
     }
     if (verb.equals(Messages.RECALL)) {
       return new Recall();

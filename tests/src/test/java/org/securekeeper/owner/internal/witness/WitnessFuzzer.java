@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.UUID;
 import org.securekeeper.history.internal.ledger.Backlog;
 import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.Frontier;
+import org.securekeeper.history.internal.ledger.Tip;
 import org.securekeeper.history.internal.witness.Submission;
 import org.securekeeper.history.internal.witness.WitnessLink;
 import org.securekeeper.history.internal.witness.WitnessStatus;

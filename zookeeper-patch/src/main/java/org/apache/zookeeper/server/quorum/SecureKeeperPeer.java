@@ -38,6 +38,9 @@ final class SecureKeeperPeer extends QuorumPeer {
   @Override
   public void setTxnFactory(FileTxnSnapLog files) {
     try {
+      if (history != null) {
+        history.keepArchiveIn(files.getSnapDir().toPath().getParent());
+      }
       super.setTxnFactory(
           history != null ? new VerifiedFiles(files) : warm == null ? files : warm.files());
     } catch (IOException e) {

@@ -28,12 +28,29 @@ public final class HeldReplies implements Witnesses.Waiter {
     int getSessionTimeout();
   }
 
-  /** {@code reply} starts with its length. Without one, {@code then} runs. */
-  private record Held(
-      ByteBuffer @Nullable [] reply,
-      @Nullable Voucher voucher,
-      @Nullable Runnable then,
-      long since) {}
+  /** A place in the order of the replies. It is taken by a reply, or by something to run. */
+  public static final class Held {
+    /** It starts with its length. */
+    private ByteBuffer @Nullable [] reply;
+
+    private @Nullable Voucher voucher;
+    private final @Nullable Runnable then;
+    private final long since = System.nanoTime();
+
+    private Held(
+        ByteBuffer @Nullable [] reply, @Nullable Voucher voucher, @Nullable Runnable then) {
+      this.reply = reply;
+      this.voucher = voucher;
+      this.then = then;
+    }
+
+    private boolean isEmpty() {
+      return reply == null && then == null;
+    }
+  }
+
+  /** What an empty place counts for, so that a client has only a few of them. */
+  private static final int EMPTY_SIZE = Limits.UNSENT_BYTES / 16;
 
   private final Witnesses witnesses;
   private final ReplyQueue queue;
@@ -55,12 +72,8 @@ public final class HeldReplies implements Witnesses.Waiter {
       queue.add(withVoucher(reply, voucher, anchors));
       return false;
     }
-    held.add(new Held(reply, voucher, null, System.nanoTime()));
-    size += reply[0].getInt(0);
-    if (size > Limits.UNSENT_BYTES) {
-      full = true;
-      client.hold();
-    }
+    held.add(new Held(reply, voucher, null));
+    grow(reply[0].getInt(0));
     witnesses.await(this, voucher == null ? 0 : voucher.from());
     if (held.size() == 1 && voucher != null && witnesses.anchors().reach(voucher)) {
       reconsider(); // the anchors came just too early to be announced here
@@ -68,12 +81,39 @@ public final class HeldReplies implements Witnesses.Waiter {
     return true;
   }
 
+  private void grow(int bytes) {
+    size += bytes;
+    if (size > Limits.UNSENT_BYTES) {
+      full = true;
+      client.hold();
+    }
+  }
+
+  /** Keeps the place of a reply that takes a while. Later ones wait until it is filled. */
+  public synchronized Held reserve() {
+    Held place = new Held(null, null, null);
+    held.add(place);
+    grow(EMPTY_SIZE);
+    return place;
+  }
+
+  /** The caller then hurries the witnesses. */
+  public synchronized void fill(Held place, ByteBuffer[] reply, @Nullable Voucher voucher) {
+    if (held.contains(place)) {
+      place.reply = reply;
+      place.voucher = voucher;
+      grow(reply[0].getInt(0) - EMPTY_SIZE);
+      witnesses.await(this, voucher == null ? 0 : voucher.from());
+      reconsider();
+    }
+  }
+
   /** Runs {@code next} once the replies so far have left. */
   public synchronized void then(Runnable next) {
     if (held.isEmpty()) {
       next.run();
     } else {
-      held.add(new Held(null, null, next, System.nanoTime()));
+      held.add(new Held(null, null, next));
     }
   }
 
@@ -99,14 +139,14 @@ public final class HeldReplies implements Witnesses.Waiter {
     }
     if (held.isEmpty()) {
       witnesses.leave(this);
-    } else if (isHopeless(held.getFirst(), anchors)) {
+    } else if (!held.getFirst().isEmpty() && isHopeless(held.getFirst(), anchors)) {
       drop();
       client.abandon("no majority of the witnesses has anchored its reply");
     }
   }
 
   private static boolean isDue(Held first, AnchorSet anchors) {
-    return first.voucher == null || anchors.reach(first.voucher);
+    return !first.isEmpty() && (first.voucher == null || anchors.reach(first.voucher));
   }
 
   private boolean isHopeless(Held first, AnchorSet anchors) {

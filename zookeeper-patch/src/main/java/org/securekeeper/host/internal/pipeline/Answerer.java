@@ -103,6 +103,11 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
   private void apply(Request write) {
     if (server.getZKDatabase().getDataTree() instanceof VerifiedTree verified) {
       verified.feedAndApply(write.getHdr(), write.getTxn(), () -> answer(write));
+      Request read = write.cnxn instanceof Caller caller ? caller.readLoggedBy(write) : null;
+      if (read != null) { // before any other write, so that it shows the point of its entry
+        server.incInProcess();
+        answer(read);
+      }
     } else {
       answer(write);
     }
@@ -115,7 +120,7 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
     corked.clear();
     writes = 0;
     if (history != null) {
-      history.witnesses().hurry();
+      history.applied();
     }
   }
 

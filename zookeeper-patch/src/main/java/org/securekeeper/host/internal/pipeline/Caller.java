@@ -16,9 +16,14 @@ public interface Caller {
   /** Says which request this thread is about to answer, and then null. */
   default void answering(@Nullable Request request) {}
 
-  /** What goes into the pipeline for {@code request}. */
-  default Request asSubmitted(Request request) {
+  /** What goes into the pipeline for {@code request}; null if nothing does yet. */
+  default @Nullable Request asSubmitted(Request request) {
     return request;
+  }
+
+  /** The read that is to be answered as soon as {@code write} is applied, if there is one. */
+  default @Nullable Request readLoggedBy(Request write) {
+    return null;
   }
 
   int getSessionTimeout();

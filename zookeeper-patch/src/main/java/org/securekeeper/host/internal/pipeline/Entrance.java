@@ -34,6 +34,9 @@ public final class Entrance extends RequestThrottler {
       return;
     }
     Request request = caller.asSubmitted(given);
+    if (request == null) {
+      return;
+    }
     Request earlier = caller.inFlight().unpark();
     if (earlier != null) {
       passOn(earlier);

@@ -96,6 +96,13 @@ final class Conversation implements AutoCloseable {
         requireHistory().raiseFloor(order);
         return Messages.encode(Messages.OK, List.of());
       }
+      if (request instanceof Request.Forget order) {
+        requireHistory().forget(order);
+        return Messages.encode(Messages.OK, List.of());
+      }
+      if (request instanceof Request.ReadArchive wanted) {
+        return requireHistory().readArchive(wanted);
+      }
       if (request instanceof Request.Install install) {
         install(install.bundles());
         return Messages.encode(Messages.OK, List.of());

@@ -34,6 +34,9 @@ final class Courier {
 
     /** It may keep the courier for a moment, if a majority does without this witness. */
     void anchored(int witness, Committed what, Ruling ruling);
+
+    /** The round that waits for this witness's signature, if there is one. */
+    @Nullable Cosigning toCosign(int witness);
   }
 
   /**
@@ -88,7 +91,11 @@ final class Courier {
         sent = null;
         say("");
         while (!closed) {
+          Cosigning round = office.toCosign(index); // before the witness is brought that far
           exchange(opened);
+          if (round != null) {
+            round.answered(index, opened.cosign(round.size, round.mandate));
+          }
           pause(IDLE_NANOS, this::hasWork);
         }
       } catch (IOException e) {
@@ -109,7 +116,7 @@ final class Courier {
   /** A checkpoint that was turned down is tried again later, and a newer one at once. */
   @SuppressWarnings("ReferenceEquality") // each checkpoint is one object
   private boolean hasWork() {
-    return office.latest() != sent && office.isUrgent(index);
+    return (office.latest() != sent && office.isUrgent(index)) || office.toCosign(index) != null;
   }
 
   private void pause(long nanos, BooleanSupplier enough) {

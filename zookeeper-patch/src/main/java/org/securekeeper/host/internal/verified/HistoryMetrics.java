@@ -3,9 +3,12 @@ package org.securekeeper.host.internal.verified;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.apache.zookeeper.metrics.MetricsContext;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.archive.Archive;
+import org.securekeeper.history.internal.archive.Gap;
 import org.securekeeper.history.internal.ledger.VerifiedTree;
 import org.securekeeper.history.internal.witness.WitnessStatus;
 
@@ -23,6 +26,12 @@ public final class HistoryMetrics {
     context.registerGauge(
         "securekeeper_ledger_nodes", () -> ofTree(history, tree -> tree.getNodeCount() - 1));
     context.registerGauge("securekeeper_ledger_max_nodes", history::nodesMax);
+    context.registerGauge(
+        "securekeeper_kept_paths", () -> ofTree(history, tree -> tree.books().kept().size()));
+    context.registerGauge("securekeeper_archive_bytes", () -> ofArchive(history, Archive::bytes));
+    context.registerGauge(
+        "securekeeper_archive_missing_entries",
+        () -> ofArchive(history, archive -> missing(archive, history)));
     context.registerGauge("securekeeper_witnesses", () -> history.witnesses().heard().size());
     context.registerGauge("securekeeper_witnesses_serving", history::serving);
     context.registerGauge(
@@ -34,6 +43,17 @@ public final class HistoryMetrics {
                 .count());
     context.registerGaugeSet("securekeeper_witness_lag", () -> lags(history));
     context.registerGaugeSet("securekeeper_lies", history.lies()::byKind);
+  }
+
+  private static long ofArchive(VerifiedHistory history, Function<Archive, Long> value) {
+    Archiving archiving = history.archiving();
+    return archiving == null || history.tree() == null ? 0 : value.apply(archiving.archive());
+  }
+
+  private static long missing(Archive archive, VerifiedHistory history) {
+    return archive.gaps(history.books().kept().horizon().size()).stream()
+        .mapToLong(Gap::size)
+        .sum();
   }
 
   private static int ofTree(VerifiedHistory history, ToIntFunction<VerifiedTree> value) {

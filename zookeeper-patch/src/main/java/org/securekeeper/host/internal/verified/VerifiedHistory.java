@@ -2,7 +2,9 @@ package org.securekeeper.host.internal.verified;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -11,6 +13,7 @@ import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.txn.TxnHeader;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.archive.Archive;
 import org.securekeeper.history.internal.ledger.Applied;
 import org.securekeeper.history.internal.ledger.Bookkeeper;
 import org.securekeeper.history.internal.ledger.Checkpoint;
@@ -20,13 +23,17 @@ import org.securekeeper.history.internal.ledger.Records;
 import org.securekeeper.history.internal.ledger.Seal;
 import org.securekeeper.history.internal.ledger.VerifiedTree;
 import org.securekeeper.history.internal.ledger.Voucher;
+import org.securekeeper.history.internal.witness.ArchiveField;
 import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.protocol.EnclaveError;
+import org.securekeeper.protocol.internal.IntentType;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.HistoryReport;
+import org.securekeeper.protocol.internal.messages.Request.Forget;
 import org.securekeeper.protocol.internal.messages.Request.RaiseFloor;
+import org.securekeeper.protocol.internal.messages.Request.ReadArchive;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +41,7 @@ import org.slf4j.LoggerFactory;
 public final class VerifiedHistory implements TreeKeeper {
   private static final Logger LOG = LoggerFactory.getLogger(VerifiedHistory.class);
   private static final int TICK_MILLIS = 500;
+  private static final int COMMIT_SECONDS = 5;
 
   private final LedgerEnclaves ledgers;
   private final Lies lies = new Lies();
@@ -45,6 +53,7 @@ public final class VerifiedHistory implements TreeKeeper {
   private volatile Manifest manifest;
   private volatile Witnesses witnesses;
   private volatile @Nullable VerifiedTree tree;
+  private volatile @Nullable Archiving archiving;
   private volatile Supplier<@Nullable ZooKeeperServer> server = () -> null;
 
   /** {@code sealed} is the counter enclave's bundle, and {@code roster} is in {@code manifest}. */
@@ -71,13 +80,61 @@ public final class VerifiedHistory implements TreeKeeper {
     server = running;
   }
 
+  /** Call it before ZooKeeper has its database. */
+  public void keepArchiveIn(Path dataDir) throws IOException {
+    Path folder =
+        Archive.folderOf(dataDir, manifest.ownership().keySet(), era().checkpoint().head());
+    archiving = new Archiving(folder, new Surroundings());
+  }
+
+  private final class Surroundings implements Archiving.Surroundings {
+    @Override
+    public Witnesses witnesses() {
+      return witnesses;
+    }
+
+    @Override
+    public ArchiveField archiveField() {
+      return ArchiveField.of(manifest);
+    }
+
+    @Override
+    public @Nullable Bookkeeper servedBooks() {
+      VerifiedTree served = tree;
+      return served != null && server.get() != null && served.equals(tree) && fault().isEmpty()
+          ? served.books()
+          : null;
+    }
+  }
+
+  /** Null until {@link #keepArchiveIn}. */
+  public @Nullable Archiving archiving() {
+    return archiving;
+  }
+
+  /** Call it after a batch of writes, whose replies wait for the witnesses. */
+  public void applied() {
+    Objects.requireNonNull(archiving).flush();
+    witnesses.hurry();
+  }
+
+  /** The whole message that answers another replica. */
+  public byte[] readArchive(ReadArchive request) throws IOException {
+    if (archiving == null || tree == null) {
+      throw new RefusedException("it has not loaded its data yet");
+    }
+    return archiving.answer(request, books().pass());
+  }
+
   @Override
   public VerifiedTree newTree() {
     VerifiedTree former = tree;
     if (former != null) {
       former.books().close();
     }
-    VerifiedTree made = new VerifiedTree(era(), ledgers, this::halted);
+    VerifiedTree made =
+        new VerifiedTree(
+            era(), ledgers, this::halted, Objects.requireNonNull(archiving).forNewTree());
     tree = made;
     return made;
   }
@@ -87,6 +144,9 @@ public final class VerifiedHistory implements TreeKeeper {
     witnesses.close();
     if (tree != null) {
       books().close();
+    }
+    if (archiving != null) {
+      archiving.close();
     }
   }
 
@@ -195,7 +255,8 @@ public final class VerifiedHistory implements TreeKeeper {
 
   /** Starts to commit the owner's intent. The witnesses will show whether that has worked. */
   public void raiseFloor(RaiseFloor order) throws IOException {
-    Intent intent = FloorOrders.check(order, manifest, era());
+    Intent intent =
+        OwnersOrders.check(IntentType.FLOOR, order.intent(), order.signature(), manifest, era());
     Errand errand =
         new Errand(
             null,
@@ -210,6 +271,37 @@ public final class VerifiedHistory implements TreeKeeper {
     if (reached < witnesses.roster().majority() && !submit(errand)) {
       throw new RefusedException("it does not serve writes");
     }
+  }
+
+  /** Commits the owner's intent, as often as it takes. Anyone may repeat one that they overhear. */
+  public void forget(Forget order) throws IOException {
+    Intent intent =
+        OwnersOrders.check(IntentType.FORGET, order.intent(), order.signature(), manifest, era());
+    if (tree == null || checkpoint().zxid() < intent.cited()) {
+      throw new RefusedException("it has not caught up");
+    }
+    while (!books().kept().hasFollowed(intent)) {
+      witnesses.want(commit(intent));
+    }
+  }
+
+  /** Returns its point. */
+  private long commit(Intent intent) throws RefusedException {
+    CompletableFuture<Long> point = new CompletableFuture<>();
+    Errand errand =
+        new Errand(
+            null,
+            intent,
+            0,
+            (error, voucher) -> point.complete(voucher == null ? 0 : voucher.from()));
+    long reached =
+        fault().isEmpty() && submit(errand)
+            ? point.completeOnTimeout(0L, COMMIT_SECONDS, TimeUnit.SECONDS).join()
+            : 0;
+    if (reached == 0) {
+      throw new RefusedException("it does not serve writes");
+    }
+    return reached;
   }
 
   private boolean submit(Errand errand) {

@@ -2,6 +2,7 @@ package org.securekeeper.host.internal.verified;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,6 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.archive.Stamp;
 import org.securekeeper.history.internal.ledger.Applied;
 import org.securekeeper.history.internal.ledger.Backlog;
 import org.securekeeper.history.internal.ledger.Checkpoint;
@@ -41,6 +43,7 @@ public final class Witnesses {
   private final byte[][] statements; // that go with the anchors; under this object's lock
   private volatile AnchorSet anchors;
   private volatile @Nullable Committed latest;
+  private volatile @Nullable Cosigning round;
   private volatile boolean closed;
 
   Witnesses(Roster roster) {
@@ -115,6 +118,30 @@ public final class Witnesses {
     }
   }
 
+  /** How many entries are known to be committed. */
+  long committedSize() {
+    Committed now = latest;
+    return now == null ? 0 : now.checkpoint().size();
+  }
+
+  /** Null unless a majority sign the checkpoint of that size. One thread at a time may call it. */
+  @Nullable Stamp cosign(long size, byte[] mandate) throws InterruptedException {
+    Cosigning asked = new Cosigning(size, mandate);
+    long reachable = heard().stream().filter(Objects::nonNull).count();
+    round = asked;
+    try {
+      couriers.forEach(Courier::wake);
+      return asked.await(roster.majority(), reachable);
+    } finally {
+      round = null;
+    }
+  }
+
+  private @Nullable Cosigning roundFor(int witness) {
+    Cosigning now = round;
+    return now != null && now.awaits(witness) ? now : null;
+  }
+
   void remindWaiters() {
     waiters.forEach(Waiter::reconsider);
   }
@@ -143,10 +170,12 @@ public final class Witnesses {
   }
 
   /** Leaves the work to the other couriers for a while, unless a reply waits from look to look. */
-  private void standBy() {
+  private void standBy(int witness) {
     try {
       long due = 0;
-      for (int look = 0; look < STAND_BY_LOOKS && due <= anchors.size(); look++) {
+      for (int look = 0;
+          look < STAND_BY_LOOKS && due <= anchors.size() && roundFor(witness) == null;
+          look++) {
         due = wanted.get();
         TimeUnit.MILLISECONDS.sleep(STAND_BY_MILLIS);
       }
@@ -179,9 +208,14 @@ public final class Witnesses {
       if (note(witness, what, ruling)) {
         remindWaiters();
       } else if (needless && spareCouriers.tryAcquire()) {
-        standBy();
+        standBy(witness);
         spareCouriers.release();
       }
+    }
+
+    @Override
+    public @Nullable Cosigning toCosign(int witness) {
+      return roundFor(witness);
     }
   }
 }

@@ -1,4 +1,4 @@
-package org.securekeeper.owner.internal.witness;
+package org.securekeeper.history.internal.ledger;
 
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -14,11 +14,11 @@ import org.securekeeper.protocol.internal.failure.MalformedMessageException;
  * top. That is enough to add a leaf, and to give the root. It never changes, so many can share
  * their parts.
  */
-record Frontier(byte[] top, @Nullable Frontier rest) {
-  static final Frontier EMPTY = new Frontier(Sha256.of(new byte[0]), null);
+public record Frontier(byte[] top, @Nullable Frontier rest) {
+  public static final Frontier EMPTY = new Frontier(Sha256.of(new byte[0]), null);
 
   /** {@code size} is the number of leaves so far. */
-  Frontier adding(byte[] leafHash, long size) {
+  public Frontier adding(byte[] leafHash, long size) {
     byte[] merged = leafHash;
     Frontier below = this;
     for (long full = size; (full & 1) == 1; full >>>= 1) {
@@ -28,7 +28,7 @@ record Frontier(byte[] top, @Nullable Frontier rest) {
     return new Frontier(merged, below);
   }
 
-  byte[] root() {
+  public byte[] root() {
     byte[] root = top;
     for (Frontier left = rest; left != null && left.rest != null; left = left.rest) {
       root = parent(left.top, root);
@@ -36,7 +36,7 @@ record Frontier(byte[] top, @Nullable Frontier rest) {
     return root;
   }
 
-  private static byte[] parent(byte[] left, byte[] right) {
+  public static byte[] parent(byte[] left, byte[] right) {
     return Sha256.of(
         ByteBuffer.allocate(1 + left.length + right.length)
             .put((byte) 1)
@@ -46,14 +46,14 @@ record Frontier(byte[] top, @Nullable Frontier rest) {
   }
 
   /** The largest subtree comes first. */
-  void writeTo(WireWriter out) {
+  public void writeTo(WireWriter out) {
     if (rest != null) {
       rest.writeTo(out);
       out.bytes(top);
     }
   }
 
-  static Frontier read(WireReader in, long size) throws MalformedMessageException {
+  public static Frontier read(WireReader in, long size) throws MalformedMessageException {
     Frontier frontier = EMPTY;
     for (int i = 0; i < Long.bitCount(size); i++) {
       frontier = new Frontier(in.bytes(Format.HASH_SIZE), frontier);
