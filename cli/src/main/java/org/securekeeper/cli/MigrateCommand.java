@@ -199,10 +199,20 @@ abstract class MigrateCommand implements Callable<Integer> {
     @Mixin KeyOptions keys;
     @Mixin HistoryOptions history;
 
+    @Option(
+        names = "--zxid",
+        paramLabel = "ZXID",
+        converter = ZxidConverter.class,
+        description = "Write the tree as it was just after this transaction: 0x1f, or 31.")
+    @Nullable Long zxid;
+
     @Override
     void migrate(SourceFolder folder, OwnerFolder owner, Secrets secrets) throws IOException {
       Keys found = keys.of(folder, owner.state(), secrets);
-      SourceFolder checked = history.checkAndTell(folder, found, owner, secrets);
+      SourceFolder checked =
+          zxid == null
+              ? history.checkAndTell(folder, found, owner, secrets)
+              : history.rewindAndTell(folder, zxid, found, owner, secrets);
       run(Migration.exporting(checked, found, owner.state()), owner);
     }
   }

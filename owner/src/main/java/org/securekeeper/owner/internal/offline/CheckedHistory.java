@@ -26,9 +26,21 @@ import org.securekeeper.protocol.internal.failure.DamagedFileException;
  * @param source gives the very data that was checked
  */
 public record CheckedHistory(SourceFolder source, Checkpoint checkpoint, Backlog backlog) {
+  /** Fills a tree that is still empty. */
+  interface Loader {
+    Database loadInto(VerifiedTree tree) throws IOException;
+  }
+
   /** {@code era} is that of the folder's keys. */
   public static CheckedHistory of(
       SourceFolder source, Witnessing.Era era, OwnerState state, Secrets secrets)
+      throws IOException {
+    return of(source, source::loadInto, era, state, secrets);
+  }
+
+  /** The same for as much of the folder as {@code loader} reads. */
+  static CheckedHistory of(
+      SourceFolder source, Loader loader, Witnessing.Era era, OwnerState state, Secrets secrets)
       throws IOException {
     Seal start = era.seal();
     byte[] head = start.checkpoint().head();
@@ -36,7 +48,7 @@ public record CheckedHistory(SourceFolder source, Checkpoint checkpoint, Backlog
         new VerifiedTree(
             start, () -> new OwnersLedger(state, secrets, era.keySet(), head), halt -> {});
     try (Bookkeeper books = tree.books()) {
-      Database database = source.loadInto(tree);
+      Database database = loader.loadInto(tree);
       books.restart(); // the ledger has followed the intents, and the tree the host's transactions
       Halt halt = books.halt();
       if (halt != null) {

@@ -1,7 +1,6 @@
 package org.securekeeper.owner.internal.offline;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,7 +14,6 @@ import org.apache.zookeeper.server.persistence.SnapshotInfo;
 import org.apache.zookeeper.server.util.ZxidUtils;
 import org.apache.zookeeper.txn.TxnHeader;
 import org.securekeeper.history.internal.ledger.HistoryTree;
-import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.files.DataFolder;
 
@@ -35,16 +33,7 @@ public record Database(DataTree tree, Map<Long, Integer> sessions, long zxid) {
   /** The same, into a new tree. */
   static Database load(Path dataDir, Path logDir, DataTree tree) throws IOException {
     System.setProperty("zookeeper.snapshot.trust.empty", "true"); // 3.4 may have logs alone
-    Layout data = Layout.of(dataDir);
-    View view = new View(data, Layout.of(logDir));
-    boolean complete =
-        Files.exists(data.home().resolve(DataFolder.COMPLETE)) && view.snapshots() == 1;
-    if (!view.hasLogs() && dataDir.equals(logDir) && !complete) {
-      view.requireNoStrayAfter(0);
-      throw new BadInputException(
-          dataDir
-              + " has snapshots but no logs. Name its dataLogDir with --from-log; if there are none, name an empty folder.");
-    }
+    View view = View.withLogs(dataDir, logDir);
     List<Long> whole = view.wholeSnapshots();
     if (view.snapshots() > 0 && whole.isEmpty()) {
       throw new DamagedFileException("Every snapshot in " + dataDir + " is damaged or cut short.");

@@ -68,6 +68,12 @@ public final class SourceFolder {
     return Database.load(named, namedLog, tree);
   }
 
+  /** For a job that chooses the snapshot itself. The folder passes the checks of {@link #load}. */
+  View viewForLoading() throws IOException {
+    announce();
+    return View.withLogs(named, namedLog);
+  }
+
   private void announce() throws IOException {
     requireLogFolder();
     for (Path link : outwardLinks()) {

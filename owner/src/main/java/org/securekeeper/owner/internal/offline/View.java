@@ -15,6 +15,7 @@ import org.apache.zookeeper.server.persistence.SnapStream;
 import org.securekeeper.protocol.internal.MaxBuffer;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
+import org.securekeeper.protocol.internal.files.DataFolder;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /**
@@ -46,8 +47,28 @@ final class View {
     }
   }
 
+  /** Refuses a folder whose logs seem to be in a dataLogDir that was not named. */
+  static View withLogs(Path dataDir, Path logDir) throws IOException {
+    Layout data = Layout.of(dataDir);
+    View view = new View(data, Layout.of(logDir));
+    boolean complete =
+        Files.exists(data.home().resolve(DataFolder.COMPLETE)) && view.snapshots() == 1;
+    if (!view.hasLogs() && dataDir.equals(logDir) && !complete) {
+      view.requireNoStrayAfter(0);
+      throw new BadInputException(
+          dataDir
+              + " has snapshots but no logs. Name its dataLogDir with --from-log; if there are none, name an empty folder.");
+    }
+    return view;
+  }
+
   int snapshots() {
     return snapshots.size();
+  }
+
+  /** Also those that are damaged. */
+  List<Path> snapshotFiles() {
+    return snapshots;
   }
 
   boolean hasLogs() {
@@ -75,11 +96,20 @@ final class View {
 
   /** Compressed logs are unpacked only from the one that may hold the transaction {@code from}. */
   <T> T read(long from, Reader<T> reader) throws IOException {
+    return read(snapshots, from, reader);
+  }
+
+  /** The same with the logs after one snapshot, and no other snapshot to fall back on. */
+  <T> T readFrom(Path snapshot, Reader<T> reader) throws IOException {
+    return read(List.of(snapshot), Layout.zxid(snapshot), reader);
+  }
+
+  private <T> T read(List<Path> shown, long from, Reader<T> reader) throws IOException {
     MaxBuffer.raise();
     Path links = Files.createTempDirectory("securekeeper");
     try {
       Path versioned = Files.createDirectory(links.resolve(Layout.VERSIONED));
-      for (Path snapshot : snapshots) {
+      for (Path snapshot : shown) {
         Files.createSymbolicLink(
             versioned.resolve(Layout.name(snapshot)), snapshot.toAbsolutePath());
       }
@@ -123,7 +153,8 @@ final class View {
     }
   }
 
-  private String aboutStrays() {
+  /** Empty, or a space and a sentence to end a message with. */
+  String aboutStrays() {
     return strays.isEmpty()
         ? ""
         : " Files such as %s were not read: unpack or rename those that are needed."
