@@ -96,7 +96,9 @@ class ExportZxidTest {
 
   @BeforeAll
   static void runAnUnverifiedDeployment() throws Exception {
-    try (Ensemble ours = new Ensemble(folder.resolve("plain"), 1, Options.of("snapCount=6"))) {
+    // Without digests, its own snapshots have another trailer than those that the tests add.
+    Options options = Options.of("snapCount=6", "digest.enabled=false");
+    try (Ensemble ours = new Ensemble(folder.resolve("plain"), 1, options)) {
       plain = new Deployment(ours, new Timeline(ours));
     }
     last = plain.zxid("delete again") + 1; // which ends the last session

@@ -4,7 +4,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.NavigableSet;
-import java.util.Objects;
 import org.apache.zookeeper.server.persistence.FileTxnLog.FileTxnIterator;
 import org.jspecify.annotations.Nullable;
 
@@ -65,13 +64,12 @@ final class LogCursor implements Closeable {
     if (log == null) {
       log = new FileTxnIterator(logs.toFile(), position, false);
     }
-    FileTxnIterator open = Objects.requireNonNull(log);
-    while (open.getHeader() != null && open.getHeader().getZxid() <= position) {
-      if (!open.next()) { // a follower may log a transaction twice, so this may take several
+    while (log.getHeader() != null && log.getHeader().getZxid() <= position) {
+      if (!log.next()) { // a follower may log a transaction twice, so this may take several
         return null;
       }
     }
-    return open.getHeader() == null ? null : new Transaction(open.getHeader(), open.getTxn());
+    return log.getHeader() == null ? null : new Transaction(log.getHeader(), log.getTxn());
   }
 
   @Override

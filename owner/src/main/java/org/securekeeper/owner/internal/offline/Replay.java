@@ -7,10 +7,8 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.OptionalLong;
 import java.util.TreeSet;
-import org.apache.jute.InputArchive;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.server.DataTree;
-import org.apache.zookeeper.server.persistence.FileSnap;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.HistoryTree;
@@ -79,14 +77,14 @@ final class Replay {
   }
 
   private Outcome attempt(Path folder, LogCursor log, long zxid) throws IOException {
-    TrailerTree tree = new TrailerTree();
+    HistoryTree tree = new HistoryTree();
     Map<Long, Integer> sessions = new HashMap<>();
+    OptionalLong end;
     try {
-      load(folder, tree, sessions);
+      end = SnapshotLoader.load(snapshot, tree, sessions);
     } catch (IOException | RuntimeException damaged) {
       return new Unreadable();
     }
-    OptionalLong end = tree.end();
     if (end.orElse(zxid) > zxid) {
       return new TooNew(end.getAsLong());
     }
@@ -142,16 +140,10 @@ final class Replay {
     return read(
         (folder, log) -> {
           Map<Long, Integer> sessions = new HashMap<>();
-          load(folder, tree, sessions);
+          SnapshotLoader.load(snapshot, tree, sessions);
           apply(folder, log, tree, sessions, zxid);
           return new Database(tree, sessions, tree.applied());
         });
-  }
-
-  private void load(Path folder, DataTree tree, Map<Long, Integer> sessions) throws IOException {
-    if (new FileSnap(folder.resolve(Layout.VERSIONED).toFile()).deserialize(tree, sessions) < 0) {
-      throw new DamagedFileException(name() + " is cut short");
-    }
   }
 
   /** Returns the transaction that it has stopped at, if the logs pass over {@code zxid}. */
@@ -181,45 +173,13 @@ final class Replay {
   }
 
   private <T> T read(Reader<T> reader) throws IOException {
-    return view.readFrom(
-        snapshot,
+    return view.read(
+        start(),
         folder -> {
           try (LogCursor log =
               new LogCursor(folder.resolve(Layout.VERSIONED), start(), snapshots)) {
             return reader.read(folder, log);
           }
         });
-  }
-
-  /** Keeps the zxids of a snapshot's trailer, which ZooKeeper reads and then forgets. */
-  private static final class TrailerTree extends HistoryTree {
-    private OptionalLong trailer = OptionalLong.empty();
-
-    @Override
-    public boolean deserializeZxidDigest(InputArchive in, long start) throws IOException {
-      boolean present = super.deserializeZxidDigest(in, start);
-      if (present && getDigestFromLoadedSnapshot() != null) {
-        trailer = OptionalLong.of(getDigestFromLoadedSnapshot().getZxid());
-      }
-      return present;
-    }
-
-    @Override
-    public boolean deserializeLastProcessedZxid(InputArchive in) throws IOException {
-      boolean present = super.deserializeLastProcessedZxid(in);
-      if (present) {
-        trailer = OptionalLong.of(lastProcessedZxid);
-      }
-      return present;
-    }
-
-    /**
-     * The last transaction that was complete when the snapshot ended. Ask before any is applied.
-     * Empty if ZooKeeper's settings have left it out. A snapshot with a history is exact, and says
-     * there which transaction it ends with.
-     */
-    OptionalLong end() {
-      return hasHistory() ? OptionalLong.of(applied()) : trailer;
-    }
   }
 }

@@ -96,20 +96,11 @@ final class View {
 
   /** Compressed logs are unpacked only from the one that may hold the transaction {@code from}. */
   <T> T read(long from, Reader<T> reader) throws IOException {
-    return read(snapshots, from, reader);
-  }
-
-  /** The same with the logs after one snapshot, and no other snapshot to fall back on. */
-  <T> T readFrom(Path snapshot, Reader<T> reader) throws IOException {
-    return read(List.of(snapshot), Layout.zxid(snapshot), reader);
-  }
-
-  private <T> T read(List<Path> shown, long from, Reader<T> reader) throws IOException {
     MaxBuffer.raise();
     Path links = Files.createTempDirectory("securekeeper");
     try {
       Path versioned = Files.createDirectory(links.resolve(Layout.VERSIONED));
-      for (Path snapshot : shown) {
+      for (Path snapshot : snapshots) {
         Files.createSymbolicLink(
             versioned.resolve(Layout.name(snapshot)), snapshot.toAbsolutePath());
       }
