@@ -51,6 +51,17 @@ class DifferentialTest {
     return false;
   }
 
+  /** Null for none. */
+  String policy() {
+    return null;
+  }
+
+  /** Any policy denies an invalid path, where stock gives another error. */
+  private List<Step> steps(long seed) {
+    List<Step> steps = new Generator(seed).steps(STEPS);
+    return policy() == null ? steps : steps.stream().filter(Step::hasValidPaths).toList();
+  }
+
   @Test
   @Timeout(1200)
   void everyReplyAndEventIsStocksAndNoSecretReachesTheJvm() throws Exception {
@@ -60,13 +71,13 @@ class DifferentialTest {
     start();
     try {
       for (long seed = SEED * episodes(); seed < (SEED + 1) * episodes(); seed++) {
-        List<Step> steps = new Generator(seed).steps(STEPS);
+        List<Step> steps = steps(seed);
         Comparison result = compare(steps);
         if (result.differs()) {
           fail(
               "SEED=%d, episode %d:%n%s%nShrunk:%n%s", SEED, seed, result.report(), shrunk(result));
         }
-        for (int i = 0; i < STEPS; i++) {
+        for (int i = 0; i < steps.size(); i++) {
           var error = ERROR.matcher(result.theirs().get(i));
           int code = error.lookingAt() ? Integer.parseInt(error.group(1)) : 1;
           (code == 0 ? succeeded : errors).add(code == 0 ? steps.get(i).opcode() : code);
@@ -113,6 +124,15 @@ class DifferentialTest {
     init.addAll(isVerified() ? List.of("--witness", "127.0.0.1:" + Ports.block()) : List.of());
     Product.securekeeper(init.toArray()).ok();
     Product.securekeeper("settings", "--owner", owner, "superDigest", superDigest).ok();
+    if (policy() != null) {
+      Product.securekeeper(
+              "policy",
+              "set",
+              Files.writeString(home.resolve("policy"), policy()),
+              "--owner",
+              owner)
+          .ok();
+    }
     Path logging = Path.of(getClass().getResource("/received.xml").toURI());
     ensemble =
         new Ensemble(

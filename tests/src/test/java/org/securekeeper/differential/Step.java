@@ -1,6 +1,7 @@
 package org.securekeeper.differential;
 
 import java.util.List;
+import org.apache.zookeeper.common.PathUtils;
 
 /**
  * One request of one session.
@@ -11,6 +12,17 @@ import java.util.List;
 record Step(int session, int opcode, List<String> paths, byte[] body, String description) {
   /** Not ZooKeeper's: the session is taken up on a new connection. */
   static final int RECONNECT = -1000;
+
+  /** A byte that is no UTF-8 takes the place of the sign. */
+  boolean hasValidPaths() {
+    try {
+      paths.forEach(PathUtils::validatePath);
+      return paths.stream().noneMatch(path -> path.contains("\u00a7"))
+          && !description.contains("\u00a7");
+    } catch (IllegalArgumentException invalid) {
+      return false;
+    }
+  }
 
   @Override
   public String toString() {

@@ -3,6 +3,7 @@ package org.securekeeper.kit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.securekeeper.kit.Product.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -109,6 +110,18 @@ public final class Ensemble implements Server {
   public Product.Result asOwner(Build by, Object... arguments) throws Exception {
     return by.runBriefly(
         Stream.concat(Stream.of(arguments), Stream.of("--owner", owner())).toArray());
+  }
+
+  /** Sets a policy, and provisions every replica with it. */
+  public void putInForce(String policy) throws Exception {
+    asOwner("policy", "set", Files.writeString(folder.resolve("policy.txt"), policy)).ok();
+    asOwner("provision").ok();
+  }
+
+  /** The events that `audit --json` lists from replica {@code k}, whose archive must be whole. */
+  public List<JsonNode> audit(int k, Object... filters) throws Exception {
+    Object[] command = {"audit", "--json", "--from", host(k).resolve("data")};
+    return asOwner(Stream.concat(Stream.of(command), Stream.of(filters)).toArray()).jsonLines();
   }
 
   public Credentials addClient(String name) throws Exception {

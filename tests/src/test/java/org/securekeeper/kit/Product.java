@@ -3,6 +3,8 @@ package org.securekeeper.kit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +33,16 @@ public final class Product {
     public String ok() {
       assertThat(code).as(output).isZero();
       return output;
+    }
+
+    /** Of a command that has succeeded, and prints an object a line. */
+    public List<JsonNode> jsonLines() throws IOException {
+      ObjectMapper json = new ObjectMapper();
+      List<JsonNode> all = new ArrayList<>();
+      for (String line : ok().lines().filter(one -> one.startsWith("{")).toList()) {
+        all.add(json.readTree(line));
+      }
+      return all;
     }
 
     public String failed() {

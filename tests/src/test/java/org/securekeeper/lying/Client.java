@@ -5,6 +5,7 @@ import static org.securekeeper.kit.RawClient.decode;
 import static org.securekeeper.kit.RawClient.encode;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeSet;
@@ -27,6 +28,7 @@ import org.apache.zookeeper.proto.ReplyHeader;
 import org.apache.zookeeper.proto.SyncRequest;
 import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.protocol.FrameType;
+import org.securekeeper.protocol.internal.WireReader;
 
 /** One connection to a verified deployment. Each method that asks returns what the host gets. */
 final class Client {
@@ -81,6 +83,16 @@ final class Client {
   /** Any read that takes a path. The enclave drops a watch flag that the read does not have. */
   Asked read(int opcode, String path) throws IOException {
     return ask(opcode, new GetDataRequest(path, false));
+  }
+
+  /** The write that logs a read, and then the read itself, unless that is denied. */
+  List<Asked> askLogged(int opcode, Record body) throws IOException {
+    connection.send(FrameType.TLS, connection.prepare(opcode, body));
+    List<Asked> all = new ArrayList<>();
+    for (byte[] message : WireReader.split(connection.hostGot(), 2)) {
+      all.add(Asked.of(this, message));
+    }
+    return all;
   }
 
   Asked get(String path) throws IOException {

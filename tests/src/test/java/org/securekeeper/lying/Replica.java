@@ -39,6 +39,7 @@ import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.EphemeralType;
 import org.apache.zookeeper.txn.TxnHeader;
 import org.securekeeper.history.internal.ledger.Applied;
+import org.securekeeper.history.internal.ledger.Archived;
 import org.securekeeper.history.internal.ledger.Backlog;
 import org.securekeeper.history.internal.ledger.Entries;
 import org.securekeeper.history.internal.ledger.Envelope.Failure;
@@ -64,9 +65,9 @@ final class Replica {
   static final Failure SUCCESS = new Failure(0, 0, 0);
 
   /** An entry, and what it does to a tree. */
-  private record Commit(byte[] entry, Change change) {}
+  private record Commit(byte[] entry, Mutation change) {}
 
-  private interface Change {
+  private interface Mutation {
     Record applyTo(DataTree tree) throws Exception;
   }
 
@@ -79,6 +80,9 @@ final class Replica {
   private final Host host;
   private final List<Commit> log = new ArrayList<>();
   private Applied last;
+
+  /** Each entry with its effects, as the history has it. */
+  final List<Archived> archive = new ArrayList<>();
 
   /** At the start of the era. */
   Replica(Host host) throws Exception {
@@ -137,7 +141,7 @@ final class Replica {
 
   Submission submission() {
     WireWriter digests = new WireWriter();
-    log.forEach(commit -> digests.bytes(Sha256.of(commit.entry)));
+    archive.forEach(one -> digests.bytes(Sha256.of(one.entry())));
     return new Submission(
         last.checkpoint(), last.witnessMac(), new Backlog.Digests(0, digests.toBytes()), List.of());
   }
@@ -167,9 +171,11 @@ final class Replica {
     return error;
   }
 
-  private Reply commit(byte[] entry, Change change) throws Exception {
+  private Reply commit(byte[] entry, Mutation change) throws Exception {
     last = Applied.of(ledger.ask(FrameType.APPLY, entry));
     log.add(new Commit(entry, change));
+    archive.add(
+        new Archived(log.size(), last.checkpoint().head(), last.withEffects(entry), List.of()));
     return new Reply(0, change.applyTo(tree), last.voucher());
   }
 

@@ -1,5 +1,6 @@
 package org.securekeeper.lying;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -10,9 +11,12 @@ import java.util.Set;
 import org.apache.zookeeper.server.DataTree;
 import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.P256;
+import org.securekeeper.client.TrustedWitnesses;
+import org.securekeeper.client.internal.receipt.Note;
 import org.securekeeper.history.internal.ledger.Checkpoint;
 import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.history.internal.ledger.Seal;
+import org.securekeeper.jni.Cipher;
 import org.securekeeper.jni.Images;
 import org.securekeeper.jni.internal.LedgerCode;
 import org.securekeeper.kit.Product;
@@ -24,7 +28,9 @@ import org.securekeeper.owner.internal.provisioning.Bundle;
 import org.securekeeper.owner.internal.provisioning.KeyFields;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Witnessing;
+import org.securekeeper.owner.internal.witness.Mandate;
 import org.securekeeper.owner.internal.witness.NextTerm;
+import org.securekeeper.owner.internal.witness.WitnessList;
 import org.securekeeper.protocol.FrameType;
 import org.securekeeper.protocol.internal.BundleField;
 import org.securekeeper.protocol.internal.Fields;
@@ -82,7 +88,34 @@ final class TestOwner {
 
   /** The order to raise the floor to the newest key. */
   Intent floor() throws Exception {
-    byte[] head = Intent.floorHead(state.keys().newestKey());
+    return signed(Intent.floorHead(state.keys().newestKey()));
+  }
+
+  /** The order to forget what was replaced at a stored path up to {@code zxid}. */
+  Intent purge(String path, long zxid) {
+    return signed(Intent.forgetHead(state.keys().newestKey(), zxid, 0, path));
+  }
+
+  /** What a replica shows the witnesses to have a checkpoint signed. */
+  byte[] mandate() throws IOException {
+    return Mandate.of(new StorageKeys(secrets, state.deployment()), 1).seal(termKey());
+  }
+
+  /** As an audit does. */
+  Note open(byte[] note) throws IOException {
+    try (Cipher cipher =
+        new Cipher(
+            Images.in(Product.DIST.resolve("lib/native")),
+            new KeyFields(state, secrets).offline(1, now).toBytes())) {
+      return Note.parse(cipher.openNote(note));
+    }
+  }
+
+  TrustedWitnesses witnessList() throws IOException {
+    return TrustedWitnesses.parse(WitnessList.of(state, secrets));
+  }
+
+  private Intent signed(byte[] head) {
     byte[] mac = Crypto.chain(historyKey(), head, MacPurpose.INTENT);
     return Intent.of(new WireWriter().bytes(head).bytes(mac).toBytes());
   }

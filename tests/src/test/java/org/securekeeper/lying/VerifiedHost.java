@@ -108,6 +108,18 @@ abstract class VerifiedHost {
     return new Client(greet(entry, asAlice, at.vouch()), former.session, former.password);
   }
 
+  /** From now on {@link #entry} has that policy, and {@link #client} is connected to it. */
+  void putInForce(String policy) throws Exception {
+    host.owner.state = host.owner.state.withPolicy(policy).switchingWrites();
+    entry = host.provisioned(Kind.ENTRY);
+    client = connect();
+  }
+
+  Client connectAs(String name) throws Exception {
+    Connection connection = greet(entry, host.tls(host.certificate(name)), replica.vouch());
+    return admit(replica, new Client(connection, 100 + connections, null));
+  }
+
   /** Honestly answers a connect request. */
   Client admit(Replica at, Client dialled) throws Exception {
     assertThat(dialled.gets(witnessed(at, at.open(dialled)))).isEqualTo(OK);

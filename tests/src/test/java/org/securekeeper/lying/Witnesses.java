@@ -1,6 +1,7 @@
 package org.securekeeper.lying;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -8,7 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.securekeeper.history.internal.witness.Codes;
 import org.securekeeper.history.internal.witness.Ruling;
 import org.securekeeper.history.internal.witness.Ruling.Verdict;
@@ -17,6 +20,7 @@ import org.securekeeper.history.internal.witness.WitnessStatus;
 import org.securekeeper.owner.internal.witness.Witness;
 import org.securekeeper.owner.internal.witness.WitnessFolder;
 import org.securekeeper.protocol.internal.WireReader;
+import org.securekeeper.protocol.internal.WireWriter;
 
 /** The owner's three real witnesses, which the host reaches without a network. */
 final class Witnesses implements AutoCloseable {
@@ -60,6 +64,23 @@ final class Witnesses implements AutoCloseable {
       }
     }
     return anchors;
+  }
+
+  /** The checkpoint of that size, with the signatures of those asked that will sign it. */
+  String cosign(long size, byte[] mandate, int... asked) {
+    Set<String> lines = new LinkedHashSet<>();
+    for (int witness : asked) {
+      try {
+        byte[] request = new WireWriter().u64(size).bytes(mandate).toBytes();
+        lines.addAll(
+            new String(witnesses.get(witness).answer(WitnessLink.COSIGN, request), UTF_8)
+                .lines()
+                .toList());
+      } catch (IOException declined) {
+        // The note then lacks its line.
+      }
+    }
+    return String.join("\n", lines) + "\n";
   }
 
   byte[] backUp(int witness) throws IOException {

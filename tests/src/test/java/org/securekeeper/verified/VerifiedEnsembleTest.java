@@ -17,6 +17,8 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.admin.ZooKeeperAdmin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.client.Receipt;
+import org.securekeeper.client.TrustedWitnesses;
 import org.securekeeper.kit.Build;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Load;
@@ -52,6 +54,7 @@ class VerifiedEnsembleTest {
         }
       }
       await().untilAsserted(this::assertAllHaveOneHistory);
+      assertEachArchiveIsWhole();
       ours.assertNoAlarm();
     }
   }
@@ -59,7 +62,10 @@ class VerifiedEnsembleTest {
   private void changeKeysAndPolicy() throws Exception {
     load.awaitMore(10);
     assertThat(ours.asOwner("rotate").ok()).contains("The witnesses report floor 2");
-    ours.asOwner("policy", "set", Files.writeString(folder.resolve("rules"), "/** all: anyone\n"))
+    ours.asOwner(
+            "policy",
+            "set",
+            Files.writeString(folder.resolve("rules"), "/** all: anyone\nkeep /n-*\nlog /n-*\n"))
         .ok();
     assertThat(ours.asOwner("witness", "demand").ok()).contains("serves nobody until");
     ours.asOwner("provision").ok();
@@ -121,9 +127,29 @@ class VerifiedEnsembleTest {
     await().until(() -> ours.word(k, "srvr").contains("Mode: observer"));
     ours.kill(k);
     SafeFiles.deleteTree(ours.host(k).resolve("data/version-2"));
+    SafeFiles.deleteTree(ours.host(k).resolve("data/archive"));
     load.awaitMore(10);
     ours.launch(k);
     ours.awaitServing(k);
+  }
+
+  /** One of them has come from the other replicas. */
+  private void assertEachArchiveIsWhole() throws Exception {
+    Path firstList = ours.credentials().folder().resolve("witnesses.txt");
+    for (int k = 1; k <= 3; k++) {
+      int replica = k;
+      await().until(() -> ours.metric(replica, "securekeeper_archive_missing_entries") == 0);
+      assertThat(ours.audit(k).stream().map(event -> event.get("path").asText()))
+          .containsAll(load.acknowledged.keySet());
+      try (ZooKeeper zk = ours.credentials().connect(ours.address(k))) {
+        for (long zxid :
+            List.of(zk.exists("/member", false).getCzxid(), Past.write(zk, "/last", ""))) {
+          assertThat(
+                  Receipt.verify(Receipt.fetch(zk, zxid), TrustedWitnesses.load(firstList)).zxid())
+              .isEqualTo(zxid);
+        }
+      }
+    }
   }
 
   private void assertAllHaveOneHistory() throws Exception {

@@ -77,7 +77,7 @@ class StoredHistoryTest {
   @Test
   void aHistoryOfALaterFormatIsRefused() {
     byte[] later = SAVED.clone();
-    later[11] = 2;
+    later[11] = 3;
     assertThatThrownBy(() -> SavedHistory.decode(later)).hasMessageContaining("newer release");
   }
 
