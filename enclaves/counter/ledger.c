@@ -128,15 +128,11 @@ static SK_RESULT follow(sk_ledger *ledger, sk_bytes whole, sk_bytes rest, sk_blo
 
 /* The new head is the leaf hash, as in RFC 6962, of the old head and the entry's digest. */
 static SK_RESULT extend(sk_checkpoint *checkpoint, sk_bytes entry, sk_bytes effects) {
-  SK_LOCAL_BUFFER(both);
   uint8_t leaf[1 + 2 * SK_HASH_SIZE] = {0};
-  if (effects.size > 0) {
-    SK_TRY(sk_buffer_append(&both, entry));
-    SK_TRY(sk_buffer_append(&both, effects));
-    entry = sk_buffer_from(&both, 0);
-  }
+  uint8_t *digest = leaf + 1 + SK_HASH_SIZE;
   memcpy(leaf + 1, checkpoint->head, SK_HASH_SIZE);
-  SK_TRY(sk_sha256_public(entry, leaf + 1 + SK_HASH_SIZE));
+  SK_TRY(effects.size > 0 ? sk_sha256_joined(entry, effects, digest)
+                          : sk_sha256_public(entry, digest));
   return sk_sha256_public(SK_ARRAY(leaf), checkpoint->head);
 }
 
@@ -149,6 +145,7 @@ static SK_RESULT apply(sk_ledger *ledger, sk_bytes entry, sk_buffer *answer) {
   SK_TRY(sk_take_sized(&rest, &intent));
   SK_ENSURE(ledger->txn.zxid > ledger->now.zxid, SK_E_LEDGER_ORDER);
   SK_ENSURE(intent.size > 0 || !ledger->txn.error, SK_E_LEDGER_EFFECT);
+  SK_ENSURE(ledger->txn.error == (int32_t)ledger->txn.error, SK_E_LEDGER_EFFECT);
   ledger->now.zxid = ledger->txn.zxid;
   ledger->now.size++;
   SK_TRY(intent.size > 0 ? follow(ledger, intent, rest, &claim) : sk_steps_expire(ledger, rest));

@@ -20,6 +20,7 @@ void sk_pending_free(sk_queue *queue, sk_pending **list) { /* NOLINT(misc-no-rec
     *list = freed->next;
     sk_pending_free(queue, &freed->parts);
     sk_buffer_free(&freed->path);
+    sk_wipe(&freed->deed, sizeof freed->deed);
     free(freed);
     queue->count--;
   }

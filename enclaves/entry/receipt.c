@@ -9,12 +9,21 @@ enum { TXN_SIZE = 40 };
 /* The host's word on whether the ACLs make the client an admin. A node that is gone has no ACL. */
 enum { ACLS_DENY, ACLS_OF_SOME_ALLOW, ACLS_OF_ALL_ALLOW };
 
+/* No voucher shows the floor here. So a bundle opens no note of a later level, although a
+ * rotation's first phase still encrypts those under a key that it has. */
 static SK_RESULT open_note(sk_message *message, sk_bytes entry, sk_bytes *note) {
+  sk_bytes whole;
   sk_bytes intent;
   sk_bytes skipped;
+  sk_intent head;
   SK_TRY(sk_take(&entry, TXN_SIZE, &skipped));
-  SK_TRY(sk_take_sized(&entry, &intent));
-  SK_TRY(sk_take(&intent, sizeof(sk_intent) + SK_HASH_SIZE, &skipped));
+  SK_TRY(sk_take_sized(&entry, &whole));
+  SK_TRY(sk_take(&whole, whole.size - SK_BLOCK_SIZE, &intent));
+  const sk_block mac = sk_cmac_chain(&message->keys->history, SK_START(SK_FOR_INTENT), intent);
+  SK_ENSURE(sk_block_equal(&mac, whole.data), SK_E_LIE_ANSWER);
+  SK_TRY(SK_TAKE(&intent, head));
+  SK_ENSURE(head.level <= message->keys->payload_count, SK_E_UNKNOWN_KEY);
+  SK_TRY(sk_take(&intent, SK_HASH_SIZE, &skipped));
   SK_TRY(sk_take_sized(&intent, note));
   return sk_payload_decrypt(message->keys, SK_NOTE_NODE, note, sk_message_payload(message));
 }

@@ -42,6 +42,15 @@ sk_error sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
   return SK_OK;
 }
 
+sk_error sk_sha256_joined(sk_bytes first, sk_bytes second, uint8_t hash[SK_HASH_SIZE]) {
+  SK_CLEANUP(mbedtls_sha256_free) mbedtls_sha256_context context = {0};
+  SK_CRYPTO(mbedtls_sha256_starts(&context, 0));
+  SK_CRYPTO(mbedtls_sha256_update(&context, first.data, first.size));
+  SK_CRYPTO(mbedtls_sha256_update(&context, second.data, second.size));
+  SK_CRYPTO(mbedtls_sha256_finish(&context, hash));
+  return SK_OK;
+}
+
 /* IPP's code for AVX2, which its dispatcher would choose too. That would also link code for other
  * processors, in which the build cannot rule out instructions that SGX forbids. */
 __typeof__(ippsHashMessage_rmf) l9_ippsHashMessage_rmf;
@@ -53,7 +62,7 @@ sk_error sk_sha256_public(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
   return SK_OK;
 }
 
-/* Its frame takes the place of those of the caller's last call. IPP's hashing uses under 1 KiB. */
+/* Its frame takes the place of those of the caller's last call. IPP hashes in about 1.5 KiB. */
 static __attribute__((noinline)) void wipe_stack(void) {
   uint8_t frames[2048];
   sk_wipe(frames, sizeof frames);

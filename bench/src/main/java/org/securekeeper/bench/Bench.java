@@ -18,6 +18,7 @@ import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.apache.zookeeper.KeeperException;
@@ -54,6 +55,11 @@ public final class Bench implements Callable<Integer> {
     VERIFIED_MILLION,
     /** Stands for the five before it. */
     VERIFIED,
+    ARCHIVE_WRITES,
+    ARCHIVE_MARKS,
+    ARCHIVE_LARGE,
+    /** Stands for the three before it. */
+    ARCHIVE,
     /** Only if it is asked for. */
     SOAK
   }
@@ -100,6 +106,12 @@ public final class Bench implements Callable<Integer> {
       description = "A folder on the disk that a lone write's witness syncs to.")
   Path disk;
 
+  @Option(
+      names = "--without-archive",
+      paramLabel = "DIST",
+      description = "The dist/ of a build that keeps no archive, for archive_writes.")
+  @Nullable Path withoutArchive;
+
   @Option(names = "--profile", description = "Sample the servers with perf, into profile.md.")
   boolean profile;
 
@@ -136,10 +148,18 @@ public final class Bench implements Callable<Integer> {
     }
     if (parts.isEmpty()) {
       parts.addAll(
-          quick ? List.of(Part.CELLS, Part.VERIFIED) : EnumSet.range(Part.CELLS, Part.VERIFIED));
+          quick
+              ? List.of(Part.CELLS, Part.VERIFIED, Part.ARCHIVE)
+              : EnumSet.range(Part.CELLS, Part.ARCHIVE));
     }
     if (parts.contains(Part.VERIFIED)) {
       parts.addAll(EnumSet.range(Part.VERIFIED_CELLS, Part.VERIFIED_MILLION));
+    }
+    if (parts.contains(Part.ARCHIVE)) {
+      parts.addAll(EnumSet.range(Part.ARCHIVE_WRITES, Part.ARCHIVE_LARGE));
+    }
+    if (withoutArchive == null) {
+      parts.removeIf(Part.ARCHIVE_WRITES::equals);
     }
     if (profile) {
       Files.writeString(Files.createDirectories(out).resolve(Profile.FILE), "");
@@ -220,6 +240,7 @@ public final class Bench implements Callable<Integer> {
         }
       }
       verified(lab, run);
+      archive(lab, run);
       try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SOAK), SECUREKEEPER)) {
         for (Target target : fleet.targets()) {
           new Soak(run).measure(target);
@@ -354,6 +375,26 @@ public final class Bench implements Callable<Integer> {
     }
   }
 
+  private void archive(Lab lab, Run run) throws IOException, InterruptedException, KeeperException {
+    try (Fleet fleet =
+        fleet(lab, run, 1, List.of(Part.ARCHIVE_WRITES), Variant.WITHOUT_ARCHIVE, VERIFIED)) {
+      new Cells(run, only("SET|CREATE|DELETE")).measure(Cells.ARCHIVE, fleet.targets());
+    }
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.ARCHIVE_MARKS), VERIFIED, Variant.MARKED)) {
+      new Cells(run, only("SET|GET")).measure(Cells.MARKED, fleet.targets());
+    }
+    try (Fleet fleet = fleet(lab, run, 1, List.of(Part.ARCHIVE_LARGE), VERIFIED)) {
+      for (Target target : fleet.targets()) {
+        new LargeArchive(run).measure(target);
+      }
+    }
+  }
+
+  /** The chosen cells that start with one of these. */
+  private Pattern only(String operations) {
+    return Pattern.compile("(?=" + operations + ")(?:" + cells + ")");
+  }
+
   /** Empty unless one of the parts that need it was asked for. */
   private Fleet fleet(Lab lab, Run run, int replicas, List<Part> neededBy, Variant... wanted)
       throws IOException, InterruptedException {
@@ -363,7 +404,12 @@ public final class Bench implements Callable<Integer> {
         run.progress("starting " + variant.label);
         Witnesses witnesses =
             variant.isVerified()
-                ? new Witnesses(variant == VERIFIED_DISK ? disk : lab.folder, replicas)
+                ? new Witnesses(
+                    variant == VERIFIED_DISK ? disk : lab.folder,
+                    replicas,
+                    variant == Variant.WITHOUT_ARCHIVE
+                        ? Objects.requireNonNull(withoutArchive).toAbsolutePath()
+                        : Lab.DIST)
                 : null;
         Profile samples = new Profile(profile ? out : null, variant);
         Target target = new Target(lab, variant, replicas, witnesses, samples);

@@ -20,6 +20,8 @@ import org.securekeeper.bench.Session.Workload;
 final class Cells {
   static final int COUNT = 12;
   static final String VERIFIED = "Verified, one replica";
+  static final String ARCHIVE = "Verified, writes with and without the archive";
+  static final String MARKED = "Verified, with and without keep and log";
   static final String PIPELINED = ", pipelined";
 
   private final Run run;

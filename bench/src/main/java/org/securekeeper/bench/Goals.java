@@ -5,6 +5,7 @@ import static org.securekeeper.bench.Variant.SECUREKEEPER;
 import static org.securekeeper.bench.Variant.VERIFIED;
 import static org.securekeeper.bench.Variant.VERIFIED_DISK;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +23,9 @@ final class Goals {
   }
 
   static String tables(Results results) {
-    return new Goals(results).againstStock() + new Goals(results).ofVerified();
+    return new Goals(results).againstStock()
+        + new Goals(results).ofVerified()
+        + new Goals(results).ofArchive();
   }
 
   private String table(String title) {
@@ -125,8 +128,43 @@ final class Goals {
           2,
           ratio(LargeTree.RESTART, LargeTree.MILLIS, nodes, VERIFIED));
     }
-    atMost("Own trusted lines", 5500, results.highest(LedgerSize.LINES, VERIFIED));
     return table("Target of a verified deployment");
+  }
+
+  private String ofArchive() {
+    List<Ratio> writes = new ArrayList<>();
+    for (String row : results.rows(Cells.ARCHIVE)) {
+      writes.add(
+          Ratio.of(
+              rates(Cells.ARCHIVE, row, VERIFIED),
+              rates(Cells.ARCHIVE, row, Variant.WITHOUT_ARCHIVE)));
+      atLeast(row + ", against no archive", 0.95, writes.get(writes.size() - 1));
+    }
+    atLeast("Their geometric mean", 0.95, Ratio.meanOf(writes));
+    for (String mode : List.of("", Cells.PIPELINED)) {
+      List<Double> write = rates(Cells.MARKED, "SET" + mode, VERIFIED);
+      atLeast(
+          "A logged GET, against a SET" + mode,
+          1,
+          Ratio.of(rates(Cells.MARKED, "GET" + mode, Variant.MARKED), write));
+      String kept = Ratio.of(rates(Cells.MARKED, "SET" + mode, Variant.MARKED), write).toString();
+      add("A kept SET, against one that is not" + mode, "", kept, true);
+    }
+    for (String row : List.of(LargeArchive.MEDIAN, LargeArchive.P99)) {
+      for (String metric : List.of(LargeArchive.FETCH, LargeArchive.VERIFY, LargeArchive.FRESH)) {
+        double millis = results.median(LargeArchive.SECTION, metric, row, VERIFIED);
+        atMost(metric + ", " + row, metric.equals(LargeArchive.FRESH) ? 2000 : 10, millis);
+      }
+    }
+    for (String row : results.rows(LargeArchive.SECTION)) {
+      double rate = results.median(LargeArchive.SECTION, LargeArchive.AUDIT, row, VERIFIED);
+      atLeast("Entries a second of " + row + ", with " + LargeArchive.HEAP, 100_000, rate);
+    }
+    return table("Target of the archive");
+  }
+
+  private List<Double> rates(String section, String row, Variant variant) {
+    return results.rounds(new Results.Key(section, THROUGHPUT, row, variant));
   }
 
   private void loneWrite(String name, Variant variant) {

@@ -40,17 +40,22 @@ final class Lab implements AutoCloseable {
 
   private static final Path MEMORY = Path.of("/dev/shm");
   private static final Path MODELS = Path.of("build/bench/native").toAbsolutePath();
-  private static final Path DIST = Path.of("dist").toAbsolutePath();
+  static final Path DIST = Path.of("dist").toAbsolutePath();
 
   final Path folder;
   private final String deployment;
 
+  /** The build that runs the owner's commands, the replicas and the witnesses. */
+  private final Path dist;
+
   Lab() throws IOException, GeneralSecurityException, InterruptedException {
-    this(scratchFolder(), List.of());
+    this(scratchFolder(), DIST, List.of());
     makeStockCertificate();
   }
 
-  private Lab(Path folder, List<String> initOptions) throws IOException, InterruptedException {
+  private Lab(Path folder, Path dist, List<String> initOptions)
+      throws IOException, InterruptedException {
+    this.dist = dist;
     this.folder = folder;
     asOwner(
         Stream.concat(
@@ -77,7 +82,8 @@ final class Lab implements AutoCloseable {
 
   /** A deployment has one history, so each verified ensemble has an owner of its own. */
   Lab verifiedBy(Witnesses witnesses) throws IOException, InterruptedException {
-    return new Lab(Files.createTempDirectory(folder, "verified"), witnesses.initOptions());
+    return new Lab(
+        Files.createTempDirectory(folder, "verified"), witnesses.dist, witnesses.initOptions());
   }
 
   /** P-256 like the enclave's, and in PEM, which stock loads fastest for each connection. */
@@ -149,7 +155,9 @@ final class Lab implements AutoCloseable {
       lines.add("ssl.trustStore.location=" + folder.resolve("client-ca.pem"));
     } else {
       lines.add("securekeeper.deployment=" + deployment);
-      lines.add("securekeeper.nativeDir=" + nativeDir(variant));
+      lines.add(
+          "securekeeper.nativeDir="
+              + (dist.equals(DIST) ? nativeDir(variant) : dist.resolve("lib/native")));
       lines.add("securekeeper.clientsPerEnclave=" + (variant == Variant.SHARED ? 250 : 1));
       lines.add("securekeeper.shortPath=" + (variant != Variant.LONG_PATH));
     }
@@ -157,9 +165,9 @@ final class Lab implements AutoCloseable {
   }
 
   /** Every variant starts through ZooKeeper's main class, with the same flags and libraries. */
-  static ProcessBuilder server(Variant variant, Path zooCfg) throws IOException {
+  ProcessBuilder server(Variant variant, Path zooCfg) throws IOException {
     String classPath;
-    try (Stream<Path> files = Files.list(DIST.resolve("lib"))) {
+    try (Stream<Path> files = Files.list(dist.resolve("lib"))) {
       classPath =
           files
               .map(Path::toString)
@@ -248,15 +256,29 @@ final class Lab implements AutoCloseable {
         state.witnessing());
   }
 
+  /** It takes effect when the replicas are provisioned. */
+  void setPolicy(String policy) throws IOException, InterruptedException {
+    asOwner("policy", "set", Files.writeString(folder.resolve("policy"), policy).toString());
+  }
+
   private void asOwner(String... arguments) throws IOException, InterruptedException {
-    List<String> command = command(arguments);
+    run(ownersCommand(arguments));
+  }
+
+  List<String> ownersCommand(String... arguments) {
+    List<String> command = command(dist, arguments);
     command.addAll(List.of("--owner", folder.resolve("owner").toString()));
-    run(command);
+    return command;
   }
 
   /** A securekeeper command, to which more can be added. */
   static List<String> command(String... arguments) {
-    List<String> command = new ArrayList<>(List.of(DIST.resolve("bin/securekeeper").toString()));
+    return command(DIST, arguments);
+  }
+
+  /** The same of another build. */
+  static List<String> command(Path dist, String... arguments) {
+    List<String> command = new ArrayList<>(List.of(dist.resolve("bin/securekeeper").toString()));
     command.addAll(List.of(arguments));
     return command;
   }

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -31,6 +32,7 @@ final class Target implements AutoCloseable {
   final Path client;
   final Profile profile;
   final @Nullable Witnesses witnesses;
+  private final @Nullable Lab home;
   private final List<Path> folders = new ArrayList<>();
   private final List<Process> processes = new ArrayList<>();
 
@@ -39,6 +41,7 @@ final class Target implements AutoCloseable {
     this.client = client;
     this.profile = new Profile(null, variant);
     this.witnesses = null;
+    this.home = null;
     addresses.addAll(elsewhere);
   }
 
@@ -46,6 +49,10 @@ final class Target implements AutoCloseable {
   Target(Lab shared, Variant variant, int replicas, @Nullable Witnesses witnesses, Profile profile)
       throws IOException, InterruptedException {
     Lab lab = witnesses == null ? shared : shared.verifiedBy(witnesses);
+    if (variant == Variant.MARKED) {
+      lab.setPolicy("/** all: anyone\nkeep /**\nlog /**\n");
+    }
+    this.home = lab;
     this.variant = variant;
     this.client = lab.client();
     this.profile = profile;
@@ -108,7 +115,7 @@ final class Target implements AutoCloseable {
   private Process launch(int k) throws IOException {
     Path folder = folders.get(k);
     return profile.start(
-        "replica", Lab.server(variant, zooCfg(k)).redirectOutput(folder.resolve("log").toFile()));
+        "replica", lab().server(variant, zooCfg(k)).redirectOutput(folder.resolve("log").toFile()));
   }
 
   static void awaitLog(Process server, Path log, String text)
@@ -168,6 +175,15 @@ final class Target implements AutoCloseable {
     return addresses.stream()
         .map(a -> a.getHostString() + ":" + a.getPort())
         .collect(Collectors.joining(","));
+  }
+
+  /** Of an ensemble that the benchmark runs. */
+  Lab lab() {
+    return Objects.requireNonNull(home);
+  }
+
+  Path dataDir(int k) {
+    return folders.get(k).resolve("data");
   }
 
   Path keyDir(int k) {

@@ -15,7 +15,9 @@ enum Variant {
   POLICY("SecureKeeper, 1,000 rules"),
   LONG_PATH("SecureKeeper, shortPath=false"),
   VERIFIED("verified"),
-  VERIFIED_DISK("verified, witness on disk");
+  VERIFIED_DISK("verified, witness on disk"),
+  WITHOUT_ARCHIVE("verified, a build without the archive"),
+  MARKED("verified, every path kept and logged");
 
   final String label;
 
@@ -28,7 +30,7 @@ enum Variant {
   }
 
   boolean isVerified() {
-    return this == VERIFIED || this == VERIFIED_DISK;
+    return List.of(VERIFIED, VERIFIED_DISK, WITHOUT_ARCHIVE, MARKED).contains(this);
   }
 
   /** Its ratios are to the better of these. */

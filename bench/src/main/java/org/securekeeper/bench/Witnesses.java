@@ -12,10 +12,14 @@ final class Witnesses implements AutoCloseable {
   /** It holds the folder of each. */
   final Path folder;
 
+  /** The build that their whole deployment runs. */
+  final Path dist;
+
   private final List<String> addresses;
   private final List<Process> processes = new CopyOnWriteArrayList<>();
 
-  Witnesses(Path parent, int count) throws IOException {
+  Witnesses(Path parent, int count, Path dist) throws IOException {
+    this.dist = dist;
     folder = Files.createTempDirectory(Files.createDirectories(parent), "witnesses");
     addresses = Target.freePorts(count).stream().map(port -> "127.0.0.1:" + port).toList();
     Runtime.getRuntime()
@@ -34,7 +38,7 @@ final class Witnesses implements AutoCloseable {
       Process process =
           profile.start(
               "witness",
-              new ProcessBuilder(Lab.command("witness", "--dir", own.toString()))
+              new ProcessBuilder(Lab.command(dist, "witness", "--dir", own.toString()))
                   .redirectErrorStream(true)
                   .redirectOutput(log.toFile()));
       processes.add(process);

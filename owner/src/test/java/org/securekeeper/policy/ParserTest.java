@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -33,6 +35,12 @@ class ParserTest {
       //** read: anyone                | ZooKeeper has no such path
       /zookeeper/quota/** all: anyone  | quotas follow the right admin
       a read: anyone                   | a line starts with a path
+      keep                             | column 5: expected a path
+      log /a /b                        | column 8: a keep or log line has only one path
+      log /a, /b                       | has only one path
+      keep /a read: anyone             | has only one path
+      keep /a/**/b                     | ** can only be the last name
+      log /zookeeper/quota/a           | quotas have neither versions nor an access log
       group payments = anyone          | defined already
       group big = size > 1             | a group says who belongs to it
       """)
@@ -52,5 +60,17 @@ class ParserTest {
   void aSanIsAnAddressOrElseTextAndIsNeverLookedUp(String san, String field) throws Exception {
     byte[] table = Policy.parse("/a read: san(\"" + san + "\")").table();
     assertThat(HexFormat.of().formatHex(table)).endsWith(field);
+  }
+
+  @Test
+  void marksGiveNoRightAndNeedAVerifiedDeployment() throws Exception {
+    Policy policy = Policy.parse("/a read: anyone\nlog \"/b c/**\" # why\n\tkeep /a");
+    assertThat(policy.table()).isEqualTo(Policy.parse("/a read: anyone").table());
+    assertThat(policy.marks())
+        .extracting(Policy.Rule::names)
+        .containsExactly(List.of("b c"), List.of("a"));
+    policy.requireNoMarksUnless(true);
+    assertThatThrownBy(() -> policy.requireNoMarksUnless(false))
+        .hasMessageStartingWith("Line 2 of the policy");
   }
 }

@@ -139,7 +139,7 @@ class DifferentialTest {
             home.resolve("ours"),
             1,
             OPTIONS.flags(OPTIONS.flags().get(0), "-Dlogback.configurationFile=" + logging));
-    ours = new Player(ensemble, isVerified());
+    ours = new Player(ensemble, isVerified(), new Zxids(policy() == null));
     theirs =
         new Player(
             new Stock(
@@ -148,7 +148,8 @@ class DifferentialTest {
                     OPTIONS.flags().get(0),
                     "-Dzookeeper.ssl.sslProvider=OPENSSL", // the JDK's handshakes are much slower
                     "-Dzookeeper.DigestAuthenticationProvider.superDigest=" + superDigest)),
-            false);
+            false,
+            new Zxids(policy() == null));
   }
 
   private void stop() throws Exception {

@@ -30,11 +30,12 @@ final class Player implements AutoCloseable {
   private final ZooKeeper janitor;
   private final RawClient[] clients = new RawClient[Generator.SESSIONS];
   private final Map<Long, Long> sessions = new HashMap<>();
-  private final Zxids zxids = new Zxids();
+  private final Zxids zxids;
   private final boolean verified;
   private int xid;
 
-  Player(Server server, boolean verified) throws Exception {
+  Player(Server server, boolean verified, Zxids zxids) throws Exception {
+    this.zxids = zxids;
     this.verified = verified;
     this.server = server;
     tls = server.credentials().sslContext(true);

@@ -1,6 +1,7 @@
 package org.securekeeper.differential;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.zookeeper.common.PathUtils;
 
 /**
@@ -17,6 +18,12 @@ record Step(int session, int opcode, List<String> paths, byte[] body, String des
   boolean hasValidPaths() {
     try {
       paths.forEach(PathUtils::validatePath);
+      if (description.matches("(?s)\\w*Watch.*")) {
+        Pattern.compile("\"([^\"]*)\"|null")
+            .matcher(description)
+            .results()
+            .forEach(path -> PathUtils.validatePath(path.group(1)));
+      }
       return paths.stream().noneMatch(path -> path.contains("\u00a7"))
           && !description.contains("\u00a7");
     } catch (IllegalArgumentException invalid) {

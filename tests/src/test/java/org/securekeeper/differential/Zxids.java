@@ -11,6 +11,13 @@ import java.util.List;
 final class Zxids {
   private final List<Long> extra = new ArrayList<>();
 
+  private final boolean compared;
+
+  /** Where reads are logged, so many are transactions that every zxid counts as 0 instead. */
+  Zxids(boolean compared) {
+    this.compared = compared;
+  }
+
   /** They must come in order. */
   void addExtra(long zxid) {
     extra.add(zxid);
@@ -18,6 +25,6 @@ final class Zxids {
 
   long ofStock(long zxid) {
     int found = Collections.binarySearch(extra, zxid);
-    return zxid - (found >= 0 ? found + 1 : -found - 1);
+    return compared ? zxid - (found >= 0 ? found + 1 : -found - 1) : 0;
   }
 }

@@ -17,6 +17,7 @@ import org.securekeeper.history.internal.ledger.Archived;
 import org.securekeeper.history.internal.ledger.Entry;
 import org.securekeeper.history.internal.ledger.Frontier;
 import org.securekeeper.history.internal.ledger.Point;
+import org.securekeeper.jni.Images.Kind;
 import org.securekeeper.owner.internal.witness.Mandate;
 import org.securekeeper.protocol.internal.WireWriter;
 
@@ -137,5 +138,17 @@ class ForgedReceiptsTest extends VerifiedHost {
     assertThat(
             verify(fetch(connectAs("admin"), then, last(then).entry(), proof)).writer().toString())
         .isEqualTo("CN=alice");
+  }
+
+  /** Writes have not moved to the new key yet, so the old bundle could decrypt the note. */
+  @Test
+  void anEnclaveFromBeforeAChangeOfPolicyOpensNoLaterNote() throws Exception {
+    Client formerAdmin = connectAs("admin");
+    host.owner.state = host.owner.state.withPolicy("/** all: cn(\"alice\")\n");
+    entry = host.provisioned(Kind.ENTRY);
+    client = connect();
+    write(set(A, NEW, 0));
+    assertThat(fetch(formerAdmin, replica, last(replica).entry(), proof(replica, 0, 1)))
+        .isEqualTo("closed UNKNOWN_KEY");
   }
 }

@@ -1,5 +1,7 @@
 package org.securekeeper.verified;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +13,7 @@ import org.securekeeper.history.internal.archive.SegmentFile;
 import org.securekeeper.history.internal.ledger.Archived;
 import org.securekeeper.history.internal.ledger.Checkpoint;
 import org.securekeeper.history.internal.ledger.OldValue;
+import org.securekeeper.history.internal.ledger.Point;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.WireWriter;
 
@@ -57,5 +60,18 @@ final class ArchiveEditor {
       all.add(new Archived(all.size() + 1, head, one.entry(), one.values()));
     }
     return all;
+  }
+
+  /** Adds an empty segment, with a copy of the first one's stamps. */
+  static void startSegment(Path archive, Point start) throws IOException {
+    byte[] point = start.writeTo(new WireWriter()).toBytes();
+    CRC32C checksum = new CRC32C();
+    checksum.update(point);
+    String name = "%019d".formatted(start.size() + 1);
+    WireWriter header = new WireWriter().bytes("SecureKeeper archive 1\n".getBytes(UTF_8));
+    Files.write(
+        archive.resolve(name + ".entries"),
+        header.sized(point).u32((int) checksum.getValue()).toBytes());
+    Files.copy(archive.resolve("%019d.stamps".formatted(1)), archive.resolve(name + ".stamps"));
   }
 }

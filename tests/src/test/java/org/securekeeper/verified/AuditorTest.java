@@ -360,4 +360,22 @@ class AuditorTest {
     assertThat(ours.asOwner("history", "/kept/text", "--from", data()).ok())
         .contains("\"a\\u000ab\\u001b[2J\"");
   }
+
+  /** They all go in one entry, and the ledger's heap has only so much room. */
+  @Test
+  void aSessionsKeptEphemeralsAreBounded() throws Exception {
+    String name = "/kept/" + "x".repeat(900_000);
+    try (ZooKeeper brief = ours.connect()) {
+      List<Code> outcomes = new ArrayList<>();
+      for (int i = 0; i < 7; i++) {
+        String path = name + i;
+        outcomes.add(
+            errorOf(() -> brief.create(path, null, OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL)));
+      }
+      assertThat(outcomes).containsExactly(null, null, null, null, null, null, Code.QUOTAEXCEEDED);
+      brief.delete(name + 0, -1);
+      brief.create(name + 6, null, OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL);
+    }
+    assertThat(versions(dev, name + 6)).hasSize(1);
+  }
 }

@@ -23,6 +23,7 @@ import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.proto.AuthPacket;
 import org.apache.zookeeper.proto.DeleteRequest;
+import org.apache.zookeeper.proto.GetDataRequest;
 import org.apache.zookeeper.proto.RequestHeader;
 import org.junit.jupiter.api.Test;
 import org.securekeeper.kit.Ports;
@@ -85,6 +86,11 @@ class ServiceTest extends OneReplica {
       assertThat(anonymous.call(OpCode.delete, new DeleteRequest("/a", -1)))
           .isEqualTo(KeeperException.Code.SESSIONCLOSEDREQUIRESASLAUTH.intValue());
     }
+    ours.putInForce("/** all: anyone\nlog /logged\nkeep /n4\n");
+    try (RawClient anonymous = ours.raw()) {
+      assertThat(anonymous.call(OpCode.getData, new GetDataRequest("/logged", false)))
+          .isEqualTo(KeeperException.Code.SESSIONCLOSEDREQUIRESASLAUTH.intValue());
+    }
     try (ZooKeeper zk = ours.connect()) {
       zk.addAuthInfo("digest", "ann:secret".getBytes(UTF_8));
       int builtIn = 4;
@@ -93,6 +99,10 @@ class ServiceTest extends OneReplica {
       }
       assertThatThrownBy(() -> zk.create("/more", null, OPEN_ACL_UNSAFE, PERSISTENT))
           .isInstanceOf(KeeperException.QuotaExceededException.class);
+      assertThatThrownBy(() -> zk.setData("/n4", null, -1))
+          .as("a list of versions takes a node's room")
+          .isInstanceOf(KeeperException.QuotaExceededException.class);
+      zk.setData("/n5", null, -1);
       zk.delete("/n99", -1);
       zk.create("/more", null, OPEN_ACL_UNSAFE, PERSISTENT);
     }

@@ -18,8 +18,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.client.Receipt;
+import org.securekeeper.history.internal.archive.SegmentFile;
+import org.securekeeper.history.internal.archive.Stamp;
 import org.securekeeper.history.internal.ledger.Archived;
 import org.securekeeper.history.internal.ledger.OldValue;
+import org.securekeeper.history.internal.ledger.Point;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Folders;
 import org.securekeeper.kit.Options;
@@ -147,5 +150,32 @@ class TamperedArchiveTest {
   private static List<Archived> withValue(List<Archived> all, Function<OldValue, OldValue> edit) {
     all.forEach(one -> one.values().replaceAll(edit::apply));
     return all;
+  }
+
+  /**
+   * After a fault the tree is taken from a segment's start, where the host can put the true one.
+   */
+  @Test
+  void aTrueTreeBesideAFalseHeadProvesNothing() throws Exception {
+    Path copy = copy(all -> all);
+    Path archive = archiveIn(copy);
+    List<Archived> all = ArchiveEditor.entries(archive);
+    Path first = SegmentFile.in(archive).get(0);
+    Stamp stamp =
+        Stamp.of(first).stream().filter(one -> one.size() >= read + 2).findFirst().orElseThrow();
+    Point real;
+    try (SegmentFile segment = new SegmentFile(first)) {
+      real = segment.start();
+    }
+    for (Archived one : all.subList(0, (int) stamp.size())) {
+      real = real.with(one.head());
+    }
+    List<Archived> invented =
+        ArchiveEditor.rechained(backdated(all).subList(0, (int) stamp.size()));
+    invented.get(0).entry()[12]--;
+    ArchiveEditor.rewrite(archive, invented);
+    ArchiveEditor.startSegment(
+        archive, new Point(real.size(), invented.get(invented.size() - 1).head(), real.frontier()));
+    assertThat(audit(copy).failed()).contains("from the 0 entries");
   }
 }

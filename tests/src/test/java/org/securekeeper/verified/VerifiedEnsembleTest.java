@@ -11,7 +11,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.admin.ZooKeeperAdmin;
@@ -75,9 +74,14 @@ class VerifiedEnsembleTest {
   private void replaceARolledBackWitness() throws Exception {
     Path state = ours.witness(3).resolve("state");
     byte[] old = Files.readAllBytes(state);
-    load.awaitMore(10);
-    await().until(() -> !Arrays.equals(Files.readAllBytes(state), old));
-    load.awaitMore(10);
+    for (int k = 1; k <= 3; k++) { // so that each can show the witness that it once had more
+      try (ZooKeeper zk = ours.credentials().connect(ours.address(k))) {
+        await()
+            .until(
+                () -> new String(Receipt.fetch(zk, Past.write(zk, "/last", "")), UTF_8),
+                receipt -> receipt.contains(ours.witnessAddress(3)));
+      }
+    }
     ours.killWitness(3);
     load.awaitMore(10);
     Files.write(state, old);

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.jute.Record;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.DeleteContainerRequest;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.KeeperException.Code;
@@ -63,6 +64,8 @@ final class SecureKeeperGate extends Preparer {
   /** As it will be when all that has been prepared is applied. */
   private final Register register;
 
+  private final SecureKeeperKeptEphemerals keptEphemerals;
+
   /** Of the write that is being prepared. */
   private Set<String> keptPaths = Set.of();
 
@@ -74,6 +77,7 @@ final class SecureKeeperGate extends Preparer {
     this.next = next;
     this.history = history;
     this.register = history.books().register();
+    this.keptEphemerals = new SecureKeeperKeptEphemerals(server, history.books());
   }
 
   @Override
@@ -83,6 +87,7 @@ final class SecureKeeperGate extends Preparer {
       super.pRequest(request);
       if (request.getHdr() != null && register.isExpiry(request.getHdr())) {
         register.acceptExpiry(request.getHdr());
+        keptEphemerals.ended(request.sessionId);
       }
     } else {
       prepareIntent(request, body);
@@ -192,9 +197,7 @@ final class SecureKeeperGate extends Preparer {
       request.setHdr(header(request, zxid, type));
     }
     boolean creates = record instanceof CreateRequest || record instanceof CreateTTLRequest;
-    if (creates
-        ? isFull()
-        : record instanceof SetDataRequest set && startsList(set.getPath()) && isFull()) {
+    if (creates ? !mayCreate(record, request.sessionId) : !mayWrite(record)) {
       throw new KeeperException.QuotaExceededException();
     }
     if (record instanceof DeleteContainerRequest container && !mayExpire(container.getPath())) {
@@ -206,9 +209,35 @@ final class SecureKeeperGate extends Preparer {
     }
   }
 
+  /** A list of versions goes on even where the policy no longer keeps them. */
+  private boolean mayCreate(Record record, long session) {
+    String path =
+        record instanceof CreateRequest plain
+            ? plain.getPath()
+            : ((CreateTTLRequest) record).getPath();
+    int mode =
+        record instanceof CreateRequest plain
+            ? plain.getFlags()
+            : ((CreateTTLRequest) record).getFlags();
+    boolean ephemeral =
+        mode == CreateMode.EPHEMERAL.toFlag() || mode == CreateMode.EPHEMERAL_SEQUENTIAL.toFlag();
+    boolean kept =
+        ephemeral && path != null && (keptPaths.contains(path) || keptEphemerals.hasList(path));
+    return !isFull() && (!kept || keptEphemerals.admits(session, path));
+  }
+
   /** A list of versions takes as much room in the ledger as a node does. */
-  private boolean startsList(String path) {
-    return keptPaths.contains(path) && history.books().kept().of(path) == null;
+  private boolean mayWrite(Record record) {
+    if (!(record instanceof SetDataRequest set)
+        || set.getPath() == null
+        || !keptPaths.contains(set.getPath())
+        || keptEphemerals.hasList(set.getPath())) {
+      return true;
+    }
+    StatPersisted stat = SecureKeeperInternals.statUnderWay(server, set.getPath());
+    long owner = stat == null ? 0 : stat.getEphemeralOwner();
+    return !isFull()
+        && (!register.sessions().containsKey(owner) || keptEphemerals.admits(owner, set.getPath()));
   }
 
   private boolean isFull() {

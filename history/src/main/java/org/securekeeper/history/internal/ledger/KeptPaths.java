@@ -17,8 +17,13 @@ import org.securekeeper.protocol.internal.failure.MalformedMessageException;
  * thread changes it, and any may read it.
  */
 public final class KeptPaths {
-  /** So many lists are dealt with in one entry. The owner's order is repeated for the rest. */
-  static final int FORGOTTEN_AT_ONCE = 10_000;
+  /**
+   * The most that the paths of one expiry may weigh, so that it fits beside a full index. The
+   * owner's order to forget is repeated for the rest.
+   */
+  public static final int WEIGHT_MAX = 8 << 20;
+
+  private static final int CHANGE_SIZE = 200;
 
   /**
    * What may be dropped from the archive.
@@ -89,11 +94,22 @@ public final class KeptPaths {
 
   /** The paths that the next entry of that order names. They are the same on every replica. */
   List<String> dueFor(Intent order) {
-    return lists.entrySet().stream()
-        .filter(one -> one.getValue().since() < order.cited())
-        .limit(order.path().isEmpty() ? FORGOTTEN_AT_ONCE : 0)
-        .map(Map.Entry::getKey)
-        .toList();
+    List<String> due = new ArrayList<>();
+    long weight = 0;
+    var all = lists.entrySet().iterator();
+    while (order.path().isEmpty() && weight < WEIGHT_MAX && all.hasNext()) {
+      var one = all.next();
+      if (one.getValue().since() < order.cited()) {
+        due.add(one.getKey());
+        weight += weightOf(one.getKey());
+      }
+    }
+    return due;
+  }
+
+  /** The bytes that a change of its list adds to an entry. */
+  public static long weightOf(String path) {
+    return CHANGE_SIZE + (long) path.length();
   }
 
   void follow(Entry entry) {
@@ -106,7 +122,7 @@ public final class KeptPaths {
     }
     if (!order.path().isEmpty()) {
       horizon = new Horizon(horizon.size, horizon.zxid, entry.zxid());
-    } else if (entry.paths().size() < FORGOTTEN_AT_ONCE && order.cited() > horizon.zxid) {
+    } else if (order.cited() > horizon.zxid && dueFor(order).isEmpty()) {
       horizon = new Horizon(order.number(), order.cited(), horizon.purged);
     }
   }

@@ -6,8 +6,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.client.internal.receipt.Cosigned;
 import org.securekeeper.history.internal.archive.Gap;
@@ -22,8 +25,8 @@ import org.securekeeper.protocol.internal.failure.DamagedFileException;
 
 /**
  * Reads an archive once, and finds which of its entries the witnesses vouch for. An entry's head
- * covers all before it. So a run of entries is proved up to the last whose head a witness has, or
- * whose tree has the root of a stamp.
+ * covers all before it. So a run of entries is proved up to the last whose head a majority of the
+ * witnesses have, or whose tree has the root of a stamp.
  */
 final class ArchiveCheck {
   private static final int FAULTS_MAX = 20;
@@ -37,8 +40,8 @@ final class ArchiveCheck {
   /** Of the last stamp that has proved a run. */
   Instant stampedAt = Instant.EPOCH;
 
-  /** How many of the witnesses' checkpoints are in the archive. */
-  int contained;
+  /** The witnesses whose checkpoints are in the archive, by their places in the list. */
+  final Set<Integer> contained = new HashSet<>();
 
   /** The point of the last entry that was read. */
   long size;
@@ -48,6 +51,7 @@ final class ArchiveCheck {
 
   private final Stamps stamps;
   private final List<Checkpoint> witnessed;
+  private final int majority;
   private final long horizon;
   private long read;
   private byte[] head = new byte[0];
@@ -55,18 +59,26 @@ final class ArchiveCheck {
   /** Null from a fault on, until the next segment gives it. */
   private @Nullable Frontier frontier;
 
+  /** Where a segment gave the frontier. Its root proves no head until one has been added. */
+  private long adopted;
+
   // These are of the run that is being read.
   private long start;
-  private Run proved = new Run(0, 0, head, head);
+  private Run proved = new Run(0, 0, 0, head, head);
   private @Nullable Match match;
+  private final List<Checkpoint> passed = new ArrayList<>();
 
   /** Entries up to the point {@code horizon} may be missing. */
-  ArchiveCheck(List<Path> files, Stamps stamps, List<Checkpoint> witnessed, long horizon)
+  ArchiveCheck(
+      List<Path> files, Stamps stamps, List<Checkpoint> witnessed, int majority, long horizon)
       throws IOException {
     this.stamps = stamps;
     this.witnessed = witnessed;
     this.horizon = horizon;
-    contained = (int) witnessed.stream().filter(one -> one.size() == 0).count();
+    this.majority = majority;
+    IntStream.range(0, witnessed.size())
+        .filter(i -> witnessed.get(i).size() == 0)
+        .forEach(contained::add);
     for (Path file : files) {
       try (SegmentFile segment = new SegmentFile(file)) {
         follow(segment, Stamp.of(file));
@@ -90,6 +102,7 @@ final class ArchiveCheck {
 
   private void enter(Point first) {
     if (first.size() == size && Arrays.equals(first.head(), head)) {
+      adopted = frontier == null ? size : adopted;
       frontier = frontier == null ? first.frontier() : frontier;
       return;
     }
@@ -103,6 +116,7 @@ final class ArchiveCheck {
     }
     restart(first.size(), first.head());
     frontier = first.frontier();
+    adopted = size;
   }
 
   private void take(Archived entry) {
@@ -124,18 +138,23 @@ final class ArchiveCheck {
     restart(entry.point(), entry.head());
   }
 
+  /** What only a minority has may be a fork, and may yet be dropped. */
   private void compareWithWitnesses() {
-    for (Checkpoint one : witnessed) {
-      if (one.size() == size && Arrays.equals(one.head(), head)) {
-        contained++;
-        prove(size, head);
+    for (int i = 0; i < witnessed.size(); i++) {
+      if (witnessed.get(i).size() == size && Arrays.equals(witnessed.get(i).head(), head)) {
+        contained.add(i);
+        passed.add(witnessed.get(i));
+        if (passed.size() >= majority) {
+          Checkpoint shared = passed.get(passed.size() - majority);
+          prove(shared.size(), shared.head());
+        }
       }
     }
   }
 
   /** Signatures are slow to check, so only the last match of a run is. */
   private void compare(@Nullable Stamp stamp) {
-    if (stamp == null || frontier == null || size == start) {
+    if (stamp == null || frontier == null || size == adopted) {
       return;
     }
     byte[] root = frontier.root();
@@ -161,7 +180,7 @@ final class ArchiveCheck {
 
   private void prove(long point, byte[] at) {
     if (point - start > proved.count()) {
-      proved = new Run(proved.skipped(), point - start, proved.before(), at);
+      proved = new Run(proved.skipped(), start, point - start, proved.before(), at);
     }
   }
 
@@ -186,16 +205,17 @@ final class ArchiveCheck {
       runs.add(proved);
       provedTo = start + proved.count();
     }
-    proved = new Run(read, 0, head, head);
+    proved = new Run(read, size, 0, head, head);
   }
 
   private void begin(long point, byte[] at) {
     keepRun();
+    passed.clear();
     start = point;
     size = point;
     head = at;
     frontier = null;
-    proved = new Run(read, 0, at, at);
+    proved = new Run(read, point, 0, at, at);
   }
 
   private void fault(String text) {

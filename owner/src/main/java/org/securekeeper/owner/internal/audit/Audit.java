@@ -68,6 +68,10 @@ public final class Audit {
   private final Stamps stamps;
   private final List<Checkpoint> witnessed;
   private final int majority;
+
+  /** How many witnesses have not answered. */
+  private final int silent;
+
   private final @Nullable Milestone horizon;
   private List<Path> files;
   private ArchiveCheck check;
@@ -92,11 +96,12 @@ public final class Audit {
     boolean present = state.witnessing().verified() && keySet == state.keys().keySet();
     witnessed =
         present
-            ? Panel.checkpointsOf(state, secrets)
+            ? Panel.lastCheckpoints(state, secrets)
             : era.end().length == 0
                 ? List.of()
                 : List.of(Checkpoint.read(new WireReader(era.end())));
     majority = present ? state.witnessing().majority() : 1;
+    silent = (present ? state.witnessing().members().size() : 1) - witnessed.size();
     horizon = state.witnessing().horizon(keySet).orElse(null);
     tree = () -> CheckedHistory.of(source, era, state, secrets).source().load().tree();
     Path folder = Archive.folderOf(source.folder(), keySet, era.seal().checkpoint().head());
@@ -119,7 +124,8 @@ public final class Audit {
   }
 
   private ArchiveCheck check() throws IOException {
-    return new ArchiveCheck(files, stamps, witnessed, horizon == null ? 0 : horizon.size());
+    return new ArchiveCheck(
+        files, stamps, witnessed, majority, horizon == null ? 0 : horizon.size());
   }
 
   /** How long an archive must be to have all that a majority of the witnesses have. */
@@ -154,7 +160,7 @@ public final class Audit {
   /** What keeps the proved entries from being all that happened before {@code until}. */
   public List<String> faults(Instant until) {
     List<String> faults = new ArrayList<>(check.faults);
-    if (check.contained < majority && until.isAfter(check.stampedAt)) {
+    if (!isComplete() && until.isAfter(check.stampedAt)) {
       faults.add(
           incompleteness()
               + (check.stampedAt.equals(Instant.EPOCH)
@@ -164,8 +170,14 @@ public final class Audit {
     return faults;
   }
 
+  /** A witness that has not answered may make a majority with one that has more than is proved. */
+  private boolean isComplete() {
+    long ahead = witnessed.stream().filter(one -> one.size() > check.provedTo).count();
+    return check.contained.size() >= majority && ahead + silent < majority;
+  }
+
   private String incompleteness() {
-    if (witnessed.size() < majority) {
+    if (witnessed.size() < majority || check.contained.size() >= majority) {
       return "No majority of the witnesses has said where the history ends.";
     }
     return check.size < awaited()
@@ -229,7 +241,8 @@ public final class Audit {
         return;
       }
       boolean last = place == run.count() - 1;
-      if (!archived.follows(place == 0 ? run.before() : head)
+      if (archived.point() != run.start() + place + 1
+          || !archived.follows(place == 0 ? run.before() : head)
           || (last && !Arrays.equals(archived.head(), run.after()))) {
         throw changed();
       }

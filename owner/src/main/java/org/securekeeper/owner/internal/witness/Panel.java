@@ -2,6 +2,7 @@ package org.securekeeper.owner.internal.witness;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,8 +65,12 @@ public final class Panel {
     return checkpointsOf(tellAll(new Order.Ask(store.state().era().checkpoint())));
   }
 
-  /** The same for a command that has let go of the owner's folder. */
-  public static List<Checkpoint> checkpointsOf(OwnerState state, Secrets secrets) {
+  /**
+   * The same for an audit, which has let go of the owner's folder. While clients write, two
+   * witnesses seldom give the same checkpoint. So if the third is silent, and both contain the
+   * longer one a moment later, that stands for both.
+   */
+  public static List<Checkpoint> lastCheckpoints(OwnerState state, Secrets secrets) {
     StateStore fixed =
         new StateStore() {
           @Override
@@ -78,7 +83,16 @@ public final class Panel {
             throw new IllegalStateException("asking the witnesses changes nothing");
           }
         };
-    return new Panel(fixed, secrets).checkpoints();
+    Panel panel = new Panel(fixed, secrets);
+    List<Checkpoint> first = panel.checkpoints();
+    if (first.size() == state.witnessing().members().size()) {
+      return first;
+    }
+    return first.stream()
+        .max(Comparator.comparingLong(Checkpoint::size))
+        .filter(panel::isSettled)
+        .map(longer -> Collections.nCopies(first.size(), longer))
+        .orElse(first);
   }
 
   private static List<Checkpoint> checkpointsOf(Map<Member, Order.Report> reports) {
@@ -92,11 +106,15 @@ public final class Panel {
   public Optional<Checkpoint> settled() {
     return checkpoints().stream()
         .sorted(Comparator.comparingLong(Checkpoint::size).reversed())
-        .filter(
-            one ->
-                tellAll(new Order.Ask(one)).values().stream().filter(Order.Report::contains).count()
-                    >= witnessing().majority())
+        .filter(this::isSettled)
         .findFirst();
+  }
+
+  private boolean isSettled(Checkpoint checkpoint) {
+    return tellAll(new Order.Ask(checkpoint)).values().stream()
+            .filter(Order.Report::contains)
+            .count()
+        >= witnessing().majority();
   }
 
   /** Has a majority refuse every checkpoint below {@code floor}. */

@@ -6,6 +6,7 @@ import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.server.Request;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.Intent;
+import org.securekeeper.host.internal.verified.Errand;
 import org.securekeeper.protocol.internal.IntentType;
 
 /**
@@ -26,7 +27,8 @@ public final class LoggedReads {
       reads.put(write, request);
       return write;
     }
-    boolean isEnclaves = request.type == OpCode.multi && request.cxid < 0;
+    boolean isEnclaves =
+        request.type == OpCode.multi && request.cxid < 0 && !(request instanceof Errand);
     Intent intent = isEnclaves ? Intent.behind(request.readRequestBytes()) : null;
     waiting = intent != null && intent.type() == IntentType.READ ? request : null;
     return waiting == null ? request : null;
