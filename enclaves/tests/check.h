@@ -37,6 +37,8 @@ sk_bundle *test_bundle(void);
 
 /* Seeded anew for each test. The platform's randomness just counts up from zero. */
 uint32_t test_random(uint32_t bound);
+/* Makes the platform's randomness count up from `first`, until the test ends. */
+void test_count_from(uint8_t first);
 
 void fixture_begin(void);
 void fixture_end(void);

@@ -13,10 +13,12 @@ typedef struct owned {
 static owned *buffers;
 static sk_bundle *bundle;
 static uint64_t seed;
+static uint8_t first_random;
 
 void fixture_begin(void) { seed = 1; }
 
 void fixture_end(void) {
+  first_random = 0;
   sk_bundle_free(&bundle);
   while (buffers) {
     owned *freed = buffers;
@@ -30,6 +32,8 @@ uint32_t test_random(uint32_t bound) {
   seed = seed * 6364136223846793005ULL + 1442695040888963407ULL;
   return (uint32_t)(seed >> 33) % bound;
 }
+
+void test_count_from(uint8_t first) { first_random = first; }
 
 sk_buffer *test_buffer(void) {
   owned *made = calloc(1, sizeof *made);
@@ -84,7 +88,7 @@ sk_bundle *test_bundle(void) {
 
 void sk_platform_random(uint8_t *out, size_t size) {
   for (size_t i = 0; i < size; i++) {
-    out[i] = (uint8_t)i;
+    out[i] = (uint8_t)(first_random + i);
   }
 }
 

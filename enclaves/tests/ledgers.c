@@ -4,9 +4,11 @@
 
 #include "verified.h"
 
-enum { SPAN_AND_MAC = sizeof(sk_span) + SK_BLOCK_SIZE };
+/* The parts of the answer to an entry. */
+enum { VOUCHER_AT = sizeof(sk_checkpoint) + 2 * sizeof(sk_block) };
+enum { SPAN_AND_MAC = sizeof(sk_span) + SK_BLOCK_SIZE, EFFECTS_AT = VOUCHER_AT + SPAN_AND_MAC };
 
-static sk_bytes field_of(uint32_t tag, sk_bytes value) {
+sk_bytes field_of(uint32_t tag, sk_bytes value) {
   uint8_t head[4];
   sk_store_u32(head, tag);
   return joined(SK_ARRAY(head), sized(value));
@@ -81,6 +83,10 @@ sk_record node_at(sk_ledger *ledger, const char *path) {
   return sk_index_get(ledger, sk_node_id(keys(), text(path), &parent));
 }
 
+sk_record list_at(sk_ledger *ledger, const char *path) {
+  return sk_versions_of(ledger, node_at(ledger, path).id);
+}
+
 sk_record session_in(sk_ledger *ledger) {
   const int64_t id = TEST_SESSION;
   return sk_index_get(ledger, SK_SESSION_ID(keys(), id));
@@ -128,6 +134,17 @@ sk_bytes next_intent(sk_ledger *ledger, sk_bytes steps) {
       (sk_intent){SK_INTENT_WRITE, TEST_LEVEL, open.session.opened, open.session.heard}, steps);
 }
 
+sk_bytes next_noted_intent(sk_ledger *ledger, uint32_t type, sk_bytes steps) {
+  const sk_record open = session_in(ledger);
+  const uint8_t hash[SK_HASH_SIZE] = {0};
+  return intent_of((sk_intent){type, TEST_LEVEL, open.session.opened, open.session.heard},
+                   joined(joined(SK_ARRAY(hash), sized(text("note"))), steps));
+}
+
+sk_bytes forget_intent(int64_t zxid, const char *path) {
+  return intent_of((sk_intent){SK_INTENT_FORGET, TEST_LEVEL, (uint64_t)zxid}, text(path));
+}
+
 sk_bytes next_entry(const sk_ledger *ledger, sk_txn outcome, sk_bytes intent) {
   outcome.zxid = (int64_t)((uint64_t)ledger->now.zxid + 1);
   outcome.time = (int64_t)((uint64_t)outcome.zxid * 1000);
@@ -141,7 +158,23 @@ sk_bytes intent_behind(sk_bytes request) {
 }
 
 sk_bytes voucher_in(sk_bytes applied) {
-  return (sk_bytes){applied.data + applied.size - SPAN_AND_MAC, SPAN_AND_MAC};
+  return (sk_bytes){applied.data + VOUCHER_AT, SPAN_AND_MAC};
+}
+
+sk_bytes effects_in(sk_bytes applied) {
+  return (sk_bytes){applied.data + EFFECTS_AT, applied.size - EFFECTS_AT};
+}
+
+bool next_change(sk_bytes *effects, sk_change *change, sk_bytes *path) {
+  for (uint32_t tag = 0; effects->size > 0;) {
+    CHECK_OK(sk_take_field(effects, &tag, path));
+    if (tag == SK_EFFECT_VERSIONS) {
+      CHECK_OK(SK_TAKE(path, *change));
+      return true;
+    }
+    CHECK(tag == SK_EFFECT_NUMBER && path->size == 4);
+  }
+  return false;
 }
 
 sk_bytes anchored(sk_bytes voucher) {

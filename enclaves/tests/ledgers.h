@@ -26,6 +26,8 @@ sk_bytes answer_to(sk_ledger *ledger, sk_frame_type type, sk_bytes body);
 sk_bytes voucher_for(sk_ledger *ledger, uint32_t shows, const char *path);
 
 sk_record node_at(sk_ledger *ledger, const char *path);
+/* The record of its versions. */
+sk_record list_at(sk_ledger *ledger, const char *path);
 sk_record session_in(sk_ledger *ledger);
 
 /* The ledger's sum, had it not counted the last write of TEST_SESSION. */
@@ -33,19 +35,27 @@ sk_block sum_but_for_last_write(sk_ledger *ledger);
 
 /* Each result is valid until the test ends. */
 sk_bytes sized(sk_bytes bytes);
+sk_bytes field_of(uint32_t tag, sk_bytes value);
 sk_bytes record_of(sk_record record, sk_bytes name);
 sk_bytes seal_of(sk_ledger *ledger, sk_checkpoint checkpoint);
 sk_bytes step_of(sk_step step, const char *path);
 sk_bytes intent_of(sk_intent head, sk_bytes steps);
 /* The next write of TEST_SESSION. */
 sk_bytes next_intent(sk_ledger *ledger, sk_bytes steps);
+/* The same with a note, which no ledger reads. */
+sk_bytes next_noted_intent(sk_ledger *ledger, uint32_t type, sk_bytes steps);
+/* The owner's order for one path; or, if that is empty, for all. */
+sk_bytes forget_intent(int64_t zxid, const char *path);
 /* The ledger's next entry, of TEST_SESSION. `outcome` has only the fields of a failure, if any. */
 sk_bytes next_entry(const sk_ledger *ledger, sk_txn outcome, sk_bytes intent);
 
 /* The intent at the end of a write, as the host gets that. */
 sk_bytes intent_behind(sk_bytes request);
-/* The voucher in the answer to an entry. */
+/* The voucher in the answer to an entry, and the effects. */
 sk_bytes voucher_in(sk_bytes applied);
+sk_bytes effects_in(sk_bytes applied);
+/* Takes the next effect on a list of versions, if there is one. */
+bool next_change(sk_bytes *effects, sk_change *change, sk_bytes *path);
 /* `voucher`, followed by all three witnesses' anchors of its end. */
 sk_bytes anchored(sk_bytes voucher);
 /* A message() as the host sends it, with `proof` in front. */

@@ -7,7 +7,7 @@
 static struct {
   const char *name;
   void (*run)(void);
-} tests[256];
+} tests[512];
 static int count;
 static jmp_buf failed_test;
 

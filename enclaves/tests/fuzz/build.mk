@@ -10,7 +10,7 @@ JAVA_FUZZERS := fuzz-quotes fuzz-policy-text fuzz-witness fuzz-history
 .PHONY: fuzz races $(C_FUZZERS) $(JAVA_FUZZERS)
 
 RIG_SOURCES := $(filter-out %/server.c,$(UNDER_TEST)) $(FUZZ_DIR)/rig.c $(FUZZ_DIR)/dialogues.c \
-  enclaves/tests/fixture.c enclaves/tests/ledgers.c enclaves/tests/messages.c
+  $(addprefix enclaves/tests/,archives.c fixture.c ledgers.c messages.c scenes.c tables.c)
 RIG_FLAGS = -std=c11 -O1 -g -maes -mpclmul -MD -MP -Ienclaves/tests $(TRUSTED_CPPFLAGS)
 RIG_LIBRARIES := $(OUT)/libmbedtls.a $(IPP)/lib/libippcp.a
 
