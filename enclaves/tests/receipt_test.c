@@ -130,20 +130,31 @@ TEST(the_entry_of_another_zxid_is_no_receipt) {
   CHECK(from_host(at, text(""), receipt_reply(other, ACLS_OF_ALL_ALLOW)) == SK_E_LIE_ANSWER);
 }
 
+/* Gives the archive's first entry another intent, with a MAC that fits. */
+static void replace_intent(scene *at, uint32_t level, sk_bytes note) {
+  const uint8_t hash[SK_HASH_SIZE] = {0};
+  const sk_bytes intent =
+      intent_of((sk_intent){SK_INTENT_NOTED, level}, joined(SK_ARRAY(hash), sized(note)));
+  archived *write = &at->archive[0];
+  write->entry = joined((sk_bytes){write->entry.data, sizeof(sk_txn)}, sized(intent));
+}
+
+static sk_bytes encrypted_note(const archived *write) {
+  sk_bytes rest = write->intent;
+  sk_bytes skipped;
+  CHECK_OK(sk_take(&rest, sizeof(sk_intent) + SK_HASH_SIZE, &skipped));
+  return joined(body_of(rest), text(""));
+}
+
 /* A client could write a payload that reads like a note of someone else's. */
 TEST(neither_an_altered_note_nor_a_nodes_payload_opens_as_a_note) {
   SCENE(NO_TABLE, EMPTY_TABLE);
-  put_value(at, "/app", "secret");
-  archived *write = &at->archive[0];
-  const size_t note_at = sizeof(sk_intent) + SK_HASH_SIZE;
-  const sk_bytes start = {write->intent.data, note_at};
-  const sk_bytes rest = {start.data + note_at, write->intent.size - note_at};
-  const sk_bytes altered = joined(body_of(rest), text(""));
+  const archived *write = archived_at(at, put_value(at, "/app", "secret"));
+  const sk_bytes altered = encrypted_note(write);
   ((uint8_t *)altered.data)[altered.size - 1] ^= 1;
   const sk_bytes notes[] = {altered, write->value};
   for (size_t i = 0; i < SK_COUNT(notes); i++) {
-    write->entry = joined((sk_bytes){write->entry.data, sizeof(sk_txn)},
-                          sized(joined(start, sized(notes[i]))));
+    replace_intent(at, TEST_LEVEL, notes[i]);
     CHECK_OK(ask_with(at, ACLS_OF_ALL_ALLOW));
     CHECK(heard_error(at, SK_ZK_DATA_INCONSISTENCY));
   }
