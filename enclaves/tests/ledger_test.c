@@ -84,6 +84,13 @@ TEST(a_failure_is_among_the_errors_that_the_reply_has) {
   }
 }
 
+/* A reply has 32 bits for it, and those could be a success's. */
+TEST(an_error_fits_an_int) {
+  sk_ledger *ledger = opened_ledger();
+  const sk_txn failure = {.error = INT64_C(1) << 32, .told = 1};
+  CHECK(apply(ledger, failure, next_intent(ledger, text(""))) == SK_E_LEDGER_EFFECT);
+}
+
 TEST(only_a_write_can_fail) {
   const sk_bytes others[] = {intent_of((sk_intent){SK_INTENT_RESUME, TEST_LEVEL, 1, 1}, text("")),
                              intent_of((sk_intent){SK_INTENT_FLOOR, TEST_LEVEL}, text("")),

@@ -160,6 +160,22 @@ TEST(neither_an_altered_note_nor_a_nodes_payload_opens_as_a_note) {
   }
 }
 
+TEST(a_bundle_opens_no_note_of_a_later_level) {
+  SCENE(NO_TABLE, EMPTY_TABLE);
+  const sk_bytes note = encrypted_note(archived_at(at, put_value(at, "/app", "secret")));
+  replace_intent(at, TEST_LEVEL - 1, note);
+  CHECK(is_given(at, ACLS_DENY));
+  replace_intent(at, TEST_LEVEL + 1, note);
+  CHECK(ask_with(at, ACLS_DENY) == SK_E_UNKNOWN_KEY && at->heard.size == 0);
+}
+
+TEST(the_host_cannot_lower_the_level_of_a_receipts_intent) {
+  SCENE(NO_TABLE, EMPTY_TABLE);
+  const sk_bytes entry = archived_at(at, put_value(at, "/app", "secret"))->entry;
+  ((uint8_t *)entry.data)[sizeof(sk_txn) + 4 + offsetof(sk_intent, level)]--;
+  CHECK(ask_with(at, ACLS_DENY) == SK_E_LIE_ANSWER && at->heard.size == 0);
+}
+
 TEST(an_entry_without_a_note_is_no_receipt) {
   SCENE(NO_TABLE, EMPTY_TABLE);
   commit_intent(at, SUCCESS, intent_of((sk_intent){SK_INTENT_FLOOR, TEST_LEVEL}, text("")));
