@@ -1,7 +1,7 @@
 # make         builds dist/. SGX_MODE is VIRTUAL (the default), SIM or HW.
 # make package writes build/securekeeper-VERSION.tar.gz; make install PREFIX=DIR installs dist/
 # make run     builds, then runs three replicas and three witnesses on loopback
-# make demo    shows a secret as the client sees it and as the host holds it; then a refused rollback
+# make demo    shows a secret as the client sees it and as the host holds it, a refused rollback, a receipt
 # make test    runs the C unit tests and the JUnit suites
 # make compat  runs the test suites of real clients, and Kafka
 # make upgrade checks that programs, files and ensembles of each release work with this build

@@ -43,7 +43,13 @@ groups:
         annotations:
           summary: The witness with the number in the label "key" is far behind this replica.
       - alert: SecureKeeperLedgerNearlyFull
-        expr: securekeeper_ledger_nodes > 0.9 * securekeeper_ledger_max_nodes
+        expr: securekeeper_ledger_nodes + securekeeper_kept_paths > 0.9 * securekeeper_ledger_max_nodes
         labels: {severity: warning}
         annotations:
           summary: The tree is near the limit at which creates fail.
+      - alert: SecureKeeperArchiveGap
+        expr: securekeeper_archive_missing_entries > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: The archive lacks entries, and no other replica has given them. See docs/audit.md.

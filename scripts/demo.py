@@ -2,6 +2,7 @@
 """Stores a secret through kazoo, and shows it beside what the host's transaction log holds.
 
 Then it changes the secret, rolls the host's data back, and shows that no client gets the old one.
+At last it verifies the receipt of that change, with every server stopped.
 """
 
 import logging
@@ -109,6 +110,15 @@ def show_refusal(folder: Path, port: int) -> bool:
             return True
 
 
+def show_receipt(folder: Path, receipt: bytes) -> bool:
+    (folder / "receipt").write_bytes(receipt)
+    (folder / "password").write_bytes(NEW_SECRET)
+    print("\nThe client has a receipt for its change, which anyone can check offline:\n", flush=True)
+    verify = [COMMAND, "receipt", "verify", f"{folder}/receipt", f"--data={folder}/password"]
+    trust = f"--trust={folder}/client/witnesses.txt"
+    return subprocess.run([*verify, trust], check=False).returncode == 0
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), free_port()
@@ -118,13 +128,15 @@ def main() -> None:
             client.create(PATH, SECRET, makepath=True)
             hidden = show_secrecy(data.parent, client.get(PATH)[0])
             shutil.copytree(data, folder / "old-data")
-            client.set(PATH, NEW_SECRET)
+            zxid = client.set(PATH, NEW_SECRET).mzxid
+            receipt = client.get(f"/zookeeper/securekeeper/receipts/{zxid:#x}")[0]
         print(
             "\nThe client changes the password. The host then restarts from its data of before.\n"
         )
         shutil.rmtree(data)
         (folder / "old-data").rename(data)
-        sys.exit(0 if show_refusal(folder, port) and hidden else 1)
+        refused = show_refusal(folder, port)
+        sys.exit(0 if show_receipt(folder, receipt) and refused and hidden else 1)
 
 
 if __name__ == "__main__":

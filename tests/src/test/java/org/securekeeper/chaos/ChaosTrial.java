@@ -11,13 +11,16 @@ import java.time.Duration;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
@@ -67,6 +70,9 @@ class ChaosTrial {
         Faults started = faults = new Faults(ours, OPTIONS.flags());
         Witnesses wired = witnesses = VERIFIED ? new Witnesses(ours) : null) {
       alarms = VERIFIED ? new Alarms(ours) : null;
+      if (VERIFIED) {
+        ours.putInForce("/** all: anyone\nkeep /**\nlog /lock/**\nlog " + Workload.GUARDED + "\n");
+      }
       long deadline = System.nanoTime() + LENGTH.toNanos();
       do {
         assertTimeoutPreemptively(Duration.ofMinutes(30), this::round);
@@ -106,7 +112,9 @@ class ChaosTrial {
   private void concludeVerified(Workload load) throws Exception {
     add("containers", load.batches.get());
     add("abandoned sessions", load.abandoned.get());
+    add("versions read on each replica", assertVersionsAreWhole());
     totals.put("entries", alarms.awaitOneHistory());
+    totals.put("audited events", assertArchivesAgree());
     alarms.assertNone();
     for (Alarms.Event event : Alarms.Event.values()) {
       totals.put(event.plural, alarms.count(event));
@@ -116,6 +124,52 @@ class ChaosTrial {
       File data = ours.host(k).resolve("data").toFile();
       PurgeTxnLog.purge(data, data, 3);
     }
+  }
+
+  /** Each write of a register has made one version. Returns how many there are. */
+  private long assertVersionsAreWhole() throws Exception {
+    long count = 0;
+    for (int k = 1; k <= 3; k++) {
+      int replica = k;
+      await().until(() -> ours.metric(replica, "securekeeper_archive_missing_entries") == 0);
+      count =
+          await().atMost(Duration.ofMinutes(10)).until(() -> readVersions(replica), all -> true);
+    }
+    return count;
+  }
+
+  private long readVersions(int k) throws Exception {
+    String versions = "/zookeeper/securekeeper/versions/";
+    long count = 0;
+    try (ZooKeeper zk = ours.credentials().connect(ours.address(k))) {
+      for (String name : zk.getChildren("/registers", false)) {
+        String path = "/registers/" + name;
+        List<String> zxids = zk.getChildren(versions + "list" + path, false);
+        List<Integer> numbers = new ArrayList<>();
+        for (String zxid : zxids) {
+          Stat stat = new Stat();
+          zk.getData(versions + zxid + path, false, stat);
+          numbers.add(stat.getVersion());
+        }
+        int last = zk.exists(path, false).getVersion();
+        assertThat(numbers).as(path).isEqualTo(IntStream.rangeClosed(0, last).boxed().toList());
+        count += numbers.size();
+      }
+    }
+    return count;
+  }
+
+  /** Returns how many events each has. */
+  private long assertArchivesAgree() throws Exception {
+    Set<List<String>> all = new HashSet<>();
+    for (int k = 1; k <= 3; k++) {
+      all.add(
+          ours.audit(k).stream()
+              .map(event -> event.get("zxid") + " " + event.get("path"))
+              .toList());
+    }
+    assertThat(all.size()).as("different audits").isOne();
+    return all.iterator().next().size();
   }
 
   private void add(String what, long count) {

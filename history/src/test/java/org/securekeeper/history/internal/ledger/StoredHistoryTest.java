@@ -75,6 +75,25 @@ class StoredHistoryTest {
   }
 
   @Test
+  void aSnapshotsHistoryWithListsOfVersions() throws Exception {
+    byte[] golden =
+        HexFormat.of()
+            .parseHex(
+                "534b4c45444745520000000200000000000000090000000000000000000000000000000000000000"
+                    + "00000000010000000000000008000000000000001111111111111111111111111111111111111111"
+                    + "11111111111111111111111155555555555555555555555555555555000000000000000000000000"
+                    + "0000000000000000000000030000000000000004000000000000000700000001000000022f6e4444"
+                    + "44444444444444444444444444444444444444444444444444444444444420000000000000001f00"
+                    + "0000000000000000000000000077000000000000000200000000000000010000000000000000");
+    SavedHistory saved = SavedHistory.decode(golden);
+    KeptPaths kept = new KeptPaths(saved.kept());
+    assertThat(kept.horizon()).isEqualTo(new KeptPaths.Horizon(3, 4, 7));
+    assertThat(List.of(kept.of("/n").last(), kept.of("/n").since())).containsExactly(0x20L, 0x1fL);
+    assertThat(saved.sessions()).containsOnlyKeys(0x77L);
+    assertThat(saved.encode()).isEqualTo(golden);
+  }
+
+  @Test
   void aHistoryOfALaterFormatIsRefused() {
     byte[] later = SAVED.clone();
     later[11] = 3;

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.StorageKeys;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.witness.WitnessList;
 
 /**
  * A golden owner.json of format 3, and the keys that follow from it, written from
@@ -60,6 +61,40 @@ class StoredWitnessingTest {
       owner.save(state);
       assertThat(new ObjectMapper().readTree(file.toFile()))
           .isEqualTo(new ObjectMapper().readTree(GOLDEN));
+    }
+  }
+
+  @Test
+  void formerWitnessesAndMilestonesOpenWholeAndGiveTheSameList() throws Exception {
+    String golden =
+        GOLDEN.replace(
+            "\"made\": 2,",
+            """
+            "made": 2, "former": [[{"number": 1, "address": "old.example:1", "salt": "b2xk", "term": 4}]],
+            "milestones": [{"keySet": 1, "time": 1800000000, "size": 7, "zxid": 9, "expired": true}],
+            """);
+    Path file = Files.writeString(folder.resolve("owner.json"), golden);
+    try (OwnerFolder owner = OwnerFolder.open(folder)) {
+      OwnerState state = owner.state();
+      assertThat(state.witnessing().horizon(1))
+          .contains(new Milestone(1, 1_800_000_000, 7, 9, true));
+      byte[] root =
+          HexFormat.of()
+              .parseHex("000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f");
+      assertThat(WitnessList.of(state, new Secrets(root, root, root, null)))
+          .endsWith(
+              """
+              log securekeeper/6f0e3a8c0eb46e8834b43b03374ece43a030621d92a7437beb48f871e90f8d90/1+fc0c7036+AaD3BCVOeIg3ptLuPWi9jn3+Nd00RLlqt9SYzURADbUq
+              witness witness-1-alone old.example:1+9a5f18f5+BP1f0+xQ4xASCtw+0vO37T6ZkAwM94Tsi3PqQSaetk7a securekeeper://old.example:1
+              group set-1 1 witness-1-alone
+              witness witness-2-alone w.example:2281+80663079+BLAFb5qYwK6fU5SV+LT3GQHJ5jU5ogpxrNG0lqbdcVLI securekeeper://w.example:2281
+              group set-2 1 witness-2-alone
+              group any-set any set-1 set-2
+              quorum any-set
+              """);
+      owner.save(state);
+      assertThat(new ObjectMapper().readTree(file.toFile()))
+          .isEqualTo(new ObjectMapper().readTree(golden));
     }
   }
 }
