@@ -128,11 +128,15 @@ static SK_RESULT follow(sk_ledger *ledger, sk_bytes whole, sk_bytes rest, sk_blo
 
 /* The new head is the leaf hash, as in RFC 6962, of the old head and the entry's digest. */
 static SK_RESULT extend(sk_checkpoint *checkpoint, sk_bytes entry, sk_bytes effects) {
+  SK_LOCAL_BUFFER(whole);
   uint8_t leaf[1 + 2 * SK_HASH_SIZE] = {0};
-  uint8_t *digest = leaf + 1 + SK_HASH_SIZE;
+  if (effects.size > 0) {
+    SK_TRY(sk_buffer_append(&whole, entry));
+    SK_TRY(sk_buffer_append(&whole, effects));
+    entry = sk_buffer_from(&whole, 0);
+  }
   memcpy(leaf + 1, checkpoint->head, SK_HASH_SIZE);
-  SK_TRY(effects.size > 0 ? sk_sha256_joined(entry, effects, digest)
-                          : sk_sha256_public(entry, digest));
+  SK_TRY(sk_sha256_public(entry, leaf + 1 + SK_HASH_SIZE));
   return sk_sha256_public(SK_ARRAY(leaf), checkpoint->head);
 }
 

@@ -42,15 +42,6 @@ sk_error sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]) {
   return SK_OK;
 }
 
-sk_error sk_sha256_joined(sk_bytes first, sk_bytes second, uint8_t hash[SK_HASH_SIZE]) {
-  SK_CLEANUP(mbedtls_sha256_free) mbedtls_sha256_context context = {0};
-  SK_CRYPTO(mbedtls_sha256_starts(&context, 0));
-  SK_CRYPTO(mbedtls_sha256_update(&context, first.data, first.size));
-  SK_CRYPTO(mbedtls_sha256_update(&context, second.data, second.size));
-  SK_CRYPTO(mbedtls_sha256_finish(&context, hash));
-  return SK_OK;
-}
-
 /* IPP's code for AVX2, which its dispatcher would choose too. That would also link code for other
  * processors, in which the build cannot rule out instructions that SGX forbids. */
 __typeof__(ippsHashMessage_rmf) l9_ippsHashMessage_rmf;

@@ -38,8 +38,6 @@ typedef struct {
 SK_RESULT sk_crypto_start(uint64_t cpu_features);
 
 SK_RESULT sk_sha256(sk_bytes input, uint8_t hash[SK_HASH_SIZE]);
-/* Of one after the other. */
-SK_RESULT sk_sha256_joined(sk_bytes first, sk_bytes second, uint8_t hash[SK_HASH_SIZE]);
 /* Several times faster, but it can leave some of `input` on the stack. */
 SK_RESULT sk_sha256_public(sk_bytes input, uint8_t hash[SK_HASH_SIZE]);
 /* Almost as fast, and then it wipes that part of the stack. */
