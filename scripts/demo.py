@@ -113,7 +113,7 @@ def show_refusal(folder: Path, port: int) -> bool:
 def show_receipt(folder: Path, receipt: bytes) -> bool:
     (folder / "receipt").write_bytes(receipt)
     (folder / "password").write_bytes(NEW_SECRET)
-    print("\nThe client has a receipt for its change, which anyone can check offline:\n", flush=True)
+    print("\nThe client has a receipt for its change. Anyone can check it offline:\n", flush=True)
     verify = [COMMAND, "receipt", "verify", f"{folder}/receipt", f"--data={folder}/password"]
     trust = f"--trust={folder}/client/witnesses.txt"
     return subprocess.run([*verify, trust], check=False).returncode == 0

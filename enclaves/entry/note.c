@@ -4,14 +4,16 @@
 /* Its length tells little more of a path than the stored path does. */
 enum { PADDING = 64 };
 
-/* The parts of a multi, or else the request itself. */
-#define EACH_PART(part, request)                                                       \
-  for (const sk_pending *part = (request)->parts ? (request)->parts : (request); part; \
-       (part) = (request)->parts ? (part)->next : NULL)
+/* Goes through the parts of a multi, or else gives the request itself. It starts after NULL. */
+static const sk_pending *part_after(const sk_pending *part, const sk_pending *request) {
+  return request->parts ? (part ? part->next : request->parts) : (part ? NULL : request);
+}
 
 bool sk_note_is_due(const sk_message *message, const sk_pending *request) {
   bool due = false;
-  EACH_PART(part, request) { due = due || sk_message_marked(message, part, SK_MARK_LOG); }
+  for (const sk_pending *part = NULL; (part = part_after(part, request));) {
+    due = due || sk_message_marked(message, part, SK_MARK_LOG);
+  }
   return due;
 }
 
@@ -36,7 +38,7 @@ static SK_RESULT write_plain(sk_message *message, const sk_pending *request, uin
   SK_TRY(sk_buffer_append_field(plain, kind, writer));
   SK_TRY(sk_buffer_append_u32(plain, 0));
   const size_t deeds = plain->size;
-  EACH_PART(part, request) {
+  for (const sk_pending *part = NULL; (part = part_after(part, request));) {
     SK_TRY(sk_buffer_append(plain, SK_STRUCT(part->deed)));
     SK_TRY(sk_buffer_append_sized(plain, sk_buffer_from(&part->path, 0)));
   }

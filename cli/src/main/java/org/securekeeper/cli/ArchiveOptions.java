@@ -5,6 +5,7 @@ import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.List;
 import org.apache.zookeeper.common.PathUtils;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.audit.Audit;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
@@ -17,8 +18,14 @@ final class ArchiveOptions {
   @Option(names = "--json", description = "Print one JSON object a line.")
   boolean json;
 
+  @Option(
+      names = "--era",
+      paramLabel = "N",
+      description = "Read the folder of that era, which has ended.")
+  @Nullable Integer era;
+
   /** It does not hold the owner's folder meanwhile, so that certificates go on being renewed. */
-  static Audit open(OwnerOptions options, SourceOptions source)
+  Audit open(OwnerOptions options, SourceOptions source)
       throws IOException, GeneralSecurityException {
     OwnerState state;
     Secrets secrets;
@@ -26,7 +33,7 @@ final class ArchiveOptions {
       state = owner.state();
       secrets = owner.secrets(options::passphrase);
     }
-    return new Audit(source.open(), state, secrets);
+    return new Audit(source.open(), era == null ? state.keys().keySet() : era, state, secrets);
   }
 
   /** Says on the standard error whether the list is whole, and returns the exit status. */

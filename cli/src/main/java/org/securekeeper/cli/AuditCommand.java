@@ -61,7 +61,7 @@ final class AuditCommand implements Callable<Integer> {
     if (!since.isBefore(until)) {
       throw new BadInputException("--since must lie before --until.");
     }
-    Audit audit = ArchiveOptions.open(options, source);
+    Audit audit = output.open(options, source);
     try (Listing listing =
         new Listing(
             output.json,

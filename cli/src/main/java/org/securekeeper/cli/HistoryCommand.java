@@ -32,7 +32,7 @@ final class HistoryCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     ArchiveOptions.requirePath(path);
-    Audit audit = ArchiveOptions.open(options, source);
+    Audit audit = output.open(options, source);
     List<String> faults = new ArrayList<>(audit.faults(Instant.MAX));
     try (Listing listing =
         new Listing(

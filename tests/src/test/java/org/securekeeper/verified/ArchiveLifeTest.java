@@ -20,6 +20,7 @@ import org.securekeeper.client.Receipt;
 import org.securekeeper.client.TrustedWitnesses;
 import org.securekeeper.history.internal.archive.SegmentFile;
 import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.Folders;
 import org.securekeeper.kit.Options;
 
 /** What the archive of one replica keeps through restarts, a full disk, expiry and a new era. */
@@ -90,7 +91,9 @@ class ArchiveLifeTest extends OneReplica {
     ours.kill(1);
     ours.asOwner("era", "--from", data(), "--to", folder.resolve("era-2")).ok();
     assertThat(verify(receipt, ours.asOwner("witness", "keys").ok()).wrote(bytes("0"))).isTrue();
-    assertThat(ours.audit(1, "--path", "/config")).as("the era that has ended").hasSize(102);
+    assertThat(ours.asOwner("audit", "--from", data()).failed())
+        .contains("is of era 1, and shows nothing of era 2");
+    assertThat(ours.audit(1, "--path", "/config", "--era", 1)).hasSize(102);
   }
 
   /** The segment is first opened for writing when a client connects, and is then a full device. */
@@ -129,6 +132,7 @@ class ArchiveLifeTest extends OneReplica {
       }
       assertThat(SegmentFile.in(archiveIn(data()))).hasSizeGreaterThan(1);
       ours.asOwner("settings", "archiveDays", "0").ok();
+      Folders.copy(archiveIn(data()), folder.resolve("expired"));
       ours.asOwner("provision").ok();
       await().until(() -> SegmentFile.in(archiveIn(data())).size() == 1);
       ours.asOwner("settings", "archiveDays", "30").ok();
@@ -144,6 +148,13 @@ class ArchiveLifeTest extends OneReplica {
         .contains("has expired", "\"in force\"")
         .doesNotContain("\"old\"");
     ours.assertNoAlarm();
+
+    Path copy = Folders.copy(data(), folder.resolve("copy"));
+    Path expired = SegmentFile.in(folder.resolve("expired")).get(0);
+    for (int twice = 1; twice <= 2; twice++) {
+      Files.copy(expired, archiveIn(copy).resolve("%019d.entries".formatted(twice)));
+    }
+    assertThat(ours.asOwner("audit", "--from", copy).failed()).contains("Entry 1 does not follow");
   }
 
   @Test

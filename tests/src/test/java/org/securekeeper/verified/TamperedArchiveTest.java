@@ -45,6 +45,10 @@ class TamperedArchiveTest {
     ours = new Ensemble(folder, 1, Options.of().verified());
     ours.putInForce("/** all: anyone\nkeep /db\nlog /db\n");
     try (ZooKeeper zk = ours.connect()) {
+      write(zk, "/stays", "here");
+      write(zk, "/gone", "here");
+      Folders.copy(data().resolve("version-2"), folder.resolve("earlier"));
+      zk.delete("/gone", -1);
       Receipt.fetch(zk, write(zk, "/db", "one")); // so that there is a stamp before the read
       zk.getData("/db", false, null);
       read = ArchiveEditor.entries(archiveIn(data())).size() - 1;
@@ -145,6 +149,18 @@ class TamperedArchiveTest {
                     all, value -> new OldValue(value.acl(), Arrays.copyOf(value.data(), 60))));
     assertThat(ours.asOwner("history", "/db", "--from", changed).failed())
         .contains("has been altered");
+  }
+
+  @Test
+  void anEarlierTreeDoesNotBringADeletedNodeBack() throws Exception {
+    assertThat(ours.asOwner("history", "/gone", "--from", data()).ok()).contains("deleted");
+    Path copy = copy(all -> all);
+    SafeFiles.deleteTree(copy.resolve("version-2"));
+    Folders.copy(folder.resolve("earlier"), copy.resolve("version-2"));
+    assertThat(ours.asOwner("history", "/gone", "--from", copy).failed())
+        .contains("not the one that its archive leads to")
+        .doesNotContain("\"here\"");
+    assertThat(ours.asOwner("history", "/stays", "--from", copy).ok()).contains("\"here\"");
   }
 
   private static List<Archived> withValue(List<Archived> all, Function<OldValue, OldValue> edit) {

@@ -2,6 +2,7 @@ package org.securekeeper.history.internal.archive;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,6 +50,9 @@ public final class Archive implements AutoCloseable {
   private final Object syncing = new Object();
   private volatile long stamped;
 
+  /** Linux may drop what it has failed to write, and report success the next time. */
+  private volatile @Nullable SyncFailedException lost;
+
   /** Whether the replica follows a history that contradicts a stamp. */
   private boolean forked;
 
@@ -85,13 +89,16 @@ public final class Archive implements AutoCloseable {
     if (forked || (entry.point() <= end() && !makeRoomFor(entry))) {
       return;
     }
-    Segment last = segments.last();
+    Segment last = segments.reaching(entry.point() - 1);
     if (last == null || !last.takes(entry.point(), before.head())) {
       Point start = startAfter(last, entry.point() - 1, before);
       last = Segment.create(folder, segments.files, start);
       segments.add(last);
     }
     last.add(entry);
+    if (entry.point() < end()) {
+      last.rest();
+    }
   }
 
   private static Point startAfter(@Nullable Segment last, long size, Archivist.Before before)
@@ -106,7 +113,11 @@ public final class Archive implements AutoCloseable {
 
   private boolean makeRoomFor(Archived entry) throws IOException {
     Segment home = segments.of(entry.point());
-    if (home == null || Arrays.equals(home.head(entry.point()), entry.head())) {
+    if (home == null) { // a power failure can take the end of one segment, and leave the next
+      Segment before = segments.reaching(entry.point() - 1);
+      return entry.point() == 1 + (before == null ? 0 : before.end());
+    }
+    if (Arrays.equals(home.head(entry.point()), entry.head())) {
       return false;
     }
     if (entry.point() <= stamped) {
@@ -134,6 +145,9 @@ public final class Archive implements AutoCloseable {
 
   /** Hands what it has to the operating system. */
   public synchronized void flush() throws IOException {
+    if (lost != null) {
+      throw new IOException("the disk has failed to store " + folder, lost);
+    }
     Segment last = segments.last();
     if (last != null) {
       last.flush();
@@ -156,7 +170,7 @@ public final class Archive implements AutoCloseable {
       for (Segment one : unsynced) {
         byte[] index = indexIfFull(one);
         if (Files.exists(one.file())) {
-          OpenFiles.sync(one.file());
+          sync(one.file());
         }
         if (index != null) {
           store(one, index);
@@ -167,6 +181,15 @@ public final class Archive implements AutoCloseable {
           names.force(true);
         }
       }
+    }
+  }
+
+  private void sync(Path file) throws IOException {
+    try {
+      OpenFiles.sync(file);
+    } catch (SyncFailedException e) {
+      lost = e;
+      throw e;
     }
   }
 
@@ -391,7 +414,7 @@ public final class Archive implements AutoCloseable {
         }
       }
       if (changed) {
-        OpenFiles.sync(file);
+        sync(file);
       }
     }
   }
@@ -413,10 +436,8 @@ public final class Archive implements AutoCloseable {
     List<Change> replacements = entry.replacements();
     boolean changed = false;
     for (int i = 0; i < Math.min(replacements.size(), archived.values().size()); i++) {
-      if (archived.values().get(i).data().length > 0
-          && !kept.lists(replacements.get(i).path(), entry.zxid())) {
-        home.erase(archived.point(), i);
-        changed = true;
+      if (replacements.get(i).kept() && !kept.lists(replacements.get(i).path(), entry.zxid())) {
+        changed |= home.erase(archived.point(), i);
       }
     }
     return changed;

@@ -92,7 +92,9 @@ final class Index {
   /** What its file is to hold. */
   byte[] encode() {
     ByteBuffer all = Objects.requireNonNull(memory);
-    return Arrays.copyOf(all.array(), all.position());
+    byte[] bytes = new byte[all.position()];
+    all.get(0, bytes);
+    return bytes;
   }
 
   /** Makes {@code written}, which has what {@link #encode} gave, its file. */

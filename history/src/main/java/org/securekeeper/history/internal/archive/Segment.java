@@ -176,8 +176,8 @@ final class Segment {
     }
     if (writer == null) {
       writer = new RandomAccessFile(file.toFile(), "rw");
-      writer.seek(length - unwritten.size());
     }
+    writer.seek(length - unwritten.size()); // a full disk may have taken a part of it before
     writer.write(unwritten.toByteArray());
     unwritten = unwritten.size() > 2 * UNWRITTEN_MAX ? new ByteArrayOutputStream() : unwritten;
     unwritten.reset();
@@ -259,10 +259,10 @@ final class Segment {
     return entry;
   }
 
-  void erase(long point, int value) throws IOException {
+  boolean erase(long point, int value) throws IOException {
     flush();
     long offset = slot(point).offset();
-    SegmentFile.erase(files.at(file, offset), offset, value);
+    return SegmentFile.erase(files.at(file, offset), offset, value);
   }
 
   void add(Stamp stamp) throws IOException {
@@ -272,10 +272,12 @@ final class Segment {
       files.at(place, 0).setLength(Stamp.encode(whole).length);
       stamps = whole.size();
     }
+    int before = stamps;
+    stamps = -1;
     try (OutputStream out = new FileOutputStream(place.toFile(), true)) {
       out.write(stamp.encode());
     }
-    stamps++;
+    stamps = before + 1;
   }
 
   /** What is left if it ends at {@code size}. This object is then of no more use. */

@@ -176,20 +176,26 @@ public final class SegmentFile implements AutoCloseable {
 
   /**
    * Overwrites a value of the entry at {@code offset}. Its mark changes first, so that a crash in
-   * between does not look like damage.
+   * between does not look like damage. Returns false if nothing was left of it.
    */
-  static void erase(RandomAccessFile file, long offset, int value) throws IOException {
+  static boolean erase(RandomAccessFile file, long offset, int value) throws IOException {
     long at = offset + BEFORE_ENTRY;
     for (int skipped = 0; skipped <= value; skipped++) { // the entry, and the values before
       file.seek(at);
       at += file.readInt() + (long) BEFORE_VALUE;
     }
     file.seek(at);
-    byte[] zeros = new byte[file.readInt()];
+    byte[] left = new byte[file.readInt()];
+    byte[] zeros = new byte[left.length];
+    file.readFully(left);
+    if (Arrays.equals(left, zeros)) {
+      return false;
+    }
     file.seek(at + Integer.BYTES - BEFORE_VALUE);
     file.write(ERASED);
     file.seek(at + Integer.BYTES);
     file.write(zeros);
+    return true;
   }
 
   static int checksum(byte[] bytes) {

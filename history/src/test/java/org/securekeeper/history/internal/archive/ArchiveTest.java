@@ -1,15 +1,19 @@
 package org.securekeeper.history.internal.archive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.history.internal.ledger.Archived;
+import org.securekeeper.history.internal.ledger.OldValue;
 
 class ArchiveTest {
   @TempDir Path folder;
@@ -120,6 +124,28 @@ class ArchiveTest {
         assertThat(segment).hasBinaryContent(whole);
       }
     }
+  }
+
+  @Test
+  void aReplayFillsWhatACrashHasTakenFromASegmentBeforeTheLast() throws IOException {
+    for (int left : List.of(0, 10)) {
+      Archive archive = story.tell(story.tell(empty(), 0, left), 20, 30);
+      assertHas(reopened(story.tell(reopened(archive), 0, 40)), story, 0, 40);
+    }
+  }
+
+  @Test
+  void anErasureThatACrashHasCutShortIsFinished() throws IOException {
+    Archived one = story.entries.get(0);
+    OldValue value = new OldValue(List.of(), "ciphertext".getBytes(UTF_8));
+    byte[] record = SegmentFile.encode(new Archived(1, one.head(), one.entry(), List.of(value)));
+    record[record.length - value.encode().length - 9] = 2; // its mark
+    Path file = Files.write(folder.resolve("record"), record);
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      assertThat(SegmentFile.erase(open, 0, 0)).isTrue();
+      assertThat(SegmentFile.erase(open, 0, 0)).isFalse();
+    }
+    assertThat(new String(Files.readAllBytes(file), UTF_8)).doesNotContain("ciphertext");
   }
 
   @Test

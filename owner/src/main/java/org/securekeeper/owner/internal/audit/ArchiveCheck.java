@@ -109,7 +109,7 @@ final class ArchiveCheck {
     long expected = Math.max(size, horizon);
     if (first.size() > expected) {
       fault("The archive lacks " + new Gap(expected, first.size()) + ".");
-    } else if (size > horizon) {
+    } else if (size > horizon || first.size() < size) {
       fault(
           "Entry %d does not follow entry %d, which comes before it in the archive."
               .formatted(first.size() + 1, size));

@@ -12,7 +12,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.zookeeper.server.DataTree;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.client.internal.receipt.WitnessPolicy;
 import org.securekeeper.history.internal.archive.Archive;
@@ -60,7 +59,7 @@ public final class Audit {
   }
 
   private interface Tree {
-    DataTree load() throws IOException;
+    CheckedHistory load() throws IOException;
   }
 
   private final Tree tree;
@@ -76,8 +75,13 @@ public final class Audit {
   private List<Path> files;
   private ArchiveCheck check;
 
-  /** It asks the witnesses, unless the folder is of an era that has ended. */
-  public Audit(SourceFolder source, OwnerState state, Secrets secrets) throws IOException {
+  /**
+   * It asks the witnesses, unless the folder is of an era that has ended.
+   *
+   * @param wanted the era that is asked for, since a host would rather hand over an old one
+   */
+  public Audit(SourceFolder source, int wanted, OwnerState state, Secrets secrets)
+      throws IOException {
     keys = source.keys(state, secrets, true); // old keys forge nothing that the witnesses have
     int keySet = keys.ownership().keySet();
     Witnessing.Era era =
@@ -89,6 +93,11 @@ public final class Audit {
                     new BadInputException(
                         source.folder()
                             + " is not of a verified deployment, so it has no archive. See docs/verified.md."));
+    if (keySet != wanted) {
+      throw new BadInputException(
+          "%s is of era %d, and shows nothing of era %d. Take another folder, or pass --era %d."
+              .formatted(source.folder(), keySet, wanted, keySet));
+    }
     stamps =
         new Stamps(
             WitnessPolicy.parse(WitnessList.of(state, secrets)),
@@ -103,7 +112,7 @@ public final class Audit {
     majority = present ? state.witnessing().majority() : 1;
     silent = (present ? state.witnessing().members().size() : 1) - witnessed.size();
     horizon = state.witnessing().horizon(keySet).orElse(null);
-    tree = () -> CheckedHistory.of(source, era, state, secrets).source().load().tree();
+    tree = () -> CheckedHistory.of(source, era, state, secrets);
     Path folder = Archive.folderOf(source.folder(), keySet, era.seal().checkpoint().head());
     files = list(folder);
     long bytes = bytes(files);
@@ -143,7 +152,7 @@ public final class Audit {
   }
 
   /** The one in the same folder, once the ledger's code has checked it. */
-  DataTree tree() throws IOException {
+  CheckedHistory tree() throws IOException {
     return tree.load();
   }
 

@@ -3,16 +3,19 @@ package org.securekeeper.owner.internal.audit;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.zookeeper.server.DataNode;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.history.internal.ledger.Archived;
 import org.securekeeper.history.internal.ledger.Change;
 import org.securekeeper.history.internal.ledger.Entry;
 import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.history.internal.ledger.OldValue;
 import org.securekeeper.history.internal.ledger.Version;
 import org.securekeeper.jni.Refusal;
+import org.securekeeper.owner.internal.offline.CheckedHistory;
 import org.securekeeper.owner.internal.offline.Keys;
 import org.securekeeper.protocol.internal.IntentType;
 
@@ -65,6 +68,13 @@ public final class PathHistory {
   /** The last write, until its value is known. */
   private @Nullable Row written;
 
+  /** Null if it fails its check. */
+  private @Nullable CheckedHistory tree;
+
+  /** Whether the tree is of a proved point, and no entry since can have changed the path. */
+  private boolean current;
+
+  private @Nullable Archived last;
   private long lastZxid;
   private long erasedUpTo;
   private long forgottenUpTo;
@@ -79,8 +89,9 @@ public final class PathHistory {
   /** Returns what is wrong with the values, beside the faults of {@code audit} itself. */
   public static List<String> tell(String path, Audit audit, Sink sink) throws IOException {
     PathHistory history = new PathHistory(audit.keys(), path, sink);
+    history.loadTree(audit);
     audit.forEach(history::follow);
-    history.tellPresent(audit);
+    history.tellPresent();
     if (history.erasedUpTo > history.forgottenUpTo) {
       history.faults.add(
           "The archive lacks the value that zxid 0x%x has replaced, and the owner has not let it go."
@@ -89,7 +100,23 @@ public final class PathHistory {
     return history.faults;
   }
 
+  private void loadTree(Audit audit) {
+    try {
+      tree = audit.tree();
+    } catch (IOException e) {
+      faults.add("The present value cannot be read: " + e.getMessage());
+    }
+  }
+
   private void follow(Audit.Proved proved) throws IOException {
+    Archived one = proved.archived();
+    current &= last != null && last.point() + 1 == one.point();
+    tellChanges(proved);
+    current |= tree != null && Arrays.equals(tree.checkpoint().head(), one.head());
+    last = one;
+  }
+
+  private void tellChanges(Audit.Proved proved) throws IOException {
     Entry entry = proved.entry();
     Intent intent = entry.intent();
     lastZxid = entry.zxid();
@@ -105,15 +132,15 @@ public final class PathHistory {
         tellReplaced(replacements.get(i), i < values.size() ? values.get(i) : OldValue.ERASED);
       }
     }
-    Event last = null; // of a multi, only the outcome was ever to be seen
+    Event outcome = null; // of a multi, nothing else was ever to be seen
     for (Event event : proved.events()) {
-      last =
+      outcome =
           event.path().equals(path) && event.outcome().equals(Event.OK) && changes(event)
               ? event
-              : last;
+              : outcome;
     }
-    if (last != null) {
-      tellWrite(last, proved.when());
+    if (outcome != null) {
+      tellWrite(outcome, proved.when());
     }
   }
 
@@ -124,6 +151,7 @@ public final class PathHistory {
   }
 
   private void tellWrite(Event event, When when) throws IOException {
+    current = false;
     if (written != null) {
       sink.accept(written);
     }
@@ -171,17 +199,21 @@ public final class PathHistory {
     }
   }
 
-  private @Nullable DataNode presentNode(Audit audit) {
-    try {
-      return audit.tree().getNode(stored);
-    } catch (IOException e) {
-      faults.add("The present value cannot be read: " + e.getMessage());
+  /** A host can hand over any earlier tree, or a fork's. Each passes the ledger's check. */
+  private @Nullable DataNode presentNode() throws IOException {
+    if (tree == null) {
       return null;
     }
+    if (!current && last != null && !tree.contains(last.point(), last.head())) {
+      faults.add(
+          "The tree in this folder is not the one that its archive leads to, so the present value is unknown. If the replica is running, run it again.");
+      return null;
+    }
+    return tree.source().load().tree().getNode(stored);
   }
 
-  private void tellPresent(Audit audit) throws IOException {
-    DataNode node = presentNode(audit);
+  private void tellPresent() throws IOException {
+    DataNode node = presentNode();
     boolean fits =
         node != null
             && node.getData() != null

@@ -68,15 +68,20 @@ public record CheckedHistory(SourceFolder source, Checkpoint checkpoint, Backlog
 
   /** Whether this history has all of the one that ends in {@code other}, as far as it can tell. */
   boolean contains(Checkpoint other) {
-    if (other.size() < 0 || other.size() > checkpoint.size()) {
+    return contains(other.size(), other.head());
+  }
+
+  /** The same for the history of {@code size} entries that ends in the head {@code last}. */
+  public boolean contains(long size, byte[] last) {
+    if (size < 0 || size > checkpoint.size()) {
       return false;
     }
-    Backlog.Digests later = backlog.between(other.size(), checkpoint.size());
-    byte[] head = other.head();
+    Backlog.Digests later = backlog.between(size, checkpoint.size());
+    byte[] head = last;
     for (int at = 0; at < later.joined().length; at += Format.HASH_SIZE) {
       head = Checkpoint.nextHead(head, later.joined(), at);
     }
-    return later.from() == other.size() && Arrays.equals(head, checkpoint.head());
+    return later.from() == size && Arrays.equals(head, checkpoint.head());
   }
 
   /**

@@ -3,7 +3,6 @@ package org.securekeeper.owner.internal.offline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,9 +54,12 @@ public record EraChange(
       return require(panel, panel.checkpoints());
     }
 
-    private List<Checkpoint> retire() throws IOException {
+    /** Returns where the era ends, if the witnesses agree on that. */
+    private Optional<Checkpoint> retire() throws IOException {
       Panel panel = new Panel(store, secrets);
-      return require(panel, panel.retire());
+      Panel.Retired retired = panel.retire();
+      require(panel, retired.last());
+      return retired.end();
     }
 
     private List<Checkpoint> require(Panel panel, List<Checkpoint> witnessed) throws IOException {
@@ -110,10 +112,7 @@ public record EraChange(
       start = ledger.seal(next.keys().newestKey(), data.zxid());
     }
     migration.source().copyMyIdTo(folder);
-    Optional<Checkpoint> last =
-        old == null
-            ? Optional.empty()
-            : old.retire().stream().max(Comparator.comparingLong(Checkpoint::size));
+    Optional<Checkpoint> last = old == null ? Optional.empty() : old.retire();
     Witnessing ended = store.state().witnessing();
     if (old != null && old.store.equals(store) && last.isPresent()) {
       ended = ended.ending(store.state().keys().keySet(), last.get().encode());

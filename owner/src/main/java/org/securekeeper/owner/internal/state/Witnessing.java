@@ -49,7 +49,8 @@ public record Witnessing(
    * One history.
    *
    * @param start the seal of its first tree
-   * @param end the last checkpoint that its witnesses had; empty if that is not known
+   * @param end the last checkpoint, on which a majority of its witnesses agreed; empty if that is
+   *     not known
    */
   public record Era(int keySet, byte[] start, byte[] end) {
     public Seal seal() {

@@ -122,9 +122,18 @@ public final class Panel {
     requireMajority(tellAll(new Order.Demand(floor)).size());
   }
 
-  /** Retires all that answer, which cannot be undone, and returns their last checkpoints. */
-  public List<Checkpoint> retire() {
-    return checkpointsOf(tellAll(new Order.Retire(witnessing().term())));
+  /**
+   * What retired witnesses have.
+   *
+   * @param last the checkpoint of each
+   * @param end the one that has all that they can have anchored; empty if no majority shows one
+   */
+  public record Retired(List<Checkpoint> last, Optional<Checkpoint> end) {}
+
+  /** Retires all that answer, which cannot be undone. */
+  public Retired retire() {
+    Map<Member, Order.Report> last = tellAll(new Order.Retire(witnessing().term()));
+    return new Retired(checkpointsOf(last), agreement(last).map(Tip::checkpoint));
   }
 
   public void requireMajority(int answered) throws RefusedException {
@@ -154,11 +163,19 @@ public final class Panel {
     store.save(next.begin(store.state(), keys.secrets(), NextTerm.seed(agreed(last), demanded)));
   }
 
+  private Tip agreed(Map<Member, Order.Report> reports) throws RefusedException {
+    requireMajority(reports.size());
+    return agreement(reports)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "No majority of the witnesses can show that they have one history. Let the replicas run until 'status' shows the same for them, and try again. Otherwise start a new era."));
+  }
+
   /**
    * The longest alone will not do: it may be a fork that lacks what the other two have anchored.
    */
-  private Tip agreed(Map<Member, Order.Report> reports) throws RefusedException {
-    requireMajority(reports.size());
+  private Optional<Tip> agreement(Map<Member, Order.Report> reports) {
     List<Member> longestFirst = new ArrayList<>(reports.keySet());
     longestFirst.sort(
         Comparator.comparingLong(one -> -Objects.requireNonNull(reports.get(one)).tip().size()));
@@ -172,11 +189,10 @@ public final class Panel {
                       tell(holder, new Order.Ask(other)).map(Order.Report::contains).orElse(false))
               .count();
       if (contained >= witnessing().majority()) {
-        return tip;
+        return Optional.of(tip);
       }
     }
-    throw new RefusedException(
-        "No majority of the witnesses can show that they have one history. Let the replicas run until 'status' shows the same for them, and try again. Otherwise start a new era.");
+    return Optional.empty();
   }
 
   private Map<Member, Order.Report> tellAll(Order order) {

@@ -44,6 +44,16 @@ class PanelTest extends ThreeWitnesses {
   }
 
   @Test
+  void anEraEndsWithWhatAMajorityHadAndNotWithALongerFork() throws Exception {
+    first.anchor(empty.then("wxyz"));
+    second.anchor(empty.then("ab"));
+    third.anchor(empty.then("abc"));
+    assertThat(panel().retire().end().orElseThrow().size()).isEqualTo(3);
+    third.close();
+    assertThat(panel().retire().end()).isEmpty();
+  }
+
+  @Test
   void withoutAMajorityOfOneHistoryNobodyIsRetired() throws Exception {
     first.anchor(empty.then("a"));
     second.anchor(empty.then("x"));
@@ -76,7 +86,7 @@ class PanelTest extends ThreeWitnesses {
     }
     RunningWitness impostor = run(9);
     Panel panel = panel();
-    assertThat(panel.retire()).hasSize(1);
+    assertThat(panel.retire().last()).hasSize(1);
     assertThat(panel.failures().get(first.address)).contains("is for another witness");
     assertThat(impostor.status().state()).isEqualTo(WitnessStatus.State.SERVING);
   }

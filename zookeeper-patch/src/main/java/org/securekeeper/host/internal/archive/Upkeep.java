@@ -78,6 +78,9 @@ public final class Upkeep {
       return;
     }
     for (Gap gap : gaps) {
+      if (gap.to() > books.checkpoint().size()) {
+        return; // the replica has new books by now, and only those know which values to keep
+      }
       Gap rest = gap;
       for (String replica : replicas) {
         rest = fillFrom(replica, rest, books);
