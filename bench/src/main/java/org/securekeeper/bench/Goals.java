@@ -233,8 +233,8 @@ final class Goals {
   /** What was not measured gets no row. */
   private void add(String name, String wanted, String measured, boolean met) {
     if (!measured.isEmpty()) {
-      rows.append(
-          "| %s | %s | %s | %s |\n".formatted(name, wanted, measured, met ? "met" : "**missed**"));
+      String verdict = wanted.isEmpty() ? "" : met ? "met" : "**missed**";
+      rows.append("| %s | %s | %s | %s |\n".formatted(name, wanted, measured, verdict));
     }
   }
 }
