@@ -128,6 +128,7 @@ final class Goals {
           2,
           ratio(LargeTree.RESTART, LargeTree.MILLIS, nodes, VERIFIED));
     }
+    atMost("Own trusted lines", 5500, results.highest(LedgerSize.LINES, VERIFIED));
     return table("Target of a verified deployment");
   }
 

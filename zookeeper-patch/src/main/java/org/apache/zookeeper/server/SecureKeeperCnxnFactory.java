@@ -138,7 +138,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     }
     starting = true;
     if (history != null) {
-      history.keepArchiveIn(folders.getSnapDir().toPath().getParent());
+      history.keepArchiveIn(folders.getSnapDir().getParentFile().toPath());
       var files = new VerifiedFiles(folders);
       server.setTxnLogFactory(files);
       server.setZKDatabase(new VerifiedDatabase(files, history, null));

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -120,7 +119,7 @@ public final class Records {
   }
 
   private static ByteBuffer begin(ByteBuffer fixed, byte @Nullable [] payload) {
-    Arrays.fill(fixed.array(), (byte) 0);
+    fixed.put(0, new byte[fixed.capacity()]);
     if (payload != null && payload.length >= PAYLOAD_OVERHEAD) {
       fixed.put(0, payload, NONCE_AT, Format.BLOCK_SIZE);
     }

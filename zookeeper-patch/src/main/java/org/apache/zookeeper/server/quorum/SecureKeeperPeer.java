@@ -39,7 +39,7 @@ final class SecureKeeperPeer extends QuorumPeer {
   public void setTxnFactory(FileTxnSnapLog files) {
     try {
       if (history != null) {
-        history.keepArchiveIn(files.getSnapDir().toPath().getParent());
+        history.keepArchiveIn(files.getSnapDir().getParentFile().toPath());
       }
       super.setTxnFactory(
           history != null ? new VerifiedFiles(files) : warm == null ? files : warm.files());
