@@ -1,5 +1,7 @@
 package org.securekeeper.history.internal.archive;
 
+import org.securekeeper.protocol.internal.failure.MachineException;
+
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.SyncFailedException;
@@ -145,8 +147,9 @@ public final class Archive implements AutoCloseable {
 
   /** Hands what it has to the operating system. */
   public synchronized void flush() throws IOException {
-    if (lost != null) {
-      throw new IOException("the disk has failed to store " + folder, lost);
+    SyncFailedException failed = lost;
+    if (failed != null) {
+      throw new MachineException("the disk has failed to store " + folder, failed);
     }
     Segment last = segments.last();
     if (last != null) {
