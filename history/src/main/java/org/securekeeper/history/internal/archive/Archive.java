@@ -117,7 +117,7 @@ public final class Archive implements AutoCloseable {
     Segment home = segments.of(entry.point());
     if (home == null) { // a power failure can take the end of one segment, and leave the next
       Segment before = segments.reaching(entry.point() - 1);
-      return entry.point() == 1 + (before == null ? 0 : before.end());
+      return before != null && entry.point() == before.end() + 1;
     }
     if (Arrays.equals(home.head(entry.point()), entry.head())) {
       return false;

@@ -128,10 +128,12 @@ class ArchiveTest {
 
   @Test
   void aReplayFillsWhatACrashHasTakenFromASegmentBeforeTheLast() throws IOException {
-    for (int left : List.of(0, 10)) {
-      Archive archive = story.tell(story.tell(empty(), 0, left), 20, 30);
-      assertHas(reopened(story.tell(reopened(archive), 0, 40)), story, 0, 40);
-    }
+    Archive archive = story.tell(story.tell(empty(), 0, 10), 20, 30);
+    archive = reopened(story.tell(reopened(archive), 0, 40));
+    assertHas(archive, story, 0, 40);
+
+    archive.dropUpTo(20);
+    assertThat(story.tell(archive, 0, 40).gaps(0)).as("expired").containsExactly(new Gap(0, 20));
   }
 
   @Test
