@@ -1,7 +1,5 @@
 package org.securekeeper.history.internal.archive;
 
-import org.securekeeper.protocol.internal.failure.MachineException;
-
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.SyncFailedException;
@@ -23,6 +21,7 @@ import org.securekeeper.history.internal.ledger.Entry;
 import org.securekeeper.history.internal.ledger.KeptPaths;
 import org.securekeeper.history.internal.ledger.Point;
 import org.securekeeper.protocol.internal.WireWriter;
+import org.securekeeper.protocol.internal.failure.MachineException;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import org.slf4j.Logger;
