@@ -33,7 +33,7 @@ final class ArchiveOptions {
       state = owner.state();
       secrets = owner.secrets(options::passphrase);
     }
-    return new Audit(source.open(), era == null ? state.keys().keySet() : era, state, secrets);
+    return new Audit(source.open(state), era == null ? state.keys().keySet() : era, state, secrets);
   }
 
   /** Says on the standard error whether the list is whole, and returns the exit status. */

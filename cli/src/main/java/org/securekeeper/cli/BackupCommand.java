@@ -2,11 +2,13 @@ package org.securekeeper.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.offline.Backup;
 import org.securekeeper.owner.internal.offline.Database;
 import org.securekeeper.owner.internal.offline.Excerpt;
+import org.securekeeper.owner.internal.offline.SharedFolder;
 import org.securekeeper.owner.internal.offline.SourceFolder;
 import org.securekeeper.owner.internal.offline.StockReplica;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -72,6 +74,14 @@ final class BackupCommand implements Callable<Integer> {
     }
     SourceFolder replica = source.open();
     replica.requireUsableTarget(target);
+    if (DataFolder.isShared(replica.folder())) {
+      SharedFolder all = SharedFolder.read(replica);
+      long zxid = all.write(target, 0, OptionalLong.empty());
+      System.out.printf(
+          "Wrote and compared %,d tenants up to zxid 0x%x in %s.%n",
+          all.mounts().all().size(), zxid, target);
+      return 0;
+    }
     Database written = Backup.take(replica, target);
     System.out.println("Wrote and compared " + Terminal.summary(written) + " in " + target + ".");
     return 0;

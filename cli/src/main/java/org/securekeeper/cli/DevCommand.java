@@ -1,31 +1,19 @@
 package org.securekeeper.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.jni.Images;
-import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.ThisBuild;
-import org.securekeeper.owner.internal.folder.ClientFolder;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
-import org.securekeeper.owner.internal.offline.FirstEra;
-import org.securekeeper.owner.internal.provisioning.Delivery;
-import org.securekeeper.owner.internal.provisioning.Overrides;
-import org.securekeeper.owner.internal.provisioning.Provisioner;
 import org.securekeeper.owner.internal.state.OwnerState;
-import org.securekeeper.owner.internal.witness.WitnessList;
-import org.securekeeper.protocol.internal.failure.BadInputException;
-import org.securekeeper.protocol.internal.failure.MachineException;
-import org.securekeeper.protocol.internal.files.SafeFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -57,75 +45,80 @@ final class DevCommand implements Callable<Integer> {
           "Verify the history, with one witness, or three from three replicas on. Default: as before in D.")
   boolean verified;
 
+  @Option(
+      names = "--tenants",
+      paramLabel = "NAME",
+      split = ",",
+      description =
+          "Make a shared ensemble, with these tenants in D/tenants. Default: as before in D.")
+  List<String> tenantNames = new ArrayList<>();
+
   @Override
   public Integer call() throws IOException, GeneralSecurityException, InterruptedException {
     Images images = ThisBuild.images();
     DevLayout layout = DevLayout.plan(folder, replicas, port);
-    if (!OwnerFolder.exists(layout.owner())) {
-      var options = new OwnerFolder.Options(null, !images.isHardware(), Set.of(), List.of(), null);
-      if (verified) {
-        FirstEra.create(layout.owner(), options, layout.witnessAddresses(), layout.folder());
-      } else {
-        OwnerFolder.create(layout.owner(), options);
-      }
-    }
-    try (DevWitnesses witnesses = new DevWitnesses(layout);
+    DevTenants tenants = new DevTenants(layout, tenantNames);
+    Map<String, DevDeployment> all =
+        tenants.isEmpty() ? Map.of("", single(layout, images)) : tenants.create(images, verified);
+    try (DevWitnesses witnesses = new DevWitnesses();
         DevReplicas running = new DevReplicas(layout)) {
-      try (OwnerFolder owner = OwnerFolder.open(layout.owner())) {
-        Secrets secrets = owner.secrets(new OwnerOptions()::passphrase);
-        if (images.isHardware() && Delivery.collateralOf(owner.state().charter()).isEmpty()) {
-          throw new BadInputException(
-              "On hardware, quotes are verified with collateral. Set %s to the URL of Intel's service or of a PCCS."
-                  .formatted(Delivery.COLLATERAL_VARIABLE));
-        }
-        if (verified && !owner.state().witnessing().verified()) {
-          throw new BadInputException(
-              layout.folder()
-                  + " has a deployment that is not verified. Leave out --verified, or use another --dir.");
-        }
-        prepare(layout, owner, secrets);
-        witnesses.start(owner.state().witnessing());
-        running.start();
-        running.awaitListening();
-        var ownProcesses = new Overrides(false, Set.copyOf(layout.addresses()));
-        var provisioner =
-            new Provisioner(Delivery.of(owner, secrets).with(ownProcesses), new Outcomes());
-        if (!provisioner.provision(layout.addresses(), true, Duration.ofSeconds(10))) {
-          throw new MachineException("Not every replica got its keys.");
-        }
+      Map<String, String> ids = new HashMap<>();
+      for (var one : all.entrySet()) {
+        OwnerState state = one.getValue().prepare(images, verified);
+        ids.put(one.getKey(), HexFormat.of().formatHex(state.deployment()));
+        witnesses.start(one.getValue(), state.witnessing());
+      }
+      layout.write(ids.get(""));
+      witnesses.awaitAnswers();
+      running.start();
+      running.awaitListening();
+      if (!tenants.isEmpty()) {
+        running.awaitServing();
+        tenants.admit(ids);
+      }
+      for (DevDeployment one : all.values()) {
+        one.provision();
       }
       running.awaitServing();
-      announce(layout, images, witnesses.addresses());
+      announce(layout, all, images, witnesses.addresses());
       return running.watch();
     }
   }
 
-  private static void prepare(DevLayout layout, OwnerFolder owner, Secrets secrets)
-      throws IOException, GeneralSecurityException {
-    OwnerState state = owner.state().approving(ThisBuild.measurements());
-    for (String known : state.replicas().addresses()) {
-      state = layout.addresses().contains(known) ? state : state.forgetting(known);
+  private DevDeployment single(DevLayout layout, Images images) throws IOException {
+    DevDeployment only = new DevDeployment(layout.folder(), layout.addresses(), List.of());
+    if (!OwnerFolder.exists(only.owner())) {
+      only.create(images, verified ? layout.witnessAddresses() : List.of());
     }
-    owner.save(state.admitting(layout.addresses(), List.of()));
-    if (!Files.exists(layout.client())) {
-      ClientFolder.issue(owner, secrets, "dev", Duration.ofDays(3650), layout.client());
-    } else if (state.witnessing().verified()) { // its witnesses may have changed
-      SafeFiles.write(
-          layout.client().resolve(WitnessList.FILE),
-          WitnessList.of(state, secrets).getBytes(UTF_8));
-    }
-    layout.write(HexFormat.of().formatHex(state.deployment()));
+    return only;
   }
 
-  private static void announce(DevLayout layout, Images images, List<String> witnesses) {
-    String servers = String.join(",", layout.addresses());
-    String client = "'" + layout.client().toString().replace("'", "'\\''") + "'";
-    System.out.printf("ready: %s on platform %s%n", servers, images.platform());
+  private static String quoted(Path path) {
+    return "'" + path.toString().replace("'", "'\\''") + "'";
+  }
+
+  /** The only deployment of a single ensemble has the empty name. */
+  private static void announce(
+      DevLayout layout, Map<String, DevDeployment> all, Images images, List<String> witnesses) {
     System.out.printf(
-        "  shell   %s shell --client %s --server %s%n", DevReplicas.launcher(), client, servers);
-    System.out.printf(
-        "  Java    the settings in %s%n", layout.client().resolve("client.properties"));
-    System.out.printf("  others  ca.pem, cert.pem and key.pem in %s%n", layout.client());
+        "ready: %s on platform %s%n", String.join(",", layout.addresses()), images.platform());
+    all.forEach(
+        (name, one) -> {
+          if (!name.isEmpty()) {
+            System.out.println("tenant " + name);
+          }
+          System.out.printf(
+              "  shell   %s shell --client %s --server %s%n",
+              DevReplicas.launcher(), quoted(one.client()), String.join(",", one.addresses()));
+          System.out.printf(
+              "  Java    the settings in %s%n", one.client().resolve("client.properties"));
+          System.out.printf("  others  ca.pem, cert.pem and key.pem in %s%n", one.client());
+        });
+    if (!all.containsKey("")) {
+      System.out.printf(
+          "provider%n  list    %s tenant list --config %s%n",
+          DevReplicas.launcher(), quoted(layout.server(1).resolve("zoo.cfg")));
+    }
     if (!witnesses.isEmpty()) {
       System.out.printf(
           "The history is verified, and witnessed at %s.%n", String.join(",", witnesses));

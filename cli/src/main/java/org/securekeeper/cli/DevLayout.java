@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.startup.ServerFile;
 import org.securekeeper.owner.internal.folder.ClientFolder;
@@ -28,7 +29,7 @@ record DevLayout(Path folder, int replicas, int port) {
 
   /** The lines of zoo.cfg that follow from the layout. Any others are the user's, and stay. */
   private static final String MANAGED =
-      "\\s*(dataDir|clientPort|clientPortAddress|server\\.\\d+|dynamicConfigFile|securekeeper\\.deployment)\\s*=.*";
+      "\\s*(dataDir|clientPort|clientPortAddress|server\\.\\d+|dynamicConfigFile|securekeeper\\.(deployment|shared|tenantPortOffset))\\s*=.*";
 
   private static final List<String> DEFAULTS =
       List.of(
@@ -81,7 +82,9 @@ record DevLayout(Path folder, int replicas, int port) {
       for (int offset : replicas == 1 ? List.of(0) : List.of(0, QUORUM_OFFSET, ELECTION_OFFSET)) {
         ServerFile.requireFree(new InetSocketAddress(HOST, clientPort(k) + offset));
       }
-      if (DataFolder.ownership(data(k)).isPresent() && !OwnerFolder.exists(owner())) {
+      if (!DataFolder.isShared(data(k))
+          && DataFolder.ownership(data(k)).isPresent()
+          && !OwnerFolder.exists(owner())) {
         throw new BadInputException(
             "%s is missing, and no other keys can read %s. Restore it, or use another --dir."
                 .formatted(owner(), data(k)));
@@ -89,12 +92,8 @@ record DevLayout(Path folder, int replicas, int port) {
     }
   }
 
-  Path owner() {
+  private Path owner() {
     return folder.resolve("owner");
-  }
-
-  Path client() {
-    return folder.resolve("client");
   }
 
   Path server(int k) {
@@ -117,18 +116,28 @@ record DevLayout(Path folder, int replicas, int port) {
   @SuppressWarnings("AddressSelection") // HOST is a literal address
   List<String> witnessAddresses() throws IOException {
     List<String> addresses = new ArrayList<>();
-    for (int k = 0; k < (replicas < 3 ? 1 : 3); k++) {
+    for (int k = 0; k < witnesses(); k++) {
       ServerFile.requireFree(new InetSocketAddress(HOST, port + WITNESS_OFFSET + k));
       addresses.add(HOST + ":" + (port + WITNESS_OFFSET + k));
     }
     return addresses;
   }
 
-  Path witness(int number) {
-    return folder.resolve("witness-" + number);
+  int witnesses() {
+    return replicas < 3 ? 1 : 3;
   }
 
-  void write(String deployment) throws IOException {
+  /** All that the replicas themselves listen on. */
+  List<Integer> ports() {
+    return IntStream.rangeClosed(1, replicas)
+        .boxed()
+        .flatMap(
+            k -> Stream.of(0, QUORUM_OFFSET, ELECTION_OFFSET).map(offset -> clientPort(k) + offset))
+        .toList();
+  }
+
+  /** {@code deployment} is null for a shared ensemble. */
+  void write(@Nullable String deployment) throws IOException {
     for (int k = 1; k <= replicas; k++) {
       Path zooCfg = server(k).resolve("zoo.cfg");
       List<String> lines =
@@ -137,7 +146,10 @@ record DevLayout(Path folder, int replicas, int port) {
       lines.add("dataDir=" + ClientFolder.escape(data(k)));
       lines.add("clientPort=" + clientPort(k));
       lines.add("clientPortAddress=" + HOST);
-      lines.add("securekeeper.deployment=" + deployment);
+      lines.addAll(
+          deployment == null
+              ? List.of("securekeeper.shared=true", "securekeeper.tenantPortOffset=" + (k - 1))
+              : List.of("securekeeper.deployment=" + deployment));
       for (int peer = 1; replicas > 1 && peer <= replicas; peer++) {
         int base = clientPort(peer);
         lines.add(

@@ -15,22 +15,25 @@ import org.securekeeper.protocol.internal.failure.MachineException;
 final class DevWitnesses implements AutoCloseable {
   private static final int START_SECONDS = 60;
 
-  private final DevLayout layout;
-  private final Map<Witnessing.Member, Process> processes = new LinkedHashMap<>();
+  private record Member(int number, String address, Path folder) {}
+
+  private final Map<Member, Process> processes = new LinkedHashMap<>();
   private volatile boolean stopping;
 
-  DevWitnesses(DevLayout layout) {
-    this.layout = layout;
+  DevWitnesses() {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
   }
 
-  /** Runs each whose folder is among those of the layout, and waits until it answers. */
-  void start(Witnessing witnessing) throws IOException, InterruptedException {
-    for (Witnessing.Member member : witnessing.members()) {
-      if (Files.exists(layout.witness(member.number()))) {
-        launch(member);
+  /** Runs each whose folder is among those of {@code deployment}. */
+  void start(DevDeployment deployment, Witnessing witnessing) throws IOException {
+    for (Witnessing.Member one : witnessing.members()) {
+      if (Files.exists(deployment.witness(one.number()))) {
+        launch(new Member(one.number(), one.address(), deployment.witness(one.number())));
       }
     }
+  }
+
+  void awaitAnswers() throws IOException, InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(START_SECONDS);
     for (var witness : running().entrySet()) {
       while (!HistoryStatus.Witness.ask(witness.getKey().address(), 0).alive()) {
@@ -44,15 +47,15 @@ final class DevWitnesses implements AutoCloseable {
     }
   }
 
-  private synchronized Map<Witnessing.Member, Process> running() {
+  private synchronized Map<Member, Process> running() {
     return new LinkedHashMap<>(processes);
   }
 
-  private synchronized void launch(Witnessing.Member member) throws IOException {
+  private synchronized void launch(Member member) throws IOException {
     if (stopping) {
       return;
     }
-    Path folder = layout.witness(member.number());
+    Path folder = member.folder();
     Process process =
         new ProcessBuilder(DevReplicas.launcher().toString(), "witness", "--dir", folder.toString())
             .redirectErrorStream(true)
@@ -63,7 +66,7 @@ final class DevWitnesses implements AutoCloseable {
     process.onExit().thenRun(() -> ended(member, process.exitValue()));
   }
 
-  private void ended(Witnessing.Member member, int code) {
+  private void ended(Member member, int code) {
     if (!stopping && code != 128 + 2) { // Ctrl-C reaches the witnesses before our own shutdown
       removePid(member);
       System.err.printf(
@@ -71,16 +74,16 @@ final class DevWitnesses implements AutoCloseable {
     }
   }
 
-  private void removePid(Witnessing.Member member) {
-    layout.witness(member.number()).resolve("pid").toFile().delete();
+  private void removePid(Member member) {
+    member.folder().resolve("pid").toFile().delete();
   }
 
-  private Path log(Witnessing.Member member) {
-    return layout.witness(member.number()).resolve("witness.log");
+  private Path log(Member member) {
+    return member.folder().resolve("witness.log");
   }
 
   List<String> addresses() {
-    return running().keySet().stream().map(Witnessing.Member::address).toList();
+    return running().keySet().stream().map(Member::address).toList();
   }
 
   /** A witness has nothing to save, so there is no need to wait for it to stop by itself. */

@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       DevCommand.class,
       ServerCommand.class,
       WitnessCommand.class,
+      TenantCommand.class,
       ShellCommand.class,
       ProxyCommand.class,
       InitCommand.class,

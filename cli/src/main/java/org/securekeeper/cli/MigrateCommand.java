@@ -14,6 +14,7 @@ import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.offline.EraChange;
 import org.securekeeper.owner.internal.offline.Keys;
 import org.securekeeper.owner.internal.offline.Migration;
+import org.securekeeper.owner.internal.offline.SharedFolder;
 import org.securekeeper.owner.internal.offline.SourceFolder;
 import org.securekeeper.owner.internal.offline.TailImport;
 import org.securekeeper.owner.internal.state.OwnerState;
@@ -42,9 +43,14 @@ abstract class MigrateCommand implements Callable<Integer> {
     SourceFolder folder = source.open();
     folder.requireUsableTarget(target.folder);
     try (OwnerFolder owner = openOwner()) {
-      migrate(folder, owner, owner.secrets(options::passphrase));
+      migrate(ownPart(folder, owner.state()), owner, owner.secrets(options::passphrase));
     }
     return 0;
+  }
+
+  /** {@code folder} itself, unless that is a shared ensemble's. */
+  SourceFolder ownPart(SourceFolder folder, OwnerState state) throws IOException {
+    return SharedFolder.partOf(folder, state.deployment(), null);
   }
 
   /** Runs or rehearses it, and returns whether it has written the folder. */
@@ -205,6 +211,11 @@ abstract class MigrateCommand implements Callable<Integer> {
         converter = ZxidConverter.class,
         description = "Write the tree as it was just after this transaction: 0x1f, or 31.")
     @Nullable Long zxid;
+
+    @Override
+    SourceFolder ownPart(SourceFolder folder, OwnerState state) throws IOException {
+      return SharedFolder.partOf(folder, state.deployment(), zxid);
+    }
 
     @Override
     void migrate(SourceFolder folder, OwnerFolder owner, Secrets secrets) throws IOException {

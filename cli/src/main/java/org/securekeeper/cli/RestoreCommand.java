@@ -7,8 +7,10 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import org.securekeeper.owner.internal.offline.Backup;
+import org.securekeeper.owner.internal.offline.SharedFolder;
 import org.securekeeper.owner.internal.offline.SourceFolder;
 import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.files.DataFolder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -52,6 +54,10 @@ final class RestoreCommand implements Callable<Integer> {
     for (Path target : targets) {
       folder.requireUsableTarget(target);
     }
+    if (DataFolder.isShared(folder.folder())) {
+      restoreShared(SharedFolder.read(folder));
+      return 0;
+    }
     Backup backup = Backup.read(folder).later(epochs);
     int id = firstId;
     for (Path target : targets) {
@@ -61,5 +67,29 @@ final class RestoreCommand implements Callable<Integer> {
           target, id++, backup.database().size(), backup.zxid());
     }
     return 0;
+  }
+
+  private void restoreShared(SharedFolder backup) throws IOException {
+    int id = firstId;
+    for (Path target : targets) {
+      long zxid = backup.write(target, epochs, OptionalLong.of(id));
+      System.out.printf(
+          "Wrote %s: myid %d, %,d tenants, zxid 0x%x.%n",
+          target, id++, backup.mounts().all().size(), zxid);
+    }
+    List<String> verified =
+        backup.mounts().all().stream()
+            .filter(one -> one.tree().isVerified())
+            .map(one -> one.terms().name())
+            .sorted()
+            .toList();
+    if (!verified.isEmpty()) {
+      System.out.println(
+          "These tenants are verified, and their witnesses refuse a rollback: "
+              + String.join(", ", verified)
+              + ".");
+      System.out.println(
+          "Each that has been used since the backup needs 'tenant save', its owner's 'era', and 'tenant load'.");
+    }
   }
 }

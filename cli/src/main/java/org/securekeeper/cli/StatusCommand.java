@@ -49,15 +49,17 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    byte[] deployment = null;
     if (owner != null) {
       try (OwnerFolder folder = OwnerFolder.open(owner)) {
+        deployment = folder.state().deployment();
         addresses.addAll(addresses.isEmpty() ? folder.state().replicas().addresses() : List.of());
         ask(folder.state().witnessing().addresses(), folder.state().witnessing().term());
       }
     }
     List<ReplicaStatus> all = new ArrayList<>();
     for (String address : addresses.isEmpty() ? List.of("localhost:2181") : addresses) {
-      all.add(ReplicaStatus.ask(Address.parse(address), this::witnessesOf));
+      all.add(ReplicaStatus.ask(Address.parse(address), deployment, this::witnessesOf));
     }
     System.out.println(
         json

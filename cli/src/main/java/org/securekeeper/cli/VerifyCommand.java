@@ -24,7 +24,7 @@ final class VerifyCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
-      SourceFolder folder = source.open();
+      SourceFolder folder = source.open(owner.state());
       Secrets secrets = owner.secrets(options::passphrase);
       Keys keys = keyOptions.of(folder, owner.state(), secrets);
       Database database = history.checkAndTell(folder, keys, owner, secrets).load();

@@ -139,7 +139,7 @@ final class Alarms {
   private List<HistoryStatus> replicas() throws IOException {
     List<HistoryStatus> all = new ArrayList<>();
     for (int k = 1; k <= 3; k++) {
-      ReplicaStatus status = ReplicaStatus.ask(Address.parse(ours.address(k)), roster -> List.of());
+      ReplicaStatus status = ReplicaStatus.ask(Address.parse(ours.address(k)));
       if (!status.ready()) {
         throw new IOException("replica " + k + " is not ready: " + status.problem());
       }

@@ -10,9 +10,13 @@ public final class Readiness {
 
   private Readiness() {}
 
+  public static boolean serves(String role) {
+    return SERVING.contains(role);
+  }
+
   /** Why a replica in {@code role} is not ready. Empty if it is. */
   public static String problem(String role, Instant certificateExpiry, Instant now) {
-    if (!SERVING.contains(role)) {
+    if (!serves(role)) {
       return "it does not serve writes";
     }
     return certificateExpiry.isBefore(now) ? "its certificate has expired; run provision" : "";

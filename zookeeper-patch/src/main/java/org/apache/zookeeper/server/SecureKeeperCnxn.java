@@ -1,5 +1,7 @@
 package org.apache.zookeeper.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
@@ -7,11 +9,14 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.security.cert.Certificate;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.apache.jute.Record;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.server.ServerCnxn.DisconnectReason;
 import org.apache.zookeeper.server.auth.AuthenticationProvider;
 import org.apache.zookeeper.server.auth.ProviderRegistry;
+import org.apache.zookeeper.server.command.FourLetterCommands;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.connection.EnclaveTls;
 import org.securekeeper.host.internal.connection.RecordWriter;
@@ -20,6 +25,9 @@ import org.securekeeper.host.internal.connection.Turns;
 import org.securekeeper.host.internal.enclave.Metrics;
 import org.securekeeper.host.internal.pipeline.Caller;
 import org.securekeeper.host.internal.pipeline.InFlight;
+import org.securekeeper.host.internal.pipeline.Reads;
+import org.securekeeper.host.internal.tenants.Allowance;
+import org.securekeeper.host.internal.tenants.Words;
 
 /** Stock's connection, but its replies go through a queue. Stock flushes each by itself. */
 class SecureKeeperCnxn extends NettyServerCnxn
@@ -29,6 +37,15 @@ class SecureKeeperCnxn extends NettyServerCnxn
   private final EventLoop eventLoop;
   private final Metrics metrics;
   private boolean receiving; // on the event loop
+
+  /** Null unless it is a tenant's client. */
+  private @Nullable Allowance allowance;
+
+  /** Null once the first bytes have come, and where stock answers every four-letter word. */
+  private @Nullable Words words;
+
+  /** Of the request that ZooKeeper is taking in. */
+  private long requestBytes;
 
   @SuppressWarnings("NullAway") // ZooKeeper takes null while it does not serve
   SecureKeeperCnxn(
@@ -58,8 +75,80 @@ class SecureKeeperCnxn extends NettyServerCnxn
     return inFlight;
   }
 
+  /** In a shared ensemble, call it before the first bytes. */
+  void confine(@Nullable Allowance share, Words answered) {
+    allowance = share;
+    words = answered;
+  }
+
+  boolean isConfined() {
+    return allowance != null;
+  }
+
+  @Override
+  protected void packetReceived(long bytes) {
+    requestBytes = bytes;
+    super.packetReceived(bytes);
+  }
+
+  @Override
+  public void entered(Request request) {
+    Caller.super.entered(request);
+    if (allowance != null
+        && allowance.enter(requestBytes + Reads.bytesOf(request, zkServer.getZKDatabase()))) {
+      disableRecv(false);
+    }
+  }
+
+  @Override
+  public void answered(Request request) {
+    Caller.super.answered(request);
+    if (allowance != null && allowance.leave()) {
+      enableRecv();
+    }
+  }
+
+  /** Holds a tenant's client to its rate. Call it on the event loop, after each request. */
+  void pace(long work) {
+    Allowance share = Objects.requireNonNull(allowance);
+    long pause = share.pace(work);
+    if (pause > 0) {
+      disableRecv(false);
+      Runnable resume =
+          () -> {
+            share.resume();
+            enableRecv();
+          };
+      eventLoop.schedule(resume, pause, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  /** The bytes of replies that wait for the client. */
+  long unsent() {
+    return replies.size();
+  }
+
+  /** A word comes whole, from the enclave or from {@code FirstBytes}. */
+  private boolean answersWord(ByteBuf first) {
+    Words own = words;
+    if (own == null || !first.isReadable()) {
+      return false;
+    }
+    words = null;
+    int word = first.getInt(first.readerIndex());
+    if (!FourLetterCommands.isKnown(word)) {
+      return false;
+    }
+    sendBuffer(ByteBuffer.wrap(own.answer(word).getBytes(UTF_8)));
+    close(DisconnectReason.CLOSE_CONNECTION_COMMAND);
+    return true;
+  }
+
   @Override
   void processMessage(ByteBuf requests) {
+    if (answersWord(requests)) {
+      return;
+    }
     receive(() -> super.processMessage(requests));
   }
 
@@ -102,7 +191,10 @@ class SecureKeeperCnxn extends NettyServerCnxn
   @Override
   public void enableRecv() {
     // A closed connection's waiting requests must not run behind those of its successor.
-    if (replies.isHolding() || isStale() || !isThrottled()) {
+    if (replies.isHolding()
+        || isStale()
+        || !isThrottled()
+        || (allowance != null && allowance.mustWait())) {
       return;
     }
     if (eventLoop.inEventLoop() && receiving) {
@@ -115,10 +207,16 @@ class SecureKeeperCnxn extends NettyServerCnxn
   @Override
   public void hold() {
     disableRecv(false);
+    if (allowance != null && !allowance.leaveUnread(unsent())) {
+      getChannel().close();
+    }
   }
 
   @Override
   public void release() {
+    if (allowance != null) {
+      allowance.leaveUnread(0);
+    }
     enableRecv();
   }
 

@@ -3,6 +3,7 @@ package org.apache.zookeeper.server;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelPromise;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -27,13 +29,20 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.connection.EnclaveTls;
 import org.securekeeper.host.internal.connection.FirstBytes;
 import org.securekeeper.host.internal.connection.Limits;
+import org.securekeeper.host.internal.connection.ServerName;
 import org.securekeeper.host.internal.connection.Turns;
 import org.securekeeper.host.internal.deployment.Deployment;
+import org.securekeeper.host.internal.enclave.Metrics;
 import org.securekeeper.host.internal.pipeline.Database;
 import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
 import org.securekeeper.host.internal.pipeline.VerifiedFiles;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
+import org.securekeeper.host.internal.tenants.Allowance;
+import org.securekeeper.host.internal.tenants.Doorway;
+import org.securekeeper.host.internal.tenants.Tenant;
+import org.securekeeper.host.internal.tenants.Words;
+import org.securekeeper.host.internal.verified.TreeKeeper;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.slf4j.Logger;
@@ -49,7 +58,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
       AttributeKey.valueOf("NettyServerCnxn");
 
   private final Replica replica = ThisProcess.replica();
-  private final Deployment deployment = replica.deployment();
+  private final ServerBootstrap listener;
   private final Map<InetAddress, Integer> connectionsByAddress = new ConcurrentHashMap<>();
   private final Map<EventLoop, Turns> turns = new ConcurrentHashMap<>();
   private final AtomicInteger handshakes = new AtomicInteger();
@@ -68,7 +77,7 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     // Only the pipeline of a new channel differs. Binding, rebinding and shutdown stay stock's.
     Field bootstrap = NettyServerCnxnFactory.class.getDeclaredField("bootstrap");
     bootstrap.setAccessible(true);
-    ServerBootstrap listener = ((ServerBootstrap) bootstrap.get(this)).childHandler(new Pipeline());
+    listener = ((ServerBootstrap) bootstrap.get(this)).childHandler(new Pipeline());
     if (Epoll.isAvailable()) {
       // Or each request would cost a second read, to learn that nothing more has come.
       listener.childOption(EpollChannelOption.EPOLL_MODE, EpollMode.LEVEL_TRIGGERED);
@@ -84,6 +93,9 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
   public void shutdown() {
     super.shutdown();
     replica.giveBack(taken);
+    if (replica.isShared()) {
+      replica.doorway().caretaker().stop();
+    }
   }
 
   @Override
@@ -93,11 +105,16 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
           "A verified deployment needs the QuorumPeer that QuorumPeerMain makes.");
     }
     super.start();
+    if (replica.isShared()) {
+      replica.doorway().caretaker().start(listener, getLocalAddress().getAddress());
+      replica.health().follow(replica.doorway().tenants()::role, () -> Instant.MAX, () -> "");
+      return;
+    }
     replica
         .health()
         .follow(
             this::currentRole,
-            () -> deployment.manifest().certificateExpiry(),
+            () -> replica.deployment().manifest().certificateExpiry(),
             this::historyProblem);
     if (history != null) {
       history.follow(() -> currentRole().equals("looking") ? null : server());
@@ -125,13 +142,14 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     var folders = server.getTxnLogFactory();
     replica.claim(folders.getSnapDir().toPath().getParent());
     replica.claim(folders.getDataLogDir().toPath().getParent());
-    if (replica.isVerified() && startServer && !canFollow(server)) {
+    if ((replica.isVerified() || replica.isShared()) && startServer && !canFollow(server)) {
       throw new BadInputException(
-          "A verified deployment needs a ZooKeeperServer that has no request processors of its own, and has not loaded its data yet.");
+          "A verified deployment or a shared ensemble needs a ZooKeeperServer that has no request processors of its own, and has not loaded its data yet.");
     }
     taken = startServer ? replica.takeHistory() : null;
     history = startServer ? taken : VerifiedDatabase.historyOf(server);
-    boolean mayRebuild = history != null || server.getClass() == ZooKeeperServer.class;
+    TreeKeeper keeper = replica.isShared() ? replica.doorway().tenants() : history;
+    boolean mayRebuild = keeper != null || server.getClass() == ZooKeeperServer.class;
     if (!startServer || !replica.hasShortPath() || !mayRebuild) {
       super.startup(server, startServer);
       return;
@@ -139,15 +157,17 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     starting = true;
     if (history != null) {
       history.keepArchiveIn(folders.getSnapDir().getParentFile().toPath());
+    }
+    if (keeper != null) {
       var files = new VerifiedFiles(folders);
       server.setTxnLogFactory(files);
-      server.setZKDatabase(new VerifiedDatabase(files, history, null));
+      server.setZKDatabase(new VerifiedDatabase(files, keeper, null));
     } else if (server.getZKDatabase() == null) {
       server.setZKDatabase(new Database(folders));
     }
     super.startup(server, false);
     server.startdata();
-    SecureKeeperPipeline.startStandalone(server, deployment);
+    SecureKeeperPipeline.startStandalone(server, replica);
     starting = false;
   }
 
@@ -167,6 +187,12 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
 
   @Override
   void removeCnxnFromIpMap(NettyServerCnxn cnxn, InetAddress address) {
+    if (!replica.isShared()) { // there a channel counts before it has its connection
+      forgetConnectionFrom(address);
+    }
+  }
+
+  private void forgetConnectionFrom(InetAddress address) {
     connectionsByAddress.computeIfPresent(address, (key, count) -> count > 1 ? count - 1 : null);
   }
 
@@ -181,13 +207,22 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
       if (Boolean.getBoolean(NETTY_ADVANCED_FLOW_CONTROL)) {
         channel.pipeline().addLast(readIssuedTrackingHandler);
       }
-      Connection connection = new Connection();
-      channel.pipeline().addLast(new FirstBytes(deployment.provisioning(), connection), connection);
+      if (replica.isShared()) {
+        SharedConnection connection = new SharedConnection(channel);
+        channel
+            .pipeline()
+            .addLast(new FirstBytes(connection::conversation, connection), connection);
+      } else {
+        Connection connection = new Connection();
+        channel
+            .pipeline()
+            .addLast(new FirstBytes(replica.deployment().provisioning(), connection), connection);
+      }
     }
   }
 
   /** Stock's handler, but for how a connection begins and ends. */
-  private final class Connection extends CnxnChannelHandler implements FirstBytes.Port {
+  private class Connection extends CnxnChannelHandler implements FirstBytes.Port {
     private @Nullable SecureKeeperCnxn connection;
 
     @Override
@@ -203,19 +238,30 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
         context.close();
         return;
       }
-      Channel channel = context.channel();
+      connectionsByAddress.merge(address, 1, Integer::sum);
+      begin(context.channel(), address);
+    }
+
+    void begin(Channel channel, InetAddress address) {
+      open(channel, server(), replica.metrics(), history);
+    }
+
+    final SecureKeeperCnxn open(
+        Channel channel,
+        @Nullable ZooKeeperServer server,
+        Metrics metrics,
+        @Nullable VerifiedHistory verified) {
       NettyServerCnxnFactory factory = SecureKeeperCnxnFactory.this;
       Turns ofLoop = turns.computeIfAbsent(channel.eventLoop(), Turns::new);
       SecureKeeperCnxn cnxn =
-          history == null
-              ? new SecureKeeperCnxn(channel, server(), factory, deployment.metrics(), ofLoop)
-              : new SecureKeeperVerifiedCnxn(
-                  channel, server(), factory, deployment.metrics(), ofLoop, history);
-      context.channel().attr(CONNECTION).set(cnxn);
-      connectionsByAddress.merge(address, 1, Integer::sum);
+          verified == null
+              ? new SecureKeeperCnxn(channel, server, factory, metrics, ofLoop)
+              : new SecureKeeperVerifiedCnxn(channel, server, factory, metrics, ofLoop, verified);
+      channel.attr(CONNECTION).set(cnxn);
       cnxns.add(cnxn);
       connection = cnxn;
-      context.channel().closeFuture().addListener(closed -> cnxn.replies().resume());
+      channel.closeFuture().addListener(closed -> cnxn.replies().resume());
+      return cnxn;
     }
 
     @Override
@@ -232,6 +278,9 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
           || connection == null
           || connection.isThrottled()) {
         super.userEventTriggered(context, event);
+      }
+      if (connection != null && connection.isConfined() && connection.isThrottled()) {
+        context.channel().config().setAutoRead(false); // stock would take in more at each release
       }
     }
 
@@ -260,6 +309,10 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
 
     @Override
     public boolean startTls(ChannelHandlerContext context) {
+      return startTls(context, replica.deployment());
+    }
+
+    final boolean startTls(ChannelHandlerContext context, Deployment deployment) {
       SecureKeeperCnxn cnxn = (SecureKeeperCnxn) context.channel().attr(CONNECTION).get();
       if (cnxn == null) {
         context.close();
@@ -279,6 +332,84 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
             != null; // Netty removes a handler that fails to start
       }
       return false;
+    }
+  }
+
+  /** In a shared ensemble, ZooKeeper's connection is made only once it is clear whose it is. */
+  private final class SharedConnection extends Connection {
+    private final Doorway doorway = replica.doorway();
+    private final SocketChannel channel;
+    private final int port;
+    private boolean admitted;
+
+    SharedConnection(SocketChannel channel) {
+      this.channel = channel;
+      this.port = channel.localAddress().getPort();
+    }
+
+    private boolean isOnOwnPort() {
+      return port != getLocalPort();
+    }
+
+    @Override
+    void begin(Channel same, InetAddress address) {
+      admitted = true;
+      channel.closeFuture().addListener(closed -> forgetConnectionFrom(address));
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) throws Exception {
+      super.exceptionCaught(context, cause);
+      if (!channel.hasAttr(CONNECTION) || channel.attr(CONNECTION).get() == null) {
+        context.close();
+      }
+    }
+
+    @Nullable ChannelHandler conversation(int word) {
+      return isOnOwnPort() ? doorway.onOwnPort(word, port) : doorway.onSharedPort(word);
+    }
+
+    /** Only the provider, on the replica's own machine, gets ZooKeeper's own answers. */
+    @Override
+    public boolean answersInClear(int word) {
+      if (!admitted || !FourLetterCommands.isKnown(word) || (isSecure() && !isOnOwnPort())) {
+        return false;
+      }
+      SecureKeeperCnxn cnxn = open(channel, server(), replica.metrics(), null);
+      InetAddress client = channel.remoteAddress().getAddress();
+      if (isOnOwnPort()
+          || !(client.isLoopbackAddress() || client.equals(channel.localAddress().getAddress()))) {
+        cnxn.confine(null, new Words(doorway.tenants()::role, null));
+      }
+      return true;
+    }
+
+    @Override
+    public boolean startTls(ChannelHandlerContext context) {
+      if (isOnOwnPort()) {
+        return startTls(context, doorway.atPort(port));
+      }
+      context.pipeline().addAfter(context.name(), null, new ServerName(this::startTlsByName));
+      return true;
+    }
+
+    private boolean startTlsByName(ChannelHandlerContext context, String host) {
+      Tenant tenant = doorway.named(host, channel);
+      if (tenant == null) {
+        ServerName.refuse(context);
+      }
+      return startTls(context, tenant);
+    }
+
+    private boolean startTls(ChannelHandlerContext context, @Nullable Tenant tenant) {
+      ZooKeeperServer own = tenant == null || !admitted ? null : tenant.server();
+      Allowance allowance = tenant == null || own == null ? null : tenant.admit(channel);
+      if (tenant == null || allowance == null) {
+        return false;
+      }
+      open(channel, own, tenant.deployment().metrics(), tenant.history())
+          .confine(allowance, new Words(doorway.tenants()::role, own));
+      return startTls(context, tenant.deployment());
     }
   }
 }

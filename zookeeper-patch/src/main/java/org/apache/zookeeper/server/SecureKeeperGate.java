@@ -27,7 +27,6 @@ import org.securekeeper.history.internal.ledger.Envelope;
 import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.history.internal.ledger.Register;
 import org.securekeeper.host.internal.connection.RecordWriter;
-import org.securekeeper.host.internal.pipeline.Forecast;
 import org.securekeeper.host.internal.pipeline.Preparer;
 import org.securekeeper.host.internal.verified.Errand;
 import org.securekeeper.host.internal.verified.Questions;
@@ -40,14 +39,11 @@ import org.securekeeper.protocol.internal.IntentType;
  * keeps ZooKeeper's view of the writes under way exact, where stock lets that differ from the tree.
  */
 final class SecureKeeperGate extends Preparer {
-  /** Without the witnesses, this many entries are the most that wait for them. */
-  private static final int UNPROVED_MAX = 1_000_000;
-
   /** ZooKeeper closes a connection that gets this error, and its client tries again. */
   private static final Code REFUSED = Code.SESSIONMOVED;
 
   /** Takes the place of the next processor for stock's code, since the gate passes requests on. */
-  private record Stop(RequestProcessor next) implements RequestProcessor {
+  record Stop(RequestProcessor next) implements RequestProcessor {
     @Override
     public void processRequest(Request request) {}
 
@@ -71,7 +67,7 @@ final class SecureKeeperGate extends Preparer {
 
   /** Every transaction that {@code server} has must be applied. */
   SecureKeeperGate(
-      ZooKeeperServer server, RequestProcessor next, Forecast forecast, VerifiedHistory history) {
+      ZooKeeperServer server, RequestProcessor next, Ahead forecast, VerifiedHistory history) {
     super(server, new Stop(next), forecast);
     this.server = server;
     this.next = next;
@@ -123,7 +119,8 @@ final class SecureKeeperGate extends Preparer {
   private Code refusalOf(Request request, Intent intent) {
     Bookkeeper books = history.books();
     if (books.halt() != null
-        || books.backlog().unproved() > UNPROVED_MAX
+        || books.backlog().unproved() > history.unprovedMax()
+        || (request.sessionId != 0 && history.isArchiveFull())
         || register.isBelowFloor(intent)) {
       return REFUSED;
     }

@@ -3,13 +3,21 @@ package org.apache.zookeeper.server;
 import java.io.IOException;
 import org.apache.zookeeper.KeeperException;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.enclave.Counter;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
 
 /** What the patched lines of ZooKeeper call. */
 final class SecureKeeperPatch {
+  /** The tenant whose write this thread is preparing. The patched line has no way to say it. */
+  private static final ThreadLocal<@Nullable Deployment> TENANT = new ThreadLocal<>();
+
   private SecureKeeperPatch() {}
+
+  static void numberWith(@Nullable Deployment tenant) {
+    TENANT.set(tenant);
+  }
 
   /** The name of the only connection factory that the server will use. */
   static String connectionFactory() throws IOException {
@@ -21,9 +29,11 @@ final class SecureKeeperPatch {
   static Counter.Node number(String path, byte @Nullable [] data, int number)
       throws KeeperException {
     Replica replica = ThisProcess.replicaIfStarted();
-    if (replica == null) {
+    Deployment deployment =
+        replica == null || replica.isShared() ? TENANT.get() : replica.deployment();
+    if (deployment == null) {
       throw new KeeperException.SystemErrorException();
     }
-    return replica.deployment().number(path, data, number);
+    return deployment.number(path, data, number);
   }
 }

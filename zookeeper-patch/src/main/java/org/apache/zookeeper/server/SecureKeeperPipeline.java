@@ -1,35 +1,69 @@
 package org.apache.zookeeper.server;
 
 import java.lang.reflect.Field;
-import org.apache.zookeeper.data.StatPersisted;
-import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Answerer;
+import org.securekeeper.host.internal.pipeline.Answers;
 import org.securekeeper.host.internal.pipeline.Entrance;
 import org.securekeeper.host.internal.pipeline.Forecast;
 import org.securekeeper.host.internal.pipeline.Preparer;
 import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
+import org.securekeeper.host.internal.startup.Replica;
+import org.securekeeper.host.internal.tenants.Tenants;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 
 /**
- * Builds the parts of the short path that need what ZooKeeper keeps to this package. It is public
- * for the servers in ZooKeeper's quorum package, and is of no use to other programs.
+ * The parts of one server's short path. It is public for the servers in ZooKeeper's quorum package,
+ * and is of no use to other programs.
  */
 public final class SecureKeeperPipeline {
-  private SecureKeeperPipeline() {}
+  private final ZooKeeperServer server;
+  private final Replica replica;
+  private final Answers answers;
 
-  /** A processor that prepares the writes of {@code server}. The caller starts it. */
-  public static PrepRequestProcessor preparer(
-      ZooKeeperServer server, RequestProcessor next, Deployment deployment) {
-    Forecast forecast = new Forecast(deployment.counter(), path -> nextNumberUnder(server, path));
+  /** {@code ownsSessions} is false for a follower or an observer. */
+  public SecureKeeperPipeline(ZooKeeperServer server, Replica replica, boolean ownsSessions) {
+    this.server = server;
+    this.replica = replica;
+    answers =
+        VerifiedDatabase.keeperOf(server) instanceof Tenants tenants
+            ? new SecureKeeperTenantServers(server, tenants)
+            : new Answerer(server, ownsSessions, VerifiedDatabase.historyOf(server));
+  }
+
+  public Answers answers() {
+    return answers;
+  }
+
+  /** A processor that prepares the server's writes. The caller starts it. */
+  public PrepRequestProcessor preparer(RequestProcessor next) {
+    if (answers instanceof SecureKeeperTenantServers servers) {
+      return new SecureKeeperSharedPreparer(server, next, servers);
+    }
+    Forecast forecast =
+        new Forecast(
+            replica.deployment().counter(),
+            path -> SecureKeeperInternals.nextNumberUnder(server, path));
     VerifiedHistory history = VerifiedDatabase.historyOf(server);
     return history == null
         ? new Preparer(server, next, forecast)
         : new SecureKeeperGate(server, next, forecast, history);
   }
 
-  private static int nextNumberUnder(ZooKeeperServer server, String parent) {
-    StatPersisted stat = SecureKeeperInternals.statUnderWay(server, parent);
-    return stat == null ? 0 : stat.getCversion();
+  /** What takes the place of the throttler. */
+  public Entrance entrance() {
+    return new Entrance(server, answers, replica.metrics());
+  }
+
+  /** Call it once the server has these processors, and no others. */
+  public void open() {
+    if (answers instanceof SecureKeeperTenantServers servers) {
+      servers.start();
+    }
+  }
+
+  /** The server whose password a client gets with its session: its tenant's, if it has one. */
+  public static ZooKeeperServer serverOf(ServerCnxn connection) {
+    return connection.zkServer;
   }
 
   /**
@@ -37,19 +71,18 @@ public final class SecureKeeperPipeline {
    * cannot choose its class, so this ends the processors that it starts and puts ours in their
    * place. No client may reach it meanwhile.
    */
-  static void startStandalone(ZooKeeperServer server, Deployment deployment) {
+  static void startStandalone(ZooKeeperServer server, Replica replica) {
     server.createSessionTracker();
     synchronized (server.getSessionTracker()) { // so no session's expiry meets the old processors
       server.startup();
-      rebuild(server, deployment);
+      new SecureKeeperPipeline(server, replica, true).rebuild();
     }
   }
 
-  private static void rebuild(ZooKeeperServer server, Deployment deployment) {
-    Answerer answerer = new Answerer(server, true, VerifiedDatabase.historyOf(server));
-    SyncRequestProcessor log = new SyncRequestProcessor(server, answerer);
-    PrepRequestProcessor preparer = preparer(server, log, deployment);
-    Entrance entrance = new Entrance(server, answerer, deployment.metrics());
+  private void rebuild() {
+    SyncRequestProcessor log = new SyncRequestProcessor(server, answers);
+    PrepRequestProcessor preparer = preparer(log);
+    Entrance entrance = entrance();
     try {
       Field throttler = ZooKeeperServer.class.getDeclaredField("requestThrottler");
       throttler.setAccessible(true);
@@ -60,6 +93,7 @@ public final class SecureKeeperPipeline {
       entrance.start();
       server.firstProcessor = preparer;
       throttler.set(server, entrance);
+      open();
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("This is not the ZooKeeper that SecureKeeper was built for", e);
     }

@@ -185,6 +185,11 @@ final class SecureKeeperVerifiedCnxn extends SecureKeeperCnxn implements HeldRep
   }
 
   @Override
+  long unsent() {
+    return super.unsent() + held.size();
+  }
+
+  @Override
   public void enableRecv() {
     if (phase != Phase.OPENING && !held.isFull()) {
       super.enableRecv();

@@ -35,6 +35,9 @@ import org.slf4j.LoggerFactory;
  * #sync} precedes each snapshot. Any thread may use it.
  */
 public final class Archive implements AutoCloseable {
+  /** In a data folder. */
+  public static final String FOLDER = "archive";
+
   private static final Logger LOG = LoggerFactory.getLogger(Archive.class);
   private static final int PIECE_SIZE = 4 << 20;
 
@@ -70,7 +73,7 @@ public final class Archive implements AutoCloseable {
   /** Where a data folder has the archive of the era that starts with {@code head}. */
   public static Path folderOf(Path dataDir, int era, byte[] head) {
     return dataDir
-        .resolve("archive")
+        .resolve(FOLDER)
         .resolve("era-" + era + "-" + HexFormat.of().formatHex(head, 0, 4));
   }
 

@@ -15,6 +15,9 @@ public interface Archivist {
     Point point() throws MalformedMessageException;
   }
 
+  /** Called before a ledger gets an entry. If this fails, that ledger halts without it. */
+  default void prepare() throws IOException {}
+
   void add(Archived entry, Before before);
 
   /** Puts all that it has heard on disk, since a snapshot is about to make their logs needless. */

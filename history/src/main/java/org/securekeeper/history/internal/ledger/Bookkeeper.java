@@ -81,6 +81,11 @@ public final class Bookkeeper implements AutoCloseable {
     if (halt != null) {
       throw new RefusedException("No snapshot can be made, because " + halt);
     }
+    return saveSoFar(zxid);
+  }
+
+  /** The same for a tree that has got nothing since the last entry that the ledger accepted. */
+  synchronized SavedHistory saveSoFar(long zxid) {
     Backlog.Proof proof = backlog.proof();
     byte[] digests = backlog.between(proof.size(), checkpoint().size()).joined();
     return new SavedHistory(zxid, seal(), register.copy().sessions(), proof, digests, kept.save());
@@ -147,7 +152,7 @@ public final class Bookkeeper implements AutoCloseable {
 
   private Ledger running() throws IOException {
     if (ledger == null) {
-      cache.clear();
+      cache.open();
       Ledger made = source.make();
       ledger = made;
       Records.load(made, register, kept, tree);
@@ -170,7 +175,6 @@ public final class Bookkeeper implements AutoCloseable {
     if (halt == null) {
       halt = why;
       close();
-      cache.clear();
       onHalt.accept(why);
     }
   }
@@ -186,10 +190,14 @@ public final class Bookkeeper implements AutoCloseable {
               ? Entries.forgetting(header, intent, kept.dueFor(intent))
               : Entries.of(header, intent, envelope.failure()),
           intent.type() == IntentType.FORGET);
-      register.accept(header, intent);
+      if (halt == null) {
+        register.accept(header, intent);
+      }
     } else if (register.isExpiry(header)) {
       apply(header, Entries.expiring(header, expiredBy(header, txn)), false);
-      register.acceptExpiry(header);
+      if (halt == null) {
+        register.acceptExpiry(header);
+      }
     } else if (changesNodes(header, txn)) {
       stop(new Halt(header.getZxid(), EnclaveError.LEDGER_INTENT, "a write has no intent"));
     }
@@ -215,6 +223,7 @@ public final class Bookkeeper implements AutoCloseable {
   private void apply(TxnHeader header, byte[] entry, boolean forgets) {
     try {
       if (halt == null) {
+        archivist.prepare();
         Applied applied = Applied.of(call(FrameType.APPLY, entry));
         byte[] whole = applied.withEffects(entry);
         List<OldValue> values =
@@ -296,5 +305,6 @@ public final class Bookkeeper implements AutoCloseable {
       ledger.close();
       ledger = null;
     }
+    cache.close();
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.jute.BinaryInputArchive;
@@ -29,12 +30,14 @@ import org.jspecify.annotations.Nullable;
  * A tree as it was at one moment, written out while the tree goes on changing. ZooKeeper's own
  * snapshots show each node at another moment, and replaying the log does not always mend them.
  */
-final class ExactSnapshot {
+public final class ExactSnapshot implements AutoCloseable {
   private static final Field ACL_NUMBER = aclNumberField();
 
   private final DataTree tree;
   private final ReferenceCountedACLCache acls = new ReferenceCountedACLCache();
-  private final SavedHistory history;
+  private final @Nullable SavedHistory history;
+  private final List<byte[]> later;
+  private final Consumer<ExactSnapshot> onClose;
 
   /** Each node that has changed since that moment, as it was; empty if it was absent. */
   private final Map<String, Optional<DataNode>> before = new HashMap<>();
@@ -42,7 +45,14 @@ final class ExactSnapshot {
   private final Map<String, Set<String>> deletedChildren = new HashMap<>();
 
   /** The tree must not change while this runs. From then on, announce each change. */
-  ExactSnapshot(DataTree tree, SavedHistory history) throws IOException {
+  ExactSnapshot(
+      DataTree tree,
+      @Nullable SavedHistory history,
+      List<byte[]> later,
+      Consumer<ExactSnapshot> onClose)
+      throws IOException {
+    this.later = later;
+    this.onClose = onClose;
     this.tree = tree;
     this.history = history;
     ByteArrayOutputStream copy = new ByteArrayOutputStream();
@@ -59,8 +69,8 @@ final class ExactSnapshot {
     deletedChildren.computeIfAbsent(parent, same -> new HashSet<>()).add(name);
   }
 
-  /** As {@link DataTree#serialize}, with the history as one more node at the end. */
-  void write(OutputArchive out) throws IOException {
+  /** As {@link DataTree#serialize}, with any history in nodes of its own at the end. */
+  public void write(OutputArchive out) throws IOException {
     acls.serialize(out);
     Deque<String> paths = new ArrayDeque<>(List.of(""));
     while (!paths.isEmpty()) {
@@ -71,10 +81,23 @@ final class ExactSnapshot {
         childrenThenOrSince(path).forEach(child -> paths.push(path + "/" + child));
       }
     }
-    long openAcl = -1;
-    tree.serializeNodeData(
-        out, Envelope.RESERVED, new DataNode(history.encode(), openAcl, new StatPersisted()));
+    if (history != null || !later.isEmpty()) {
+      carry(out, Envelope.RESERVED, history == null ? new byte[0] : history.encode());
+    }
+    if (!later.isEmpty()) {
+      carry(out, Unfollowed.PATH, Unfollowed.join(later));
+    }
     out.writeString("/", "path");
+  }
+
+  private void carry(OutputArchive out, String path, byte[] data) throws IOException {
+    long openAcl = -1;
+    tree.serializeNodeData(out, path, new DataNode(data, openAcl, new StatPersisted()));
+  }
+
+  @Override
+  public void close() {
+    onClose.accept(this);
   }
 
   private synchronized @Nullable DataNode nodeAsItWas(String path) {

@@ -1,6 +1,7 @@
 package org.securekeeper.history.internal.ledger;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.jute.InputArchive;
@@ -20,17 +21,15 @@ import org.securekeeper.protocol.internal.failure.DamagedFileException;
  * their envelopes, and the history out of a snapshot. It keeps no ledger: {@link VerifiedTree}
  * does.
  */
-public class HistoryTree extends DataTree {
+public class HistoryTree extends DataTree implements ExactData {
   /** {@code inner} is the transaction itself, if it has no envelope. */
   private record Opened(long zxid, @Nullable Envelope envelope, Record inner) {}
-
-  private @Nullable SavedHistory saved;
 
   /** The transaction that {@link #applying} has heard of, and the tree has not got yet. */
   private @Nullable Opened announced;
 
   /** Whether the snapshot had a history, or a transaction an intent. */
-  private boolean hasHistory;
+  private volatile boolean hasHistory;
 
   /** Up to here, the tree has every transaction already. */
   private long applied = -1;
@@ -38,29 +37,42 @@ public class HistoryTree extends DataTree {
   @Override
   public void deserialize(InputArchive in, String tag) throws IOException {
     super.deserialize(in, tag);
-    DataNode carrier = getNode(Envelope.RESERVED);
-    saved = carrier == null ? null : SavedHistory.decode(carrier.getData());
+    DataNode unfollowed = takeOut(Unfollowed.PATH);
+    DataNode carrier = takeOut(Envelope.RESERVED);
+    boolean atStartOfEra =
+        unfollowed != null && carrier != null && Arrays.equals(carrier.getData(), new byte[0]);
+    SavedHistory saved =
+        carrier == null || atStartOfEra ? null : SavedHistory.decode(carrier.getData());
     hasHistory = saved != null;
     applied = saved == null ? -1 : saved.zxid();
-    if (saved != null) {
-      try {
-        super.deleteNode(Envelope.RESERVED, 0); // with that zxid, no Stat changes
-      } catch (KeeperException.NoNodeException e) {
-        throw new DamagedFileException("the snapshot's history has no parent", e);
-      }
+    restored(saved);
+    if (unfollowed != null) {
+      Unfollowed.split(unfollowed.getData())
+          .forEach(one -> processTxn(one.getHeader(), one.getTxn()));
     }
   }
 
-  final @Nullable SavedHistory saved() {
-    return saved;
+  private @Nullable DataNode takeOut(String path) throws DamagedFileException {
+    DataNode carrier = getNode(path);
+    try {
+      if (carrier != null) {
+        super.deleteNode(path, 0); // with that zxid, no Stat changes
+      }
+      return carrier;
+    } catch (KeeperException.NoNodeException e) {
+      throw new DamagedFileException("the snapshot's history has no parent", e);
+    }
   }
+
+  /** Hears what a snapshot had beside the tree, before the tree gets any transaction. */
+  void restored(@Nullable SavedHistory saved) {}
 
   /** False for the tree that an era starts from, and for data that is not verified. */
   public final boolean hasHistory() {
     return hasHistory;
   }
 
-  /** The zxid of the last transaction that has changed the tree. A snapshot's name may be older. */
+  @Override
   public final long applied() {
     return Math.max(applied, lastProcessedZxid);
   }

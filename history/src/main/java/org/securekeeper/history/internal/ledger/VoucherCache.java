@@ -17,28 +17,39 @@ final class VoucherCache {
 
   private record Entry(Question question, Voucher voucher) {}
 
-  private final @Nullable Entry[] entries = new Entry[PATHS * WAYS];
+  /** Empty while no ledger runs, since it takes a megabyte. */
+  private volatile @Nullable Entry[] entries = new Entry[0];
 
   @Nullable Voucher get(Question question) {
+    @Nullable Entry[] all = entries;
     int place = placeOf(question);
-    Entry found = place < 0 ? null : entries[place];
+    Entry found = place < 0 || all.length == 0 ? null : all[place];
     return found != null && found.question.equals(question) ? found.voucher : null;
   }
 
   void put(Question question, Voucher voucher) {
+    @Nullable Entry[] all = entries;
     int place = placeOf(question);
-    if (place >= 0) {
-      entries[place] = new Entry(question, voucher);
+    if (place >= 0 && all.length > 0) {
+      all[place] = new Entry(question, voucher);
     }
   }
 
   /** The root's path is empty. */
   void forget(String path) {
-    Arrays.fill(entries, firstPlaceOf(path), firstPlaceOf(path) + WAYS, null);
+    @Nullable Entry[] all = entries;
+    if (all.length > 0) {
+      Arrays.fill(all, firstPlaceOf(path), firstPlaceOf(path) + WAYS, null);
+    }
   }
 
-  void clear() {
-    Arrays.fill(entries, null);
+  /** For a new incarnation. */
+  void open() {
+    entries = new Entry[PATHS * WAYS];
+  }
+
+  void close() {
+    entries = new Entry[0];
   }
 
   /** Negative for what can change without a change to that very node, and for long paths. */

@@ -148,7 +148,7 @@ final class Replay {
 
   /** Returns the transaction that it has stopped at, if the logs pass over {@code zxid}. */
   @SuppressWarnings("NullAway") // ZooKeeper takes null for no body
-  private static @Nullable Transaction apply(
+  static @Nullable Transaction apply(
       Path folder, LogCursor log, DataTree tree, Map<Long, Integer> sessions, long zxid)
       throws IOException {
     FileTxnSnapLog files = new FileTxnSnapLog(folder.toFile(), folder.toFile());

@@ -58,7 +58,7 @@ public final class CatchUp implements StateStore {
     Set<String> unasked = new LinkedHashSet<>(others);
     unasked.addAll(state.replicas().addresses());
     do {
-      Map<String, Sighting> answers = Sighting.ofAll(unasked);
+      Map<String, Sighting> answers = Sighting.ofAll(unasked, state.deployment());
       asked.addAll(unasked);
       seen.putAll(answers);
       answers.values().forEach(answer -> deposits.add(answer.deposit()));

@@ -110,7 +110,7 @@ public record Delivery(
 
   private Receipt deliver(Address address, Replicas.Replica replica, boolean mayDrop)
       throws IOException, GeneralSecurityException, AttestationException {
-    try (Link link = new Link(address)) {
+    try (Link link = new Link(address).forDeployment(store.state().deployment())) {
       Sighting seen = Sighting.over(link);
       standing().requireCurrent(seen);
       if (!overrides.ignoreClock()) {

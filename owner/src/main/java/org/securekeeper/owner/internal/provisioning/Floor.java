@@ -83,8 +83,9 @@ public record Floor(StateStore store, Secrets secrets) {
   }
 
   /** A replica's answer proves nothing, and the next attempt goes to another. */
-  private static void send(Request.RaiseFloor order, String replica) {
-    try (Link link = new Link(Address.parse(replica), 5)) {
+  private void send(Request.RaiseFloor order, String replica) {
+    try (Link link =
+        new Link(Address.parse(replica), 5).forDeployment(store.state().deployment())) {
       link.exchange(order.encode());
     } catch (IOException e) {
       LOG.debug("{} has not taken the floor", replica, e);

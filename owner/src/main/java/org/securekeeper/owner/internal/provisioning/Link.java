@@ -33,6 +33,9 @@ public final class Link implements AutoCloseable {
   private final Socket socket = new Socket();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
+  /** Null if the link is on no deployment's behalf. */
+  private byte @Nullable [] deployment;
+
   public Link(Address address) throws IOException {
     this(address, Messages.CONVERSATION_SECONDS);
   }
@@ -50,6 +53,12 @@ public final class Link implements AutoCloseable {
       String why = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
       throw new UnreachableException("cannot connect (" + why + ")", e);
     }
+  }
+
+  /** Says which tenant is meant, should the replica be of a shared ensemble. */
+  Link forDeployment(byte @Nullable [] id) {
+    deployment = id;
+    return this;
   }
 
   public StatusReport status() throws IOException {
@@ -93,6 +102,15 @@ public final class Link implements AutoCloseable {
 
   /** Sends a whole message, and returns the answer without its length. */
   public byte[] exchange(byte[] request) throws IOException {
+    byte[] answer = send(request);
+    if (deployment == null || !Messages.asksWhich(answer)) {
+      return answer;
+    }
+    Messages.openAnswer(send(Messages.select(deployment)), 0);
+    return send(request);
+  }
+
+  private byte[] send(byte[] request) throws IOException {
     socket.getOutputStream().write(request);
     DataInputStream input = new DataInputStream(socket.getInputStream());
     try {

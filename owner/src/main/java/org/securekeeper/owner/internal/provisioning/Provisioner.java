@@ -197,7 +197,7 @@ public final class Provisioner {
     if (store.state().replicas().isBehind(replica, delivery.clock().instant())) {
       return true;
     }
-    try (Link link = new Link(address)) {
+    try (Link link = new Link(address).forDeployment(store.state().deployment())) {
       return !Arrays.equals(Sha256.of(link.status().manifest().fields()), replica.manifestHash())
           || needsPin(address, link);
     }

@@ -15,7 +15,9 @@ import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.owner.Address;
 import org.securekeeper.protocol.internal.Readiness;
 import org.securekeeper.protocol.internal.messages.HistoryReport;
+import org.securekeeper.protocol.internal.messages.Messages;
 import org.securekeeper.protocol.internal.messages.Occupancy;
+import org.securekeeper.protocol.internal.messages.Request;
 import org.securekeeper.protocol.internal.messages.StatusReport;
 
 /**
@@ -52,14 +54,24 @@ public record ReplicaStatus(
 
   /** Asks the replica. It needs no key and no certificate. */
   public static ReplicaStatus ask(Address address) {
-    return ask(address, roster -> List.of());
+    return ask(address, null, roster -> List.of());
   }
 
-  /** The same, where {@code witnesses} finds out what those of a verified replica say. */
+  /**
+   * The same, where {@code witnesses} finds out what those of a verified replica say.
+   *
+   * @param deployment the tenant to ask about; null for a shared ensemble's replica itself
+   */
   public static ReplicaStatus ask(
-      Address address, Function<Roster, List<HistoryStatus.Witness>> witnesses) {
-    try (Link link = new Link(address)) {
-      StatusReport report = link.status();
+      Address address,
+      byte @Nullable [] deployment,
+      Function<Roster, List<HistoryStatus.Witness>> witnesses) {
+    try (Link link = new Link(address).forDeployment(deployment)) {
+      byte[] answer = link.exchange(new Request.Status().encode());
+      StatusReport report = StatusReport.decode(answer);
+      if (Messages.asksWhich(answer)) {
+        return of(address, report, Readiness.problem(report.role(), Instant.MAX, Instant.EPOCH));
+      }
       ReplicaStatus status = of(address, report, Instant.now());
       Roster roster = Roster.of(report.manifest());
       if (roster != null) {
@@ -92,8 +104,17 @@ public record ReplicaStatus(
   }
 
   static ReplicaStatus of(Address address, StatusReport report, Instant now) {
+    boolean keyless = report.manifest().fields().length == 0 && Readiness.serves(report.role());
+    return of(
+        address,
+        report,
+        keyless
+            ? "it has no keys of this tenant; run provision"
+            : Readiness.problem(report.role(), report.manifest().certificateExpiry(), now));
+  }
+
+  private static ReplicaStatus of(Address address, StatusReport report, String problem) {
     Instant expiry = report.manifest().certificateExpiry();
-    String problem = Readiness.problem(report.role(), expiry, now);
     return new ReplicaStatus(
         address.toString(),
         true,

@@ -86,7 +86,8 @@ public record Retention(StateStore store, Secrets secrets) {
             Intent.forgetHead(state.keys().newestKey(), zxid, size, path), state, secrets);
     List<String> failures = new ArrayList<>();
     for (String replica : state.replicas().addresses()) {
-      try (Link link = new Link(Address.parse(replica), ANSWER_SECONDS)) {
+      try (Link link =
+          new Link(Address.parse(replica), ANSWER_SECONDS).forDeployment(state.deployment())) {
         Messages.openAnswer(
             link.exchange(new Request.Forget(signed.intent(), signed.signature()).encode()), 0);
         return;

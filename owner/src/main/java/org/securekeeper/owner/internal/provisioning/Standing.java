@@ -23,7 +23,8 @@ record Standing(StateStore store, Secrets secrets) {
   /** Asks every known replica, since the ones about to be provisioned may have lost their files. */
   void survey() throws IOException {
     store.state().requireNotBehind();
-    for (Sighting seen : Sighting.ofAll(store.state().replicas().addresses()).values()) {
+    for (Sighting seen :
+        Sighting.ofAll(store.state().replicas().addresses(), store.state().deployment()).values()) {
       heed(seen.deposit());
     }
   }

@@ -25,6 +25,7 @@ public final class DataFolder {
       Pattern.compile(
           "format=1\\s+deployment=([0-9a-f]{64})\\s+keys=(\\d{1,9})\\s*"
               + "(?:base=([0-9a-f]{32})\\s+zxid=([0-9a-f]{1,16})\\s+time=(\\d{1,18})\\s*)?");
+  private static final String SHARED = "format=2\nshared=true\n";
   private static final int MARK_SIZE_MAX = 4096;
 
   private DataFolder() {}
@@ -51,10 +52,48 @@ public final class DataFolder {
     return Optional.of(new Ownership(mark.group(1), Integer.parseInt(mark.group(2))));
   }
 
-  private static Matcher readMark(Path folder) throws IOException {
+  /** Whether it is of a shared ensemble, and so of no one deployment. */
+  public static boolean isShared(Path folder) throws IOException {
+    return textOfMark(folder).replaceAll("\\s+", "\n").strip().equals(SHARED.strip());
+  }
+
+  /** Refuses a folder that has data, unless that is a shared ensemble's. */
+  public static void requireSharedOrEmpty(Path folder) throws IOException {
+    if (!isShared(folder) && (isMarked(folder) || !files(folder, "(log|snapshot)").isEmpty())) {
+      throw new ForeignDataException(
+          folder
+              + " holds the data of a single ensemble. Start a shared one on empty folders, and bring this in with 'securekeeper tenant load'.");
+    }
+  }
+
+  /** Marks a folder without data as a shared ensemble's. */
+  public static void claimShared(Path folder) throws IOException {
+    requireSharedOrEmpty(folder);
+    if (!isMarked(folder)) {
+      Files.createDirectories(folder);
+      SafeFiles.write(folder.resolve(MARK), SHARED.getBytes(US_ASCII));
+    }
+  }
+
+  /** Where a shared ensemble's dataDir or keyDir has a folder for each tenant that needs one. */
+  public static Path tenantsIn(Path folder) {
+    return folder.resolve("tenants");
+  }
+
+  private static String textOfMark(Path folder) throws IOException {
     Path file = folder.resolve(MARK);
     boolean small = Files.isRegularFile(file) && Files.size(file) <= MARK_SIZE_MAX;
-    Matcher content = CONTENT.matcher(small ? new String(Files.readAllBytes(file), US_ASCII) : "");
+    return small ? new String(Files.readAllBytes(file), US_ASCII) : "";
+  }
+
+  private static Matcher readMark(Path folder) throws IOException {
+    if (isShared(folder)) {
+      throw new ForeignDataException(
+          folder
+              + " holds the data of a shared ensemble. Its replicas need securekeeper.shared=true, and 'securekeeper tenant save' takes one tenant's out.");
+    }
+    Path file = folder.resolve(MARK);
+    Matcher content = CONTENT.matcher(textOfMark(folder));
     if (!content.matches()) {
       throw new DamagedFileException(
           file + " is damaged, or has a format that needs a newer release.");

@@ -117,6 +117,10 @@ public final class SafeFiles {
         folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
+  public static void deleteAtExit(Path root) {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(root, false)));
+  }
+
   public static void deleteTree(Path root) throws IOException {
     if (Files.exists(root)) {
       try (Stream<Path> paths = Files.walk(root)) {

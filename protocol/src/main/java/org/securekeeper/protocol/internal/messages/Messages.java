@@ -2,6 +2,7 @@ package org.securekeeper.protocol.internal.messages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
 import java.util.List;
 import org.securekeeper.protocol.internal.WireReader;
 import org.securekeeper.protocol.internal.WireWriter;
@@ -35,6 +36,13 @@ public final class Messages {
   public static final String FLOOR = "floor";
   public static final String FORGET = "forget";
   public static final String ARCHIVE = "archive";
+
+  /** Names the deployment for which the rest of a conversation with a shared ensemble is. */
+  public static final String SELECT = "select";
+
+  /** How such a replica answers until then. The values are those of a status without keys. */
+  public static final String WHICH = "which";
+
   public static final String OK = "ok";
   public static final String REFUSED = "refused";
 
@@ -54,6 +62,17 @@ public final class Messages {
     return encode(REFUSED, List.of(reason.getBytes(UTF_8)));
   }
 
+  public static byte[] select(byte[] deployment) {
+    return encode(SELECT, List.of(deployment));
+  }
+
+  /** Whether an answer that has lost its length is {@link #WHICH}. */
+  public static boolean asksWhich(byte[] answer) {
+    byte[] start = new WireWriter().sized(WHICH.getBytes(UTF_8)).toBytes();
+    return answer.length >= start.length
+        && Arrays.equals(answer, 0, start.length, start, 0, start.length);
+  }
+
   /** The values of a message that has lost its length, the verb first. */
   public static List<byte[]> values(byte[] message) throws MalformedMessageException {
     try {
@@ -63,7 +82,7 @@ public final class Messages {
     }
   }
 
-  static String verb(List<byte[]> values) {
+  public static String verb(List<byte[]> values) {
     return values.isEmpty() ? "" : new String(values.get(0), UTF_8);
   }
 
@@ -74,11 +93,16 @@ public final class Messages {
    */
   public static List<byte[]> openAnswer(byte[] message, int expected)
       throws RefusedException, MalformedMessageException {
+    return openAnswer(message, OK, expected);
+  }
+
+  static List<byte[]> openAnswer(byte[] message, String verb, int expected)
+      throws RefusedException, MalformedMessageException {
     List<byte[]> answer = values(message);
     if (verb(answer).equals(REFUSED) && answer.size() == 2) {
       throw new RefusedException("the replica says: " + printable(answer.get(1)));
     }
-    if (!verb(answer).equals(OK) || answer.size() != expected + 1) {
+    if (!verb(answer).equals(verb) || answer.size() != expected + 1) {
       throw new RefusedException("it does not answer as a SecureKeeper replica does");
     }
     return answer.subList(1, answer.size());

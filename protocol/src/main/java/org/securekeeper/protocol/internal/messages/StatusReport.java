@@ -17,15 +17,21 @@ import org.securekeeper.protocol.internal.failure.RefusedException;
 public record StatusReport(Manifest manifest, String role, String platform, byte[] measurement) {
   /** The whole answer, with its length. */
   public byte[] encode() {
+    return encode(Messages.OK);
+  }
+
+  /** The same under another verb. */
+  public byte[] encode(String verb) {
     return Messages.encode(
-        Messages.OK,
+        verb,
         List.of(manifest.fields(), role.getBytes(UTF_8), platform.getBytes(UTF_8), measurement));
   }
 
   /** Reads an answer that has lost its length. A role or platform that is no plain word is "?". */
   public static StatusReport decode(byte[] answer)
       throws RefusedException, MalformedMessageException {
-    List<byte[]> values = Messages.openAnswer(answer, 4);
+    List<byte[]> values =
+        Messages.openAnswer(answer, Messages.asksWhich(answer) ? Messages.WHICH : Messages.OK, 4);
     return new StatusReport(
         new Manifest(values.get(0)), word(values.get(1)), word(values.get(2)), values.get(3));
   }

@@ -9,13 +9,13 @@ import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Database;
 import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
 import org.securekeeper.host.internal.pipeline.VerifiedFiles;
 import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
 import org.securekeeper.host.internal.startup.WarmDatabase;
+import org.securekeeper.host.internal.verified.TreeKeeper;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 
 /** A member of an ensemble, with our servers in each of its roles. The patch makes it. */
@@ -27,11 +27,15 @@ final class SecureKeeperPeer extends QuorumPeer {
   private final @Nullable WarmDatabase warm = replica == null ? null : replica.takeDatabase();
 
   /** Null if requests take stock's path. */
-  private final @Nullable Deployment shortPath =
-      replica != null && replica.hasShortPath() ? replica.deployment() : null;
+  private final @Nullable Replica shortPath =
+      replica != null && replica.hasShortPath() ? replica : null;
 
   /** Null unless the deployment is verified. */
   private final @Nullable VerifiedHistory history = replica == null ? null : replica.takeHistory();
+
+  /** Null in a single ensemble that is not verified. */
+  private final @Nullable TreeKeeper keeper =
+      replica != null && replica.isShared() ? replica.doorway().tenants() : history;
 
   SecureKeeperPeer() throws SaslException {}
 
@@ -42,7 +46,7 @@ final class SecureKeeperPeer extends QuorumPeer {
         history.keepArchiveIn(files.getSnapDir().getParentFile().toPath());
       }
       super.setTxnFactory(
-          history != null ? new VerifiedFiles(files) : warm == null ? files : warm.files());
+          keeper != null ? new VerifiedFiles(files) : warm == null ? files : warm.files());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -50,8 +54,8 @@ final class SecureKeeperPeer extends QuorumPeer {
 
   @Override
   public void setZKDatabase(ZKDatabase empty) {
-    if (history != null) {
-      super.setZKDatabase(new VerifiedDatabase((VerifiedFiles) getTxnFactory(), history, this));
+    if (keeper != null) {
+      super.setZKDatabase(new VerifiedDatabase((VerifiedFiles) getTxnFactory(), keeper, this));
     } else {
       super.setZKDatabase(
           warm != null ? warm : shortPath == null ? empty : new Database(getTxnFactory()));
@@ -75,7 +79,7 @@ final class SecureKeeperPeer extends QuorumPeer {
    */
   @Override
   public void setSyncMode(SyncMode mode) {
-    super.setSyncMode(history != null && mode == SyncMode.TRUNC ? SyncMode.SNAP : mode);
+    super.setSyncMode(keeper != null && mode == SyncMode.TRUNC ? SyncMode.SNAP : mode);
   }
 
   @Override

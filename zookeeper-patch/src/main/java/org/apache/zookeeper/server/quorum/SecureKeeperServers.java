@@ -5,14 +5,14 @@ import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.server.ContainerManager;
 import org.apache.zookeeper.server.RequestThrottler;
 import org.apache.zookeeper.server.SecureKeeperPipeline;
+import org.apache.zookeeper.server.ServerCnxn;
 import org.apache.zookeeper.server.SyncRequestProcessor;
+import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.internal.deployment.Deployment;
-import org.securekeeper.host.internal.pipeline.Answerer;
+import org.securekeeper.host.internal.pipeline.Answers;
 import org.securekeeper.host.internal.pipeline.Committer;
-import org.securekeeper.host.internal.pipeline.Entrance;
-import org.securekeeper.host.internal.pipeline.VerifiedDatabase;
+import org.securekeeper.host.internal.startup.Replica;
 
 /**
  * ZooKeeper's server for each role. Their processors are in stock's order, with ours among them.
@@ -21,33 +21,33 @@ final class SecureKeeperServers {
   private SecureKeeperServers() {}
 
   static final class Leading extends LeaderZooKeeperServer {
-    private final Answerer answerer;
-    private final Deployment deployment;
+    private final SecureKeeperPipeline pipeline;
 
     /** Stock's is private, and would feed a processor that this server does not have. */
     private @Nullable ContainerManager containers;
 
-    Leading(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
+    Leading(FileTxnSnapLog files, QuorumPeer peer, Replica replica) throws IOException {
       super(files, peer, peer.getZkDb());
-      this.deployment = deployment;
-      this.answerer = new Answerer(this, true, VerifiedDatabase.historyOf(this));
+      pipeline = new SecureKeeperPipeline(this, replica, true);
     }
 
     @Override
     protected void setupRequestProcessors() {
+      Answers answerer = pipeline.answers();
+      pipeline.open();
       var applier = new Leader.ToBeAppliedRequestProcessor(answerer, getLeader());
       commitProcessor = new Committer(this, applier, answerer, false);
       commitProcessor.start();
       var proposer = new ProposalRequestProcessor(this, commitProcessor);
       proposer.initialize();
-      prepRequestProcessor = SecureKeeperPipeline.preparer(this, proposer, deployment);
+      prepRequestProcessor = pipeline.preparer(proposer);
       prepRequestProcessor.start();
       firstProcessor = new LeaderRequestProcessor(this, prepRequestProcessor);
     }
 
     @Override
     protected RequestThrottler createRequestThrottler() {
-      return new Entrance(this, answerer, deployment.metrics());
+      return pipeline.entrance();
     }
 
     @Override
@@ -74,17 +74,17 @@ final class SecureKeeperServers {
   }
 
   static final class Following extends FollowerZooKeeperServer {
-    private final Answerer answerer;
-    private final Deployment deployment;
+    private final SecureKeeperPipeline pipeline;
 
-    Following(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
+    Following(FileTxnSnapLog files, QuorumPeer peer, Replica replica) throws IOException {
       super(files, peer, peer.getZkDb());
-      this.deployment = deployment;
-      this.answerer = new Answerer(this, false, VerifiedDatabase.historyOf(this));
+      pipeline = new SecureKeeperPipeline(this, replica, false);
     }
 
     @Override
     protected void setupRequestProcessors() {
+      Answers answerer = pipeline.answers();
+      pipeline.open();
       commitProcessor = new Committer(this, answerer, answerer, true);
       commitProcessor.start();
       var forwarder = new FollowerRequestProcessor(this, commitProcessor);
@@ -97,23 +97,33 @@ final class SecureKeeperServers {
 
     @Override
     protected RequestThrottler createRequestThrottler() {
-      return new Entrance(this, answerer, deployment.metrics());
+      return pipeline.entrance();
+    }
+
+    @Override
+    public void finishSessionInit(ServerCnxn connection, boolean valid) {
+      ZooKeeperServer own = SecureKeeperPipeline.serverOf(connection);
+      if (own == null || own instanceof QuorumZooKeeperServer) {
+        super.finishSessionInit(connection, valid);
+      } else {
+        own.finishSessionInit(connection, valid);
+      }
     }
   }
 
   static final class Observing extends ObserverZooKeeperServer {
-    private final Answerer answerer;
-    private final Deployment deployment;
+    private final SecureKeeperPipeline pipeline;
 
-    Observing(FileTxnSnapLog files, QuorumPeer peer, Deployment deployment) throws IOException {
+    Observing(FileTxnSnapLog files, QuorumPeer peer, Replica replica) throws IOException {
       super(files, peer, peer.getZkDb());
-      this.deployment = deployment;
-      this.answerer = new Answerer(this, false, VerifiedDatabase.historyOf(this));
+      pipeline = new SecureKeeperPipeline(this, replica, false);
     }
 
     @Override
     @SuppressWarnings("NullAway") // an observer acknowledges nothing, so its log has no next step
     protected void setupRequestProcessors() {
+      Answers answerer = pipeline.answers();
+      pipeline.open();
       commitProcessor = new Committer(this, answerer, answerer, true);
       commitProcessor.start();
       var forwarder = new ObserverRequestProcessor(this, commitProcessor);
@@ -127,7 +137,17 @@ final class SecureKeeperServers {
 
     @Override
     protected RequestThrottler createRequestThrottler() {
-      return new Entrance(this, answerer, deployment.metrics());
+      return pipeline.entrance();
+    }
+
+    @Override
+    public void finishSessionInit(ServerCnxn connection, boolean valid) {
+      ZooKeeperServer own = SecureKeeperPipeline.serverOf(connection);
+      if (own == null || own instanceof QuorumZooKeeperServer) {
+        super.finishSessionInit(connection, valid);
+      } else {
+        own.finishSessionInit(connection, valid);
+      }
     }
   }
 }

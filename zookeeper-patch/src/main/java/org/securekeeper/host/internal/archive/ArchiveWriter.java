@@ -23,8 +23,19 @@ public final class ArchiveWriter implements Archivist {
   private volatile @Nullable IOException failure;
   private boolean warned;
 
-  public ArchiveWriter(Archive archive) {
+  private final boolean stopsReplica;
+
+  /** Unless it {@code stopsReplica}, a failure halts only the ledger. */
+  public ArchiveWriter(Archive archive, boolean stopsReplica) {
+    this.stopsReplica = stopsReplica;
     this.archive = archive;
+  }
+
+  @Override
+  public void prepare() throws IOException {
+    if (failure != null && !stopsReplica) {
+      throw new MachineException("its archive cannot be written: " + failure.getMessage(), failure);
+    }
   }
 
   @Override
@@ -57,6 +68,10 @@ public final class ArchiveWriter implements Archivist {
 
   @Override
   public void sync() throws IOException {
+    if (!stopsReplica) {
+      syncOrFail();
+      return;
+    }
     if (failure != null) {
       throw new MachineException(
           "No snapshot is made while the archive cannot be written.", failure);
@@ -64,8 +79,19 @@ public final class ArchiveWriter implements Archivist {
     archive.sync();
   }
 
+  private void syncOrFail() {
+    try {
+      archive.sync();
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
   private synchronized void fail(IOException why) {
-    if (failure == null) {
+    if (failure == null && !stopsReplica) {
+      failure = why;
+      LOG.error("Cannot write the archive in {}: {}", archive.folder(), why.getMessage());
+    } else if (failure == null) {
       failure = why;
       LOG.error(
           "This replica stops, because it cannot write its archive in {}: {}. Nothing is lost. Make room, and start it again.",

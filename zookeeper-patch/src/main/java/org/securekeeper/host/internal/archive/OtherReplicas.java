@@ -24,21 +24,31 @@ final class OtherReplicas {
   private OtherReplicas() {}
 
   /** Null if the replica at {@code address}, which is HOST:PORT, lacks the gap's end too. */
-  static @Nullable Piece ask(String address, Gap gap, byte[] pass) throws IOException {
+  static @Nullable Piece ask(String address, byte[] deployment, Gap gap, byte[] pass, long most)
+      throws IOException {
     int colon = address.lastIndexOf(':');
     try (Socket socket = new Socket()) {
       int port = Integer.parseInt(address.substring(colon + 1));
       socket.connect(new InetSocketAddress(address.substring(0, colon), port), CONNECT_MILLIS);
       socket.setSoTimeout(ANSWER_MILLIS);
       byte[] request = Request.ReadArchive.of(gap.from(), gap.to(), pass).encode();
-      socket.getOutputStream().write(new WireWriter().u32(Messages.MAGIC).bytes(request).toBytes());
-      DataInputStream input = new DataInputStream(socket.getInputStream());
-      int size = input.readInt();
-      List<byte[]> answer =
-          Messages.openAnswer(input.readNBytes(size > ANSWER_SIZE_MAX ? 0 : size), 2);
+      socket.getOutputStream().write(new WireWriter().u32(Messages.MAGIC).toBytes());
+      byte[] message = exchange(socket, request, most);
+      if (Messages.asksWhich(message)) {
+        Messages.openAnswer(exchange(socket, Messages.select(deployment), most), 0);
+        message = exchange(socket, request, most);
+      }
+      List<byte[]> answer = Messages.openAnswer(message, 2);
       return answer.get(0).length == 0 ? null : new Piece(answer.get(0), answer.get(1));
     } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
       throw new UnreachableException("its address or its answer is malformed", e);
     }
+  }
+
+  private static byte[] exchange(Socket socket, byte[] request, long most) throws IOException {
+    socket.getOutputStream().write(request);
+    DataInputStream input = new DataInputStream(socket.getInputStream());
+    int size = input.readInt();
+    return input.readNBytes(size > Math.min(most, ANSWER_SIZE_MAX) ? 0 : size);
   }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.securekeeper.history.internal.archive.Archive;
 import org.securekeeper.history.internal.archive.Gap;
 import org.securekeeper.history.internal.archive.Piece;
@@ -34,7 +35,13 @@ public final class Upkeep {
   private long retryNanos;
   private long lastAttempt;
 
-  public Upkeep(Archive archive) {
+  private final byte[] deployment;
+  private final LongSupplier pieceBytes;
+
+  /** {@code pieceBytes} gives the most that it takes from another replica at once. */
+  public Upkeep(Archive archive, byte[] deployment, LongSupplier pieceBytes) {
+    this.deployment = deployment;
+    this.pieceBytes = pieceBytes;
     this.archive = archive;
     this.erasedFile = archive.folder().resolve("erased");
   }
@@ -105,7 +112,8 @@ public final class Upkeep {
     Gap rest = gap;
     try {
       while (rest.size() > 0 && !Thread.currentThread().isInterrupted()) {
-        Piece piece = OtherReplicas.ask(replica, rest, books.pass());
+        Piece piece =
+            OtherReplicas.ask(replica, deployment, rest, books.pass(), pieceBytes.getAsLong());
         if (piece == null) {
           break;
         }

@@ -1,12 +1,14 @@
 package org.securekeeper.host.internal.connection;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.provisioning.ProvisioningHandler;
 import org.securekeeper.host.internal.provisioning.ProvisioningService;
@@ -37,13 +39,20 @@ public class FirstBytes extends ByteToMessageDecoder {
   private static final int RECORD_HEADER = 5;
   private static final int RECORD_MAX = 1 << 14;
 
-  private final ProvisioningService provisioning;
+  private final IntFunction<@Nullable ChannelHandler> conversations;
   private final Port port;
   private @Nullable Future<?> deadline;
   private boolean refused;
 
   public FirstBytes(ProvisioningService provisioning, Port port) {
-    this.provisioning = provisioning;
+    this(
+        word -> word == Messages.MAGIC ? new ProvisioningHandler(provisioning, port::role) : null,
+        port);
+  }
+
+  /** {@code conversations} gives the handler for what follows a first word that it knows. */
+  public FirstBytes(IntFunction<@Nullable ChannelHandler> conversations, Port port) {
+    this.conversations = conversations;
     this.port = port;
   }
 
@@ -99,11 +108,10 @@ public class FirstBytes extends ByteToMessageDecoder {
     if (word >>> 24 == TLS_HANDSHAKE) {
       return port.startTls(context);
     }
-    if (word == Messages.MAGIC) {
+    ChannelHandler conversation = conversations.apply(word);
+    if (conversation != null) {
       input.skipBytes(Integer.BYTES);
-      context
-          .pipeline()
-          .addAfter(context.name(), null, new ProvisioningHandler(provisioning, port::role));
+      context.pipeline().addAfter(context.name(), null, conversation);
       return true;
     }
     if (port.answersInClear(word)) {

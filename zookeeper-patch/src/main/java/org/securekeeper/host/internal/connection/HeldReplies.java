@@ -56,7 +56,7 @@ public final class HeldReplies implements Witnesses.Waiter {
   private final ReplyQueue queue;
   private final Client client;
   private final Deque<Held> held = new ArrayDeque<>();
-  private long size;
+  private volatile long size; // written under the lock
   private volatile boolean full;
 
   public HeldReplies(Witnesses witnesses, ReplyQueue queue, Client client) {
@@ -81,7 +81,7 @@ public final class HeldReplies implements Witnesses.Waiter {
     return true;
   }
 
-  private void grow(int bytes) {
+  private synchronized void grow(int bytes) {
     size += bytes;
     if (size > Limits.UNSENT_BYTES) {
       full = true;
@@ -115,6 +115,11 @@ public final class HeldReplies implements Witnesses.Waiter {
     } else {
       held.add(new Held(null, null, next));
     }
+  }
+
+  /** The bytes that wait. */
+  public long size() {
+    return size;
   }
 
   /** Whether so much waits that the client's requests must wait too. */
@@ -156,7 +161,7 @@ public final class HeldReplies implements Witnesses.Waiter {
             > client.getSessionTimeout();
   }
 
-  private void pass(Held due, AnchorSet anchors) {
+  private synchronized void pass(Held due, AnchorSet anchors) {
     if (due.reply != null) {
       size -= due.reply[0].getInt(0);
       queue.add(withVoucher(due.reply, due.voucher, anchors));

@@ -3,7 +3,7 @@ package org.securekeeper.host.internal.connection;
 /** The fixed limits on a client's connection. */
 public final class Limits {
   /** As long as stock's TLS handler waits. */
-  static final int HANDSHAKE_SECONDS = 10;
+  public static final int HANDSHAKE_SECONDS = 10;
 
   /** How long a newcomer waits for its handshake to begin. Most clients give up sooner. */
   static final int QUEUE_SECONDS = 60;

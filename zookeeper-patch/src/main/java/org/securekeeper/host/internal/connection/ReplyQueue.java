@@ -42,7 +42,7 @@ public class ReplyQueue {
   private final Deque<ByteBuffer[]> replies = new ArrayDeque<>();
   private final Turns turns;
   private final IntSupplier turn = this::takeTurn;
-  private long size;
+  private volatile long size; // written under the lock
   private int corks;
   private boolean unannounced; // whether replies came while it was corked
   private boolean awaitingTurn;
@@ -155,7 +155,8 @@ public class ReplyQueue {
     return channel.isWritable() || !channel.isActive();
   }
 
-  private synchronized long size() {
+  /** The bytes that wait. */
+  public long size() {
     return size;
   }
 

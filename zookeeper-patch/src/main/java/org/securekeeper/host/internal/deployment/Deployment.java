@@ -3,16 +3,19 @@ package org.securekeeper.host.internal.deployment;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.metrics.MetricsContext;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.witness.Roster;
+import org.securekeeper.host.internal.connection.LogLimiter;
 import org.securekeeper.host.internal.enclave.Counter;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.host.internal.enclave.EntryPool;
 import org.securekeeper.host.internal.enclave.HandshakeQueue;
 import org.securekeeper.host.internal.enclave.Metrics;
 import org.securekeeper.host.internal.enclave.NoEnclaveException;
+import org.securekeeper.host.internal.enclave.Places;
 import org.securekeeper.host.internal.enclave.PoolLimits;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
 import org.securekeeper.host.internal.provisioning.KeysInForce;
@@ -24,6 +27,7 @@ import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.messages.Occupancy;
+import org.slf4j.LoggerFactory;
 
 /**
  * All that one owner's deployment has on this replica: its keys, its enclaves and its counts. It
@@ -48,18 +52,46 @@ public final class Deployment {
   public record Start(
       String id, KeyFolder folder, @Nullable Ownership data, @Nullable SealedKeys keys) {}
 
+  /**
+   * What differs for a tenant. It has no enclave and no thread until something needs one.
+   *
+   * @param total the counts of all tenants
+   * @param onHistory gets its history when it has verified keys, before any client comes
+   */
+  public record Tenancy(Metrics total, Places places, Consumer<VerifiedHistory> onHistory) {}
+
   private record Running(EntryPool pool, Counter counter, @Nullable Histories histories) {}
 
+  private static final LogLimiter KEYLESS =
+      new LogLimiter(LoggerFactory.getLogger(Deployment.class), "sequential creates without keys");
+
+  private final String id;
   private final Machine machine;
   private final PoolLimits limits;
   private final SessionSettings sessionSettings;
-  private final Metrics metrics = new Metrics();
+  private final @Nullable Tenancy tenancy;
+  private final Places places;
+  private final Metrics metrics;
   private final ProvisioningService provisioning;
   private final HandshakeQueue handshakes;
   private volatile @Nullable Running running;
 
   public Deployment(
       Machine machine, Start start, PoolLimits limits, SessionSettings sessionSettings) {
+    this(machine, start, limits, sessionSettings, null);
+  }
+
+  /** {@code tenancy} is null in a single ensemble. */
+  public Deployment(
+      Machine machine,
+      Start start,
+      PoolLimits limits,
+      SessionSettings sessionSettings,
+      @Nullable Tenancy tenancy) {
+    this.id = start.id();
+    this.tenancy = tenancy;
+    this.places = tenancy == null ? Places.ANY : tenancy.places();
+    this.metrics = new Metrics(tenancy == null ? null : tenancy.total());
     this.machine = machine;
     this.limits = limits;
     this.sessionSettings = sessionSettings;
@@ -89,13 +121,19 @@ public final class Deployment {
     Roster roster = keys.roster();
     Running now = running;
     if (now == null) {
+      boolean lazy = tenancy != null;
+      Histories histories =
+          roster == null
+              ? null
+              : new Histories(machine.enclaves(), counter, keys.manifest(), roster, lazy);
+      if (tenancy != null && histories != null) {
+        tenancy.onHistory().accept(histories.take());
+      }
       running =
           new Running(
-              new EntryPool(machine.enclaves(), limits, machine.poolThread(), entry),
-              new Counter(machine.enclaves(), metrics, counter),
-              roster == null
-                  ? null
-                  : new Histories(machine.enclaves(), counter, keys.manifest(), roster));
+              new EntryPool(machine.enclaves(), limits, machine.poolThread(), entry, places, lazy),
+              new Counter(machine.enclaves(), metrics, counter, !lazy),
+              histories);
     } else {
       if (roster != null && now.histories() != null) {
         now.histories().load(counter, keys.manifest(), roster);
@@ -128,7 +166,23 @@ public final class Deployment {
   private Occupancy occupancy() {
     Running now = running;
     return new Occupancy(
-        now == null ? 0 : now.pool().clients(), limits.maxEnclaves() * limits.clientsPerEnclave());
+        now == null ? 0 : now.pool().clients(),
+        Math.min(places.count(), limits.maxEnclaves() * limits.clientsPerEnclave()));
+  }
+
+  /** Ends its counter and the entry enclaves that have no client, until they are needed again. */
+  public void rest() {
+    Running now = running;
+    if (now != null) {
+      now.pool().rest();
+      now.counter().rest();
+    }
+  }
+
+  /** With those that are warm. */
+  public int entryEnclaves() {
+    Running now = running;
+    return now == null ? 0 : now.pool().enclaves();
   }
 
   /** A place in an entry enclave for a new connection. */
@@ -145,6 +199,9 @@ public final class Deployment {
       throws KeeperException {
     Running now = running;
     if (now == null) {
+      KEYLESS.warn(
+          "Cannot number a sequential node: this leader has no keys of the deployment {}, whose owner must run provision",
+          id);
       throw new KeeperException.SystemErrorException();
     }
     return now.counter().number(path, data, number);

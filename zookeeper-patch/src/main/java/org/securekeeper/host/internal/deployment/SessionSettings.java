@@ -11,8 +11,13 @@ import org.securekeeper.protocol.internal.WireWriter;
  * ZooKeeper's settings that an entry enclave applies to each connection.
  *
  * @param digestAlgorithm by Mbed TLS's name
+ * @param withSuperDigest false for a tenant, whose enclaves must not test guesses at the provider's
  */
-public record SessionSettings(String digestAlgorithm) {
+public record SessionSettings(String digestAlgorithm, boolean withSuperDigest) {
+  public SessionSettings(String digestAlgorithm) {
+    this(digestAlgorithm, true);
+  }
+
   /** The body of an OPEN frame. Like ZooKeeper, this reads the system properties anew each time. */
   public byte[] encode(Instant now) {
     return encode(now, new byte[0]);
@@ -25,7 +30,7 @@ public record SessionSettings(String digestAlgorithm) {
         .bytes(greeting)
         .u32(MaxBuffer.plaintext())
         .sized((digestAlgorithm + "\0").getBytes(US_ASCII))
-        .bytes(Authentication.superDigest())
+        .bytes(withSuperDigest ? Authentication.superDigest() : new byte[0])
         .toBytes();
   }
 }

@@ -48,7 +48,15 @@ public final class Counter {
   private byte[] sealed;
   private @Nullable Enclave enclave;
 
+  private final boolean eager;
+
   public Counter(EnclaveFactory enclaves, Metrics metrics, byte[] sealed) {
+    this(enclaves, metrics, sealed, true);
+  }
+
+  /** Unless it is {@code eager}, its enclave is made by the first sequential create. */
+  public Counter(EnclaveFactory enclaves, Metrics metrics, byte[] sealed, boolean eager) {
+    this.eager = eager;
     this.enclaves = enclaves;
     this.metrics = metrics;
     this.sealed = sealed;
@@ -58,14 +66,21 @@ public final class Counter {
   /** Puts a new bundle in force. */
   public synchronized void load(byte[] newer) {
     sealed = newer;
+    rest();
+    try {
+      if (eager) {
+        running(); // so that no sequential create waits for it
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot start the counter enclave yet: {}", e.getMessage());
+    }
+  }
+
+  /** Ends its enclave, until one is needed again. */
+  public synchronized void rest() {
     ahead.clear();
     if (enclave != null) {
       enclave.close();
-    }
-    try {
-      running(); // so that no sequential create waits for it
-    } catch (IOException e) {
-      LOG.warn("Cannot start the counter enclave yet: {}", e.getMessage());
     }
   }
 

@@ -54,16 +54,61 @@ public final class EntryPool {
   private int beingMade;
   private volatile byte[] sealed;
 
+  private final Places places;
+  private volatile boolean resting;
+
   public EntryPool(EnclaveFactory enclaves, PoolLimits limits, Executor background, byte[] sealed) {
+    this(enclaves, limits, background, sealed, Places.ANY, false);
+  }
+
+  /** A pool that starts {@code resting} keeps no enclave warm until its first client comes. */
+  public EntryPool(
+      EnclaveFactory enclaves,
+      PoolLimits limits,
+      Executor background,
+      byte[] sealed,
+      Places places,
+      boolean resting) {
+    this.places = places;
+    this.resting = resting;
     this.enclaves = enclaves;
     this.limits = limits;
     this.background = background;
     this.sealed = sealed;
-    background.execute(this::warm);
+    if (!resting) {
+      background.execute(this::warm);
+    }
+  }
+
+  /** Ends the enclaves that have no client, and keeps none warm until the next one comes. */
+  public void rest() {
+    List<PooledEnclave> spare;
+    synchronized (this) {
+      resting = true;
+      spare = available.stream().filter(pooled -> pooled.holders.isEmpty()).toList();
+      spare.forEach(all::remove);
+      available.removeAll(spare);
+    }
+    spare.forEach(pooled -> pooled.enclave.close());
+  }
+
+  private int warmEnclaves() {
+    return resting ? 0 : limits.warmEnclaves();
   }
 
   /** A place for a connection whose handshake begins. It may have to make an enclave first. */
   public EnclaveLease lease(LeaseHolder holder) throws IOException {
+    places.take();
+    try {
+      resting = false;
+      return leaseEnclave(holder);
+    } catch (IOException | RuntimeException | Error e) {
+      places.giveBack();
+      throw e;
+    }
+  }
+
+  private EnclaveLease leaseEnclave(LeaseHolder holder) throws IOException {
     while (true) {
       synchronized (this) {
         PooledEnclave pooled = available.peekFirst();
@@ -107,7 +152,7 @@ public final class EntryPool {
 
   private void warm() {
     try {
-      while (add(Math.min(inUse() + limits.warmEnclaves(), limits.maxEnclaves()))) {
+      while (add(Math.min(inUse() + warmEnclaves(), limits.maxEnclaves()))) {
         LOG.debug("Made a warm enclave");
       }
     } catch (IOException e) {
@@ -174,6 +219,7 @@ public final class EntryPool {
     pooled.holders.remove(handle);
     pooled.handles.clear(handle);
     clients--;
+    places.giveBack();
     inUse -= pooled.holders.isEmpty() ? 1 : 0;
     if (!all.contains(pooled)) {
       return;
@@ -186,7 +232,7 @@ public final class EntryPool {
     }
     available.remove(pooled);
     // Spares beyond the warm ones save making enclaves anew while clients come and go.
-    if (all.size() - inUse <= 4 * limits.warmEnclaves()) {
+    if (all.size() - inUse <= 4 * warmEnclaves()) {
       available.addLast(pooled);
     } else {
       all.remove(pooled);
@@ -196,6 +242,11 @@ public final class EntryPool {
 
   public synchronized int inUse() {
     return inUse;
+  }
+
+  /** With those that are warm. */
+  public synchronized int enclaves() {
+    return all.size();
   }
 
   /** How many places are leased. */

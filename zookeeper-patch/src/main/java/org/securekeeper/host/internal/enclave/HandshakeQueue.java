@@ -97,9 +97,12 @@ public final class HandshakeQueue {
     return waiting.size();
   }
 
+  /** One step at a time, so that other queues on the same threads get their turns. */
   private void work() {
-    for (Runnable step = next(); step != null; step = next()) {
+    Runnable step = next();
+    if (step != null) {
       step.run();
+      threads.execute(this::work);
     }
   }
 

@@ -1,15 +1,16 @@
 package org.securekeeper.host.internal.pipeline;
 
-import java.io.Flushable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.server.FinalRequestProcessor;
 import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.SessionTracker;
+import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.VerifiedTree;
@@ -18,14 +19,14 @@ import org.securekeeper.host.internal.verified.Errand;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 
 /**
- * ZooKeeper's last processor, which an event loop may also call with a read.
+ * Answers from one tree.
  *
  * <p>The pipeline never runs a read beside a write, and a lock does the same for the event loops. A
  * write holds it until its watch events are queued, and a read until its reply is. So no client
  * sees half a multi, data before the event that announces it, or an event before the reply that set
  * its watch.
  */
-public final class Answerer extends FinalRequestProcessor implements Flushable {
+public final class Answerer extends FinalRequestProcessor implements Answers {
   /** An event loop has other clients, so it leaves a read to the pipeline if a write takes long. */
   private static final int PATIENCE_MICROS = 1000;
 
@@ -34,7 +35,7 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
 
   private final ZooKeeperServer server;
   private final boolean ownsSessions;
-  private final @Nullable VerifiedHistory history;
+  private final Supplier<@Nullable VerifiedHistory> histories;
   private final ReadWriteLock tree = new ReentrantReadWriteLock();
   private boolean stopped; // under the lock
 
@@ -43,17 +44,23 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
   private int writes;
 
   /**
-   * The thread that applies writes must call {@link #flush} before it waits for more.
+   * For the tree of {@code server}.
    *
    * @param ownsSessions whether this server knows which sessions have moved or expired. A follower
    *     or observer learns that from the leader's transactions alone.
    * @param history null unless the deployment is verified
    */
   public Answerer(ZooKeeperServer server, boolean ownsSessions, @Nullable VerifiedHistory history) {
+    this(() -> history, server, ownsSessions);
+  }
+
+  /** The same for a tenant, whose history comes with its keys. */
+  public Answerer(
+      Supplier<@Nullable VerifiedHistory> histories, ZooKeeperServer server, boolean ownsSessions) {
     super(server);
     this.server = server;
     this.ownsSessions = ownsSessions;
-    this.history = history;
+    this.histories = histories;
   }
 
   @Override
@@ -64,11 +71,12 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
       write(request);
     }
     if (request.cnxn instanceof Caller caller) {
-      caller.inFlight().answered(request);
+      caller.answered(request);
     }
   }
 
   private void answer(Request request) {
+    VerifiedHistory history = histories.get();
     Caller caller = history != null && request.cnxn instanceof Caller client ? client : null;
     if (caller != null) {
       caller.answering(request);
@@ -89,7 +97,7 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
     }
     tree.writeLock().lock();
     try {
-      if (history == null || !stopped) {
+      if (!stopped || histories.get() == null) {
         apply(request);
       }
     } finally {
@@ -103,29 +111,34 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
   private void apply(Request write) {
     if (server.getZKDatabase().getDataTree() instanceof VerifiedTree verified) {
       verified.feedAndApply(write.getHdr(), write.getTxn(), () -> answer(write));
-      Request read = write.cnxn instanceof Caller caller ? caller.readLoggedBy(write) : null;
-      if (read != null) { // before any other write, so that it shows the point of its entry
-        server.incInProcess();
-        answer(read);
-      }
     } else {
       answer(write);
     }
+    Request read = write.cnxn instanceof Caller caller ? caller.readLoggedBy(write) : null;
+    if (read != null) { // before any other write, so that it shows the point of its entry
+      server.incInProcess();
+      answer(read);
+    }
   }
 
-  /** Sends the replies to the last writes, which thus share one wake-up of each event loop. */
+  @Override
+  public ZKDatabase dataFor(Request request) {
+    return server.getZKDatabase();
+  }
+
   @Override
   public void flush() {
     corked.forEach(ReplyQueue::uncork);
     corked.clear();
     writes = 0;
+    VerifiedHistory history = histories.get();
     if (history != null) {
       history.applied();
     }
   }
 
-  /** Answers a read on this thread. Returns false if it must go through the pipeline instead. */
-  boolean read(Request request, Caller caller) {
+  @Override
+  public boolean read(Request request, Caller caller) {
     try {
       if (!tree.readLock().tryLock(PATIENCE_MICROS, TimeUnit.MICROSECONDS)) {
         return false;
@@ -162,12 +175,8 @@ public final class Answerer extends FinalRequestProcessor implements Flushable {
     }
   }
 
-  /**
-   * No event loop reads the tree once this has returned. A server that stops goes on to apply all
-   * of its log, committed or not, and calls itself running until it has. In a verified deployment,
-   * no write is applied either, or the witnesses would take those before it for committed.
-   */
-  void stopReads() {
+  @Override
+  public void stopReads() {
     tree.writeLock().lock();
     try {
       stopped = true;

@@ -13,6 +13,16 @@ public interface Caller {
 
   InFlight inFlight();
 
+  /** Hears, on its event loop, of a request that is about to enter the pipeline. */
+  default void entered(Request request) {
+    inFlight().entered(request);
+  }
+
+  /** Hears of it again once its reply is in the queue. */
+  default void answered(Request request) {
+    inFlight().answered(request);
+  }
+
   /** Says which request this thread is about to answer, and then null. */
   default void answering(@Nullable Request request) {}
 

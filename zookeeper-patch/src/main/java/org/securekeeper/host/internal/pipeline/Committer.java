@@ -6,7 +6,7 @@ import org.apache.zookeeper.server.quorum.CommitProcessor;
 
 /** ZooKeeper's processor that applies commits. It sends their replies when it has no more. */
 public final class Committer extends CommitProcessor {
-  private final Answerer answerer;
+  private final Answers answerer;
 
   /**
    * {@code next} is {@code answerer}, or leads to it.
@@ -14,7 +14,7 @@ public final class Committer extends CommitProcessor {
    * @param learner whether a sync waits for the leader's word
    */
   public Committer(
-      ZooKeeperServer server, RequestProcessor next, Answerer answerer, boolean learner) {
+      ZooKeeperServer server, RequestProcessor next, Answers answerer, boolean learner) {
     super(next, Long.toString(server.getServerId()), learner, server.getZooKeeperServerListener());
     this.answerer = answerer;
     // Stock takes one commit at a time so that reads get their turn. Few reads come this way now.

@@ -14,13 +14,13 @@ import org.securekeeper.host.internal.enclave.Metrics;
  */
 public final class Entrance extends RequestThrottler {
   private final ZooKeeperServer server;
-  private final Answerer answerer;
+  private final Answers answerer;
   private final Metrics metrics;
 
   /** It is never unset, or a request could overtake one that waits for the throttler. */
   private volatile boolean throttling;
 
-  public Entrance(ZooKeeperServer server, Answerer answerer, Metrics metrics) {
+  public Entrance(ZooKeeperServer server, Answers answerer, Metrics metrics) {
     super(server);
     this.server = server;
     this.answerer = answerer;
@@ -43,7 +43,7 @@ public final class Entrance extends RequestThrottler {
     }
     Reads.Size size =
         mayAnswer(request, caller)
-            ? Reads.sizeOf(request, server.getZKDatabase())
+            ? Reads.sizeOf(request, answerer.dataFor(request))
             : Reads.Size.NO_READ;
     switch (size) {
       case SMALL -> answer(request, caller);
@@ -84,7 +84,7 @@ public final class Entrance extends RequestThrottler {
 
   private void passOn(Request request) {
     if (request.cnxn instanceof Caller caller) {
-      caller.inFlight().entered(request);
+      caller.entered(request);
     }
     if (isThrottling()) {
       super.submitRequest(request);

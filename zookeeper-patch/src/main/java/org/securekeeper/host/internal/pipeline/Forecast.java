@@ -15,7 +15,7 @@ import org.securekeeper.host.internal.enclave.Counter;
  * can name them all in one crossing. ZooKeeper still picks each number. A wrong guess, as after a
  * create that fails, costs a crossing of its own and nothing else.
  */
-public final class Forecast {
+public final class Forecast implements Preparer.Ahead {
   /** Larger payloads gain nothing from sharing a crossing. */
   private static final int BYTES_MAX = 16 << 10;
 
@@ -29,7 +29,8 @@ public final class Forecast {
     this.nextNumberUnder = nextNumberUnder;
   }
 
-  void numberAhead(List<Request> batch) {
+  @Override
+  public void numberAhead(List<Request> batch) {
     List<CreateRequest> creates = new ArrayList<>();
     for (Request request : batch) {
       boolean creating = request.type == OpCode.create || request.type == OpCode.create2;
@@ -65,7 +66,8 @@ public final class Forecast {
     return orders;
   }
 
-  void clear() {
+  @Override
+  public void clear() {
     if (pending) {
       pending = false;
       counter.numberAhead(List.of());

@@ -1,6 +1,7 @@
 package org.securekeeper.host.internal.pipeline;
 
 import io.netty.channel.EventLoop;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -8,6 +9,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.jute.Record;
+import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.common.Time;
 import org.apache.zookeeper.server.PrepRequestProcessor;
@@ -16,6 +19,7 @@ import org.apache.zookeeper.server.RequestProcessor;
 import org.apache.zookeeper.server.ServerMetrics;
 import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.quorum.LearnerHandler;
+import org.apache.zookeeper.txn.TxnHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,10 +28,31 @@ import org.jspecify.annotations.Nullable;
  * time to prepare than a thread takes to wake, so the thread that brought them does it.
  */
 public class Preparer extends PrepRequestProcessor {
+  /** Does for a whole batch what would otherwise cost each of its requests a crossing. */
+  public interface Ahead {
+    Ahead NONE = new Ahead() {};
+
+    default void numberAhead(List<Request> batch) {}
+
+    /** The batch has been prepared. */
+    default void clear() {}
+  }
+
+  /** Judges each operation of a write, before ZooKeeper does. */
+  public interface Guard {
+    Guard NONE = new Guard() {};
+
+    default void before(Record operation, Request request) throws KeeperException {}
+
+    /** ZooKeeper has accepted it too. */
+    default void accepted(Record operation) {}
+  }
+
   /** The most that one batch holds, and the longest queue that another thread takes on. */
   private static final int BATCH = 64;
 
-  private final Forecast forecast;
+  private final Ahead forecast;
+  private Guard guard = Guard.NONE;
   private final Queue<Request> waiting = new ConcurrentLinkedQueue<>();
   private final AtomicInteger length = new AtomicInteger();
   private final AtomicBoolean busy = new AtomicBoolean();
@@ -36,9 +61,26 @@ public class Preparer extends PrepRequestProcessor {
   private volatile @Nullable EventLoop promised;
   private volatile boolean stopped;
 
-  public Preparer(ZooKeeperServer server, RequestProcessor next, Forecast forecast) {
+  public Preparer(ZooKeeperServer server, RequestProcessor next, Ahead forecast) {
     super(server, next);
     this.forecast = forecast;
+  }
+
+  /** Call it before the first request. */
+  public final void setGuard(Guard newer) {
+    guard = newer;
+  }
+
+  @Override
+  protected void pRequest2Txn(int type, long zxid, Request request, Record record)
+      throws KeeperException, IOException, RequestProcessorException {
+    if (request.getHdr() == null) { // without one, a failure would leave a gap in the zxids
+      request.setHdr(
+          new TxnHeader(request.sessionId, request.cxid, zxid, Time.currentWallTime(), type));
+    }
+    guard.before(record, request);
+    super.pRequest2Txn(type, zxid, request, record);
+    guard.accepted(record);
   }
 
   @Override

@@ -13,7 +13,7 @@ import org.apache.zookeeper.server.ZKDatabase;
 import org.jspecify.annotations.Nullable;
 
 /** Which requests an event loop may answer, and which of those take longer than microseconds. */
-final class Reads {
+public final class Reads {
   enum Size {
     SMALL,
     LARGE,
@@ -22,6 +22,8 @@ final class Reads {
 
   private static final int BYTES_MAX = 64 << 10;
   private static final int CHILDREN_MAX = 1000;
+
+  private static final int NAME_BYTES = 64;
 
   private Reads() {}
 
@@ -38,6 +40,29 @@ final class Reads {
     };
   }
 
+  /** About how many bytes of values and names the reply will have, if the tree stays as it is. */
+  public static long bytesOf(Request request, ZKDatabase tree) {
+    return switch (request.type) {
+      case OpCode.getData ->
+          bytesOfValue(nodeOf(request, GetDataRequest::new, GetDataRequest::getPath, tree));
+      case OpCode.getChildren ->
+          bytesOfNames(nodeOf(request, GetChildrenRequest::new, GetChildrenRequest::getPath, tree));
+      case OpCode.getChildren2 ->
+          bytesOfNames(
+              nodeOf(request, GetChildren2Request::new, GetChildren2Request::getPath, tree));
+      default -> 0;
+    };
+  }
+
+  public static long bytesOfValue(@Nullable DataNode node) {
+    byte[] value = node == null ? null : node.getData();
+    return value == null ? 0 : value.length;
+  }
+
+  private static long bytesOfNames(@Nullable DataNode node) {
+    return node == null ? 0 : (long) node.getChildren().size() * NAME_BYTES;
+  }
+
   private static <T extends Record> @Nullable DataNode nodeOf(
       Request request, Supplier<T> kind, Function<T, @Nullable String> pathOf, ZKDatabase tree) {
     T body = Bodies.peek(request, kind);
@@ -46,8 +71,7 @@ final class Reads {
   }
 
   private static Size ofValue(@Nullable DataNode node) {
-    byte[] value = node == null ? null : node.getData();
-    return value == null || value.length <= BYTES_MAX ? Size.SMALL : Size.LARGE;
+    return bytesOfValue(node) <= BYTES_MAX ? Size.SMALL : Size.LARGE;
   }
 
   private static Size ofChildren(@Nullable DataNode node) {

@@ -11,14 +11,14 @@ import org.apache.zookeeper.server.quorum.Leader;
 import org.apache.zookeeper.txn.TxnDigest;
 import org.apache.zookeeper.txn.TxnHeader;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.history.internal.ledger.VerifiedTree;
+import org.securekeeper.history.internal.ledger.ExactData;
 import org.securekeeper.host.internal.verified.TreeKeeper;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 
 /**
- * ZooKeeper's database, with a tree that the ledger follows. Where stock lets a replica that
- * catches up keep a dropped proposal or miss a committed one, this has it take a snapshot instead.
+ * ZooKeeper's database, with a tree that ledgers follow. Where stock lets a replica that catches up
+ * keep a dropped proposal or miss a committed one, this has it take a snapshot instead.
  */
 public final class VerifiedDatabase extends Database {
   private final VerifiedFiles files;
@@ -37,10 +37,12 @@ public final class VerifiedDatabase extends Database {
 
   /** Null unless the deployment is verified. */
   public static @Nullable VerifiedHistory historyOf(ZooKeeperServer server) {
-    return server.getZKDatabase() instanceof VerifiedDatabase verified
-            && verified.history instanceof VerifiedHistory history
-        ? history
-        : null;
+    return keeperOf(server) instanceof VerifiedHistory history ? history : null;
+  }
+
+  /** Null in a single ensemble that is not verified. */
+  public static @Nullable TreeKeeper keeperOf(ZooKeeperServer server) {
+    return server.getZKDatabase() instanceof VerifiedDatabase verified ? verified.history : null;
   }
 
   @Override
@@ -48,17 +50,10 @@ public final class VerifiedDatabase extends Database {
     return history == null ? super.createDataTree() : history.newTree(); // null in super()
   }
 
-  private VerifiedTree tree() {
-    return (VerifiedTree) dataTree;
-  }
-
-  /** A new replica of a later era has no data, until the leader sends it some. */
   @Override
   public long loadDataBase() throws IOException {
     long zxid = super.loadDataBase();
-    if (zxid >= history.era().checkpoint().zxid()) {
-      tree().books().start();
-    }
+    history.loaded(zxid);
     return zxid;
   }
 
@@ -72,13 +67,13 @@ public final class VerifiedDatabase extends Database {
     files.rebuilding();
     super.deserializeSnapshot(fromLeader);
     needsSnapshot = false;
-    tree().books().start();
+    history.loaded(Long.MAX_VALUE);
   }
 
   @Override
   public boolean truncateLog(long zxid) throws IOException {
     boolean truncated = super.truncateLog(zxid);
-    if (tree().applied() > zxid) {
+    if (((ExactData) dataTree).applied() > zxid) {
       needsSnapshot = true;
       throw new RefusedException(
           "This replica's snapshot goes beyond the leader's zxid 0x%x. It will ask for the leader's."

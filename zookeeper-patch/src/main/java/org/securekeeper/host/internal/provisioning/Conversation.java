@@ -119,6 +119,7 @@ final class Conversation implements AutoCloseable {
     if (verified == null) {
       throw new RefusedException("it has no keys of a verified deployment");
     }
+    verified.meetWitnesses();
     return verified;
   }
 

@@ -12,6 +12,7 @@ import org.securekeeper.jni.MachineKey;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.PerKind;
 import org.securekeeper.protocol.internal.failure.RefusedException;
+import org.securekeeper.protocol.internal.files.DataFolder;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import org.securekeeper.protocol.internal.messages.MachineProof;
 import org.securekeeper.protocol.internal.messages.Offer;
@@ -31,10 +32,27 @@ public final class KeyFolder {
 
   /** Writes nothing. */
   public KeyFolder(Path folder, Images images) throws IOException {
+    this(
+        folder,
+        images,
+        images.isHardware() ? null : new MachineKey(images, folder.resolve(MACHINE_KEY)));
+  }
+
+  private KeyFolder(Path folder, Images images, @Nullable MachineKey machineKey)
+      throws IOException {
     this.folder = folder;
     this.images = images;
-    machineKey = images.isHardware() ? null : new MachineKey(images, folder.resolve(MACHINE_KEY));
+    this.machineKey = machineKey;
     deposit = Files.exists(depositFile()) ? Files.readAllBytes(depositFile()) : new byte[0];
+  }
+
+  /** The folder of one tenant's keys, under the same machine key. */
+  public KeyFolder ofTenant(String folderName) throws IOException {
+    return new KeyFolder(DataFolder.tenantsIn(folder).resolve(folderName), images, machineKey);
+  }
+
+  public Path path() {
+    return folder;
   }
 
   /** Whether a replica has stored any key in {@code folder}. */

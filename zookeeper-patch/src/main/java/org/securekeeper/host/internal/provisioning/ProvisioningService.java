@@ -72,7 +72,8 @@ public final class ProvisioningService {
 
     /** The whole message that answers {@code request}. A status waits for no other's quote. */
     public CompletableFuture<byte[]> answer(byte[] request) {
-      if (Conversation.isQuick(request)) {
+      VerifiedHistory verified = history.get();
+      if (Conversation.isQuick(request) && (verified == null || !verified.isResting())) {
         return CompletableFuture.completedFuture(conversation.answer(request));
       }
       usedThread = true;

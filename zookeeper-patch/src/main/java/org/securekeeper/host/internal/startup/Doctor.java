@@ -115,6 +115,7 @@ public final class Doctor {
                     Verdict.WARNING,
                     "settings",
                     "Remove " + name + ": " + Preflight.WHY_UNUSED + "."));
+    checks.sharedWarnings().forEach(warning -> say(Verdict.WARNING, "settings", warning));
     preflight = checks;
     return config + " and its data folders are in order";
   }
@@ -143,7 +144,7 @@ public final class Doctor {
       check("evidence", () -> evidence(enclaves, both));
     }
     enclaves.requireEnoughHeap();
-    if (checks != null && folder != null) {
+    if (checks != null && folder != null && checks.settings().sharing() == null) {
       check("keys", () -> keys(checks, folder, enclaves));
     }
     return "both enclaves start, from " + images.folder();

@@ -35,12 +35,17 @@ public final class Preflight {
   private final @Nullable ServerFile file;
   private final Settings settings;
   private @Nullable Ownership data;
+  private List<String> sharedWarnings = List.of();
 
   /** Checks the settings and the data folders. {@code file} is null for an embedded ZooKeeper. */
   public Preflight(@Nullable ServerFile file) throws IOException {
     this.file = file;
     settings = Settings.withKeysByDefaultIn(defaultKeyDir(file), System.getProperties());
     Authentication.digestAlgorithm();
+    if (settings.sharing() != null) {
+      checkShared();
+      return;
+    }
     for (Path folder : file == null ? List.<Path>of() : file.dataFolders()) {
       Ownership found = DataFolder.ownership(folder).orElse(data);
       if (found != null && data != null && !found.equals(data)) {
@@ -53,7 +58,20 @@ public final class Preflight {
     }
   }
 
-  private static @Nullable Path defaultKeyDir(@Nullable ServerFile file) throws IOException {
+  private void checkShared() throws IOException {
+    if (file == null) {
+      throw new BadInputException("A shared ensemble must be started from a zoo.cfg.");
+    }
+    for (Path folder : file.dataFolders()) {
+      DataFolder.requireSharedOrEmpty(folder);
+    }
+    if (!KeyDirectory.canWrite(settings.keyDir())) {
+      throw KeyDirectory.notWritable(settings.keyDir());
+    }
+    sharedWarnings = VerifiedSettings.checkShared(file, settings);
+  }
+
+  static @Nullable Path defaultKeyDir(@Nullable ServerFile file) throws IOException {
     if (file == null) {
       return null;
     }
@@ -109,8 +127,15 @@ public final class Preflight {
   public List<String> warnings() {
     return Stream.concat(
             file == null ? Stream.empty() : file.warnings().stream(),
-            unusedSettings().stream().map(name -> name + " has no effect: " + WHY_UNUSED))
+            Stream.concat(
+                sharedWarnings.stream(),
+                unusedSettings().stream().map(name -> name + " has no effect: " + WHY_UNUSED)))
         .toList();
+  }
+
+  /** Those that only a shared ensemble gets. */
+  List<String> sharedWarnings() {
+    return sharedWarnings;
   }
 
   /** Stock's TLS settings that are set and no longer apply. */

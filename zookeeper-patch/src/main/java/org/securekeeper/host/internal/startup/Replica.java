@@ -11,6 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.zookeeper.metrics.MetricsContext;
 import org.apache.zookeeper.server.ServerMetrics;
 import org.apache.zookeeper.server.quorum.QuorumPeerConfig;
@@ -21,10 +25,15 @@ import org.securekeeper.host.internal.authentication.Authentication;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.deployment.SessionSettings;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.enclave.Metrics;
 import org.securekeeper.host.internal.enclave.PoolLimits;
 import org.securekeeper.host.internal.probes.Health;
 import org.securekeeper.host.internal.probes.ProbeServer;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
+import org.securekeeper.host.internal.tenants.Doorway;
+import org.securekeeper.host.internal.tenants.Premises;
+import org.securekeeper.host.internal.tenants.TenantMetrics;
+import org.securekeeper.host.internal.tenants.Tenants;
 import org.securekeeper.host.internal.verified.Histories;
 import org.securekeeper.host.internal.verified.HistoryMetrics;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
@@ -42,12 +51,22 @@ public final class Replica {
   private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
 
   private final Enclaves enclaves;
-  private final Deployment deployment;
+
+  // Exactly one of these two is null.
+  private final @Nullable Deployment deployment;
+  private final @Nullable Doorway doorway;
+
   private final Preflight checks;
   private final Health health;
   private @Nullable WarmDatabase database;
 
-  private Replica(Enclaves enclaves, Deployment deployment, Preflight checks, Health health) {
+  private Replica(
+      Enclaves enclaves,
+      @Nullable Deployment deployment,
+      @Nullable Doorway doorway,
+      Preflight checks,
+      Health health) {
+    this.doorway = doorway;
     this.health = health;
     this.checks = checks;
     this.enclaves = enclaves;
@@ -72,7 +91,9 @@ public final class Replica {
     InetSocketAddress probeAddress = checks.probeAddress();
     ProbeServer probes = probeAddress == null ? null : new ProbeServer(probeAddress, health);
     try {
-      return start(file, file == null ? null : Standby.of(file, standbyPort), checks, health);
+      boolean single = file != null && checks.settings().sharing() == null;
+      return start(
+          file, file != null && single ? Standby.of(file, standbyPort) : null, checks, health);
     } catch (IOException | RuntimeException e) {
       if (probes != null) { // a program that embeds the server may try again
         probes.close();
@@ -95,23 +116,42 @@ public final class Replica {
     if (images.isHardware()) {
       enclaves.requireEnoughHeap();
     }
-    Deployment.Start start = checks.deployment(folder, enclaves, LOG::warn);
-    announce(enclaves);
-    checks.warnings().forEach(LOG::warn);
+    Settings.Sharing sharing = checks.settings().sharing();
+    Replica replica =
+        sharing == null
+            ? startSingle(file, standby, checks, health, folder, enclaves)
+            : startShared(sharing, checks, health, folder, enclaves);
+    health.notReady("it is loading its data");
+    for (Path dataFolder : checks.dataFolders()) {
+      replica.claim(dataFolder);
+    }
+    List<Path> folders = checks.dataFolders();
+    if (!folders.isEmpty() && !Files.isSameFile(folders.get(0), folders.get(1))) {
+      // Or a backup of the dataDir alone would pass for all the data.
+      Files.deleteIfExists(folders.get(0).resolve(DataFolder.COMPLETE));
+    }
+    return replica;
+  }
 
+  private static Replica startSingle(
+      @Nullable ServerFile file,
+      @Nullable Standby standby,
+      Preflight checks,
+      Health health,
+      KeyFolder folder,
+      EnclaveFactory enclaves)
+      throws IOException {
+    Deployment.Start start = checks.deployment(folder, enclaves, LOG::warn);
+    PoolLimits pool = announce(enclaves, checks);
     var machine =
         new Deployment.Machine(
             enclaves,
             thread("securekeeper-pool"),
             thread("securekeeper-provisioning"),
-            Executors.newFixedThreadPool(
-                Runtime.getRuntime().availableProcessors(),
-                new DefaultThreadFactory("securekeeper-handshakes", true)));
+            handshakeThreads());
     var sessions = new SessionSettings(Authentication.digestAlgorithm());
-    PoolLimits pool = checks.pool(images);
-    LOG.info("At most {} entry enclaves (securekeeper.maxEnclaves)", pool.maxEnclaves());
     Deployment deployment = new Deployment(machine, start, pool, sessions);
-    Replica replica = new Replica(enclaves.platform(), deployment, checks, health);
+    Replica replica = new Replica(enclaves.platform(), deployment, null, checks, health);
     if (standby != null) {
       replica.database = standby.await(deployment.provisioning(), health);
     } else if (!deployment.hasKeys()) {
@@ -125,25 +165,61 @@ public final class Replica {
       VerifiedSettings.apply();
       replica.database = null; // it has no ledger
     }
-    health.notReady("it is loading its data");
-    for (Path dataFolder : checks.dataFolders()) {
-      replica.claim(dataFolder);
-    }
-    List<Path> folders = checks.dataFolders();
-    if (!folders.isEmpty() && !Files.isSameFile(folders.get(0), folders.get(1))) {
-      // Or a backup of the dataDir alone would pass for all the data.
-      Files.deleteIfExists(folders.get(0).resolve(DataFolder.COMPLETE));
-    }
     return replica;
   }
 
-  private static void announce(EnclaveFactory enclaves) {
+  /** It waits for nobody's keys. Each tenant's are read with its tree. */
+  private static Replica startShared(
+      Settings.Sharing sharing,
+      Preflight checks,
+      Health health,
+      KeyFolder folder,
+      EnclaveFactory enclaves)
+      throws IOException {
+    PoolLimits pool = announce(enclaves, checks);
+    VerifiedSettings.apply();
+    Executor onDemand =
+        new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            1,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            new DefaultThreadFactory("securekeeper-enclaves", true));
+    var premises =
+        new Premises(
+            new Deployment.Machine(enclaves, onDemand, onDemand, handshakeThreads()),
+            folder,
+            checks.dataFolders().get(0),
+            pool,
+            new SessionSettings(Authentication.digestAlgorithm(), false),
+            checks.settings().maxNodes(),
+            sharing.idle(),
+            sharing.portOffset(),
+            new Metrics(),
+            new AtomicInteger());
+    return new Replica(
+        enclaves.platform(), null, new Doorway(new Tenants(premises)), checks, health);
+  }
+
+  private static Executor handshakeThreads() {
+    return Executors.newFixedThreadPool(
+        Runtime.getRuntime().availableProcessors(),
+        new DefaultThreadFactory("securekeeper-handshakes", true));
+  }
+
+  /** Logs what the replica starts with, and returns the limits on its enclaves. */
+  private static PoolLimits announce(EnclaveFactory enclaves, Preflight checks) throws IOException {
     Images images = enclaves.platform().images();
     String measurement = HexFormat.of().formatHex(enclaves.measurement(EnclaveKind.ENTRY));
     LOG.info("SecureKeeper on platform {}, entry enclave {}", images.platform(), measurement);
     if (!images.isHardware()) {
       LOG.warn("Platform {} does not protect against this machine's root user", images.platform());
     }
+    checks.warnings().forEach(LOG::warn);
+    PoolLimits pool = checks.pool(images);
+    LOG.info("At most {} entry enclaves (securekeeper.maxEnclaves)", pool.maxEnclaves());
+    return pool;
   }
 
   private static Executor thread(String name) {
@@ -171,16 +247,31 @@ public final class Replica {
 
   /** Whether requests take the short path, or stock's way through all its threads. */
   public boolean hasShortPath() {
-    return checks.settings().shortPath() || isVerified();
+    return checks.settings().shortPath() || isVerified() || isShared();
   }
 
   public boolean isVerified() {
-    return deployment.histories() != null;
+    return deployment != null && deployment.histories() != null;
+  }
+
+  /** Whether it serves tenants, and has no deployment of its own. */
+  public boolean isShared() {
+    return doorway != null;
+  }
+
+  /** Call it only if it {@linkplain #isShared is shared}. */
+  public Doorway doorway() {
+    return Objects.requireNonNull(doorway);
+  }
+
+  /** Of all that it serves. */
+  public Metrics metrics() {
+    return isShared() ? doorway().tenants().premises().metrics() : deployment().metrics();
   }
 
   /** For a server that is about to load its data. Null unless the deployment is verified. */
   public @Nullable VerifiedHistory takeHistory() {
-    Histories histories = deployment.histories();
+    Histories histories = deployment == null ? null : deployment.histories();
     if (histories == null) {
       return null;
     }
@@ -194,7 +285,7 @@ public final class Replica {
   /** Call it when the server that took {@code history} has stopped. */
   public void giveBack(@Nullable VerifiedHistory history) {
     if (history != null) {
-      Objects.requireNonNull(deployment.histories()).giveBack(history);
+      Objects.requireNonNull(deployment().histories()).giveBack(history);
     }
   }
 
@@ -214,7 +305,11 @@ public final class Replica {
     context.registerGaugeSet(
         "securekeeper_platform", () -> Map.of(enclaves.images().platform(), 1));
     context.registerGauge("securekeeper_crossings", enclaves::crossings);
-    deployment.registerMetrics(context);
+    if (isShared()) {
+      TenantMetrics.register(context, doorway().tenants());
+    } else {
+      deployment().registerMetrics(context);
+    }
   }
 
   /** Marks a folder without data as the deployment's, and refuses any other's. */
@@ -222,8 +317,12 @@ public final class Replica {
     if (dataFolder != null) { // an embedded ZooKeeper names its folders only now
       checks.requireKeysOutside(dataFolder, enclaves.images());
     }
-    DataFolder.claim(
-        Objects.requireNonNullElse(dataFolder, Path.of(".")), deployment.manifest().ownership());
+    Path folder = Objects.requireNonNullElse(dataFolder, Path.of("."));
+    if (isShared()) {
+      DataFolder.claimShared(folder);
+    } else {
+      DataFolder.claim(folder, deployment().manifest().ownership());
+    }
   }
 
   /** What the readiness probe answers from. */
@@ -231,8 +330,8 @@ public final class Replica {
     return health;
   }
 
-  /** The deployment that this replica serves. */
+  /** The deployment that this replica serves. A shared one has none. */
   public Deployment deployment() {
-    return deployment;
+    return Objects.requireNonNull(deployment);
   }
 }

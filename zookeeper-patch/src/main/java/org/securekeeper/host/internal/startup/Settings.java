@@ -2,6 +2,7 @@ package org.securekeeper.host.internal.startup;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +21,7 @@ import org.securekeeper.protocol.internal.failure.BadInputException;
  * @param maxNodes of a verified deployment
  * @param probePort 0 if there are no HTTP probes
  * @param probePortAddress null for that of the client port
+ * @param sharing null in a single ensemble
  */
 public record Settings(
     @Nullable String deployment,
@@ -29,7 +31,11 @@ public record Settings(
     boolean shortPath,
     int maxNodes,
     int probePort,
-    @Nullable String probePortAddress) {
+    @Nullable String probePortAddress,
+    @Nullable Sharing sharing) {
+  /** The settings that only a shared ensemble has. */
+  public record Sharing(int portOffset, Duration idle) {}
+
   private static final String PREFIX = "zookeeper.securekeeper.";
   static final List<String> NAMES =
       List.of(
@@ -43,7 +49,10 @@ public record Settings(
           "shortPath",
           "maxNodes",
           "probePort",
-          "probePortAddress");
+          "probePortAddress",
+          "shared",
+          "tenantPortOffset",
+          "tenantIdleSeconds");
 
   public static Settings from(Properties properties, @Nullable Path zooCfg) throws IOException {
     return withKeysByDefaultIn(
@@ -69,6 +78,14 @@ public record Settings(
       throw new BadInputException(
           "securekeeper.deployment must be the 64 hex digits that securekeeper init printed.");
     }
+    var sharing =
+        new Sharing(
+            number(given, "tenantPortOffset", 0, 0, 65535),
+            Duration.ofSeconds(number(given, "tenantIdleSeconds", 60, 1, 86_400)));
+    if (deployment != null && flag(given, "shared", false)) {
+      throw new BadInputException(
+          "A shared ensemble has no deployment of its own. Remove securekeeper.deployment, and name each tenant's with 'securekeeper tenant add'.");
+    }
     String nativeDir = given.get("nativeDir");
     return new Settings(
         deployment == null ? null : deployment.toLowerCase(Locale.ROOT),
@@ -82,7 +99,8 @@ public record Settings(
         flag(given, "shortPath", true),
         number(given, "maxNodes", Records.NODES_MAX, 1, Records.NODES_MAX),
         number(given, "probePort", 0, 0, 65535),
-        given.get("probePortAddress"));
+        given.get("probePortAddress"),
+        flag(given, "shared", false) ? sharing : null);
   }
 
   private static Path keyDir(@Nullable String given, @Nullable Path otherwise) throws IOException {

@@ -37,6 +37,8 @@ public final class Archiving {
 
   /** The rest of the replica, as it is now. */
   interface Surroundings {
+    byte[] deployment();
+
     Witnesses witnesses();
 
     ArchiveField archiveField();
@@ -63,12 +65,17 @@ public final class Archiving {
   private final ExecutorService answers =
       Executors.newFixedThreadPool(2, new DefaultThreadFactory("securekeeper-inquiry", true));
 
-  Archiving(Path folder, Surroundings around) throws IOException {
+  /** {@code bounds} are null unless the archive is a tenant's. */
+  Archiving(Path folder, Surroundings around, @Nullable TenantBounds bounds) throws IOException {
     this.archive = new Archive(folder);
     this.around = around;
-    this.writer = new ArchiveWriter(archive);
+    this.writer = new ArchiveWriter(archive, bounds == null);
     this.notary = new Notary(archive);
-    Upkeep upkeep = new Upkeep(archive);
+    Upkeep upkeep =
+        new Upkeep(
+            archive,
+            around.deployment(),
+            bounds == null ? () -> Long.MAX_VALUE : bounds::pieceBytes);
     repeat(books -> stamp(Long.MAX_VALUE));
     repeat(books -> upkeep.run(books, around.archiveField().replicas()));
   }
@@ -107,6 +114,10 @@ public final class Archiving {
   /** For a tree that is about to be loaded. */
   Archivist forNewTree() {
     archive.reconsider();
+    return writer;
+  }
+
+  Archivist writer() {
     return writer;
   }
 

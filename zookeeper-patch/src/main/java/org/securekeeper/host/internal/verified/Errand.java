@@ -61,9 +61,23 @@ public final class Errand extends Request {
     setOwner(ServerCnxn.me);
   }
 
+  @SuppressWarnings("NullAway") // ZooKeeper takes null for no client
+  private Errand(int xid, byte[] body, Outcome outcome) {
+    super(null, 0, xid, OpCode.multi, RequestRecord.fromBytes(body), List.of());
+    this.outcome = outcome;
+    setOwner(ServerCnxn.me);
+  }
+
+  /** The same under another xid. It must not be on a client's behalf. */
+  public Errand withXid(int xid) {
+    return new Errand(xid, readRequestBytes(), outcome);
+  }
+
   /** Whether a request that has this body is one, perhaps from another replica. */
   public static boolean isErrand(Request request, byte[] body) {
-    return request.type == OpCode.multi && orderedError(body) != -1;
+    return request.type == OpCode.multi
+        && body.length >= ERROR_AT + Integer.BYTES
+        && orderedError(body) != -1;
   }
 
   public static int orderedError(byte[] body) {

@@ -14,21 +14,24 @@ import org.securekeeper.protocol.internal.Manifest;
 public final class Histories {
   private final EnclaveFactory enclaves;
   private final Set<VerifiedHistory> open = new HashSet<>();
+  private final boolean resting;
   private Supplier<VerifiedHistory> maker;
   private volatile VerifiedHistory latest;
   private boolean latestIsTaken;
 
   /** The arguments are those of a {@link VerifiedHistory}. */
-  public Histories(EnclaveFactory enclaves, byte[] sealed, Manifest manifest, Roster roster) {
+  public Histories(
+      EnclaveFactory enclaves, byte[] sealed, Manifest manifest, Roster roster, boolean resting) {
     this.enclaves = enclaves;
-    maker = () -> new VerifiedHistory(enclaves, sealed, manifest, roster);
+    this.resting = resting;
+    maker = () -> new VerifiedHistory(enclaves, sealed, manifest, roster, resting);
     latest = maker.get();
     open.add(latest);
   }
 
   /** As {@link VerifiedHistory#load}, for each server that runs and each that will. */
   public synchronized void load(byte[] sealed, Manifest manifest, Roster roster) {
-    maker = () -> new VerifiedHistory(enclaves, sealed, manifest, roster);
+    maker = () -> new VerifiedHistory(enclaves, sealed, manifest, roster, resting);
     open.forEach(history -> history.load(sealed, manifest, roster));
   }
 

@@ -9,7 +9,7 @@ import org.apache.zookeeper.metrics.MetricsContext;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.archive.Archive;
 import org.securekeeper.history.internal.archive.Gap;
-import org.securekeeper.history.internal.ledger.VerifiedTree;
+import org.securekeeper.history.internal.ledger.FollowedTree;
 import org.securekeeper.history.internal.witness.WitnessStatus;
 
 /** The metrics that only a verified deployment has. Witnesses are labelled by number, from 1. */
@@ -56,8 +56,8 @@ public final class HistoryMetrics {
         .sum();
   }
 
-  private static int ofTree(VerifiedHistory history, ToIntFunction<VerifiedTree> value) {
-    VerifiedTree tree = history.tree();
+  private static int ofTree(VerifiedHistory history, ToIntFunction<FollowedTree> value) {
+    FollowedTree tree = history.tree();
     return tree == null ? 0 : value.applyAsInt(tree);
   }
 

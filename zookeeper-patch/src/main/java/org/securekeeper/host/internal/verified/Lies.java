@@ -46,6 +46,10 @@ public final class Lies {
     Objects.requireNonNull(counts.get(kind)).increment();
   }
 
+  public long total() {
+    return counts.values().stream().mapToLong(LongAdder::sum).sum();
+  }
+
   Map<String, Number> byKind() {
     return Map.copyOf(counts);
   }

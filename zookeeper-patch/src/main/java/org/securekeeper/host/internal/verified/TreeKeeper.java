@@ -1,15 +1,14 @@
 package org.securekeeper.host.internal.verified;
 
-import org.securekeeper.history.internal.ledger.Seal;
-import org.securekeeper.history.internal.ledger.VerifiedTree;
+import org.apache.zookeeper.server.DataTree;
 
 /** What ZooKeeper's database needs of a verified history. */
 public interface TreeKeeper {
-  /** An empty tree, which takes the place of the last one. */
-  VerifiedTree newTree();
+  /** An empty tree, which takes the place of the last one. It must be {@link ExactData}. */
+  DataTree newTree();
 
-  /** The seal of the tree that the era started from. */
-  Seal era();
+  /** That tree has got its data up to {@code zxid}, from the disk or from a leader. */
+  default void loaded(long zxid) {}
 
   /**
    * Call it when a transaction that is committed has been applied. Only then may the witnesses hear

@@ -3,11 +3,14 @@ package org.securekeeper.host.internal.verified;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HexFormat;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.server.ZooKeeperServer;
@@ -15,12 +18,16 @@ import org.apache.zookeeper.txn.TxnHeader;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.archive.Archive;
 import org.securekeeper.history.internal.ledger.Applied;
+import org.securekeeper.history.internal.ledger.Archived;
+import org.securekeeper.history.internal.ledger.Archivist;
 import org.securekeeper.history.internal.ledger.Bookkeeper;
 import org.securekeeper.history.internal.ledger.Checkpoint;
+import org.securekeeper.history.internal.ledger.FollowedTree;
 import org.securekeeper.history.internal.ledger.Halt;
 import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.history.internal.ledger.Records;
 import org.securekeeper.history.internal.ledger.Seal;
+import org.securekeeper.history.internal.ledger.TenantTree;
 import org.securekeeper.history.internal.ledger.VerifiedTree;
 import org.securekeeper.history.internal.ledger.Voucher;
 import org.securekeeper.history.internal.witness.ArchiveField;
@@ -46,22 +53,108 @@ public final class VerifiedHistory implements TreeKeeper {
   private final LedgerEnclaves ledgers;
   private final Lies lies = new Lies();
   private final Divergence divergence = new Divergence(lies);
-  private final ScheduledExecutorService clock =
-      Executors.newSingleThreadScheduledExecutor(
-          new DefaultThreadFactory("securekeeper-history", true));
   private volatile int nodesMax = Records.NODES_MAX;
   private volatile Manifest manifest;
   private volatile Witnesses witnesses;
-  private volatile @Nullable VerifiedTree tree;
+  private volatile @Nullable FollowedTree tree;
   private volatile @Nullable Archiving archiving;
   private volatile Supplier<@Nullable ZooKeeperServer> server = () -> null;
 
-  /** {@code sealed} is the counter enclave's bundle, and {@code roster} is in {@code manifest}. */
-  public VerifiedHistory(EnclaveFactory enclaves, byte[] sealed, Manifest manifest, Roster roster) {
+  /** Null while it rests. */
+  private volatile @Nullable ScheduledExecutorService clock;
+
+  private volatile long lastUse;
+  private boolean closed;
+  private @Nullable Path archiveFolder;
+
+  // These are a tenant's.
+  private volatile @Nullable TenantBounds bounds;
+  private volatile long shift;
+  private volatile long archiveBytes;
+
+  /**
+   * {@code sealed} is the counter enclave's bundle, and {@code roster} is in {@code manifest}.
+   *
+   * @param resting whether it starts no thread until something needs it
+   */
+  public VerifiedHistory(
+      EnclaveFactory enclaves, byte[] sealed, Manifest manifest, Roster roster, boolean resting) {
     this.ledgers = new LedgerEnclaves(enclaves, sealed);
     this.manifest = manifest;
     this.witnesses = new Witnesses(roster);
-    clock.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    if (!resting) {
+      startThreads();
+    }
+  }
+
+  private void startThreads() {
+    witnesses = new Witnesses(witnesses.roster()).started();
+    var made =
+        Executors.newSingleThreadScheduledExecutor(
+            new DefaultThreadFactory("securekeeper-history", true));
+    made.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    clock = made;
+  }
+
+  /** Opens its archive and calls its witnesses, if it rests. */
+  public void wake() throws IOException {
+    lastUse = System.nanoTime();
+    if (isResting()) {
+      synchronized (this) {
+        if (closed) {
+          throw new RefusedException("its history has been closed");
+        }
+        if (isResting()) {
+          archiving =
+              archiveFolder == null
+                  ? null
+                  : new Archiving(archiveFolder, new Surroundings(), bounds);
+          startThreads();
+        }
+      }
+    }
+  }
+
+  /** The same for one who will ask how the witnesses are. It can take a second. */
+  public void meetWitnesses() throws RefusedException {
+    try {
+      boolean rested = isResting();
+      wake();
+      for (int i = 0; rested && i < 100 && witnesses.heard().contains(null); i++) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+      }
+    } catch (IOException e) {
+      throw new RefusedException("it cannot open its archive");
+    }
+  }
+
+  public boolean isResting() {
+    return clock == null;
+  }
+
+  /**
+   * Ends its threads and closes its archive, unless it has been used within {@code idle}. No
+   * connection may be open, and the tree must not change meanwhile.
+   */
+  public synchronized void restAfter(Duration idle) throws IOException {
+    if (!isResting() && System.nanoTime() - lastUse > idle.toNanos()) {
+      Objects.requireNonNull(archiving).writer().sync();
+      stopThreads();
+    }
+  }
+
+  private void stopThreads() {
+    ScheduledExecutorService running = clock;
+    Archiving open = archiving;
+    clock = null;
+    archiving = null;
+    witnesses.close();
+    if (running != null) {
+      running.shutdown();
+    }
+    if (open != null) {
+      open.close();
+    }
   }
 
   /** Call it before the entry enclaves get the same bundle. Other witnesses end all connections. */
@@ -70,8 +163,56 @@ public final class VerifiedHistory implements TreeKeeper {
     manifest = newer;
     Witnesses former = witnesses;
     if (roster.term() != former.roster().term()) {
-      witnesses = new Witnesses(roster);
+      witnesses = isResting() ? new Witnesses(roster) : new Witnesses(roster).started();
       former.close();
+    }
+  }
+
+  /**
+   * Has a ledger follow a tenant's tree, in the place of the last one.
+   *
+   * @param folder the tenant's own in the dataDir
+   * @param zxidShift as {@link org.securekeeper.history.internal.tenants.Mount#shift}
+   */
+  public void follow(TenantTree ofTenant, long zxidShift, Path folder, TenantBounds limits) {
+    FollowedTree former = tree;
+    if (former != null) {
+      former.books().close();
+    }
+    synchronized (this) {
+      archiveFolder = archiveFolderIn(folder);
+      bounds = limits;
+      shift = zxidShift;
+      if (archiving != null) {
+        archiving.forNewTree();
+      }
+    }
+    ofTenant.follow(era(), ledgers, this::halted, new WakingArchivist());
+    tree = ofTenant;
+  }
+
+  private final class WakingArchivist implements Archivist {
+    @Override
+    public void prepare() throws IOException {
+      wake();
+      Objects.requireNonNull(archiving).writer().prepare();
+    }
+
+    @Override
+    public void add(Archived entry, Before before) {
+      Archiving open = archiving;
+      if (open != null) { // or the tenant has just been removed
+        open.writer().add(entry, before);
+      }
+    }
+
+    @Override
+    public void sync() throws IOException {
+      synchronized (VerifiedHistory.this) {
+        if (archiving != null) {
+          archiving.writer().sync();
+        }
+      }
     }
   }
 
@@ -82,12 +223,19 @@ public final class VerifiedHistory implements TreeKeeper {
 
   /** Call it before ZooKeeper has its database. */
   public void keepArchiveIn(Path dataDir) throws IOException {
-    Path folder =
-        Archive.folderOf(dataDir, manifest.ownership().keySet(), era().checkpoint().head());
-    archiving = new Archiving(folder, new Surroundings());
+    archiving = new Archiving(archiveFolderIn(dataDir), new Surroundings(), null);
+  }
+
+  private Path archiveFolderIn(Path folder) {
+    return Archive.folderOf(folder, manifest.ownership().keySet(), era().checkpoint().head());
   }
 
   private final class Surroundings implements Archiving.Surroundings {
+    @Override
+    public byte[] deployment() {
+      return HexFormat.of().parseHex(manifest.ownership().deployment());
+    }
+
     @Override
     public Witnesses witnesses() {
       return witnesses;
@@ -100,7 +248,7 @@ public final class VerifiedHistory implements TreeKeeper {
 
     @Override
     public @Nullable Bookkeeper servedBooks() {
-      VerifiedTree served = tree;
+      FollowedTree served = tree;
       return served != null && server.get() != null && served.equals(tree) && fault().isEmpty()
           ? served.books()
           : null;
@@ -114,21 +262,25 @@ public final class VerifiedHistory implements TreeKeeper {
 
   /** Call it after a batch of writes, whose replies wait for the witnesses. */
   public void applied() {
-    Objects.requireNonNull(archiving).flush();
+    Archiving open = archiving;
+    if (open != null) {
+      open.flush();
+    }
     witnesses.hurry();
   }
 
   /** The whole message that answers another replica. */
   public byte[] readArchive(ReadArchive request) throws IOException {
-    if (archiving == null || tree == null) {
+    Archiving open = archiving;
+    if (open == null || tree == null) {
       throw new RefusedException("it has not loaded its data yet");
     }
-    return archiving.answer(request, books().pass());
+    return open.answer(request, books().pass());
   }
 
   @Override
   public VerifiedTree newTree() {
-    VerifiedTree former = tree;
+    FollowedTree former = tree;
     if (former != null) {
       former.books().close();
     }
@@ -139,18 +291,25 @@ public final class VerifiedHistory implements TreeKeeper {
     return made;
   }
 
-  void close() {
-    clock.shutdown();
-    witnesses.close();
-    if (tree != null) {
-      books().close();
-    }
-    if (archiving != null) {
-      archiving.close();
+  /** A new replica of a later era has no data, until the leader sends it some. */
+  @Override
+  public void loaded(long zxid) {
+    if (zxid >= era().checkpoint().zxid()) {
+      books().start();
     }
   }
 
-  @Override
+  void close() {
+    synchronized (this) {
+      closed = true;
+      stopThreads();
+    }
+    if (tree != null) {
+      books().close();
+    }
+  }
+
+  /** The seal of the tree that the era started from. */
   public Seal era() {
     return witnesses.roster().era();
   }
@@ -178,7 +337,24 @@ public final class VerifiedHistory implements TreeKeeper {
   }
 
   public int nodesMax() {
-    return nodesMax;
+    TenantBounds limits = bounds;
+    return limits == null ? nodesMax : Math.min(nodesMax, limits.nodes());
+  }
+
+  /** The most entries that may wait for the witnesses. */
+  public int unprovedMax() {
+    return bounds == null ? 1_000_000 : 100_000;
+  }
+
+  /** As of half a second ago, or of when it went to rest. */
+  public long archiveBytes() {
+    return archiveBytes;
+  }
+
+  /** Whether a tenant's archive has no room for the entries of clients. */
+  public boolean isArchiveFull() {
+    TenantBounds limits = bounds;
+    return limits != null && archiveBytes >= limits.archiveBytes();
   }
 
   @Override
@@ -193,13 +369,17 @@ public final class VerifiedHistory implements TreeKeeper {
   /** The voucher of the transaction that has just been applied; null if it is no entry. */
   public @Nullable Voucher voucherOf(TxnHeader header) {
     Applied last = books().last();
-    boolean isEntry = last != null && last.checkpoint().zxid() == header.getZxid();
+    boolean isEntry = last != null && last.checkpoint().zxid() == header.getZxid() + shift;
     return last != null && isEntry && header.getType() == OpCode.multi ? last.voucher() : null;
   }
 
   /** For a connection that is about to begin its handshake. Null unless a ledger runs. */
   public @Nullable Voucher greeting() {
-    Voucher greeting = tree == null ? null : books().greeting();
+    FollowedTree now = tree;
+    if (now != null) {
+      now.startLedger();
+    }
+    Voucher greeting = now == null ? null : now.books().greeting();
     if (greeting == null && fault().isEmpty()) {
       submit(new Errand(null, null, 0, (error, voucher) -> {})); // any transaction starts one
     }
@@ -208,7 +388,7 @@ public final class VerifiedHistory implements TreeKeeper {
 
   /** Why no connection can open, whatever the witnesses do next. Empty if one may. */
   public String fault() {
-    VerifiedTree now = tree;
+    FollowedTree now = tree;
     Halt halt = now == null ? null : now.books().halt();
     if (halt != null) {
       return halt.toString();
@@ -222,7 +402,10 @@ public final class VerifiedHistory implements TreeKeeper {
   public String problem() {
     String fault = fault();
     Roster roster = witnesses.roster();
-    if (!fault.isEmpty() || serving() >= roster.majority()) {
+    if (fault.isEmpty() && isArchiveFull()) {
+      return "its archive has reached the provider's limit";
+    }
+    if (!fault.isEmpty() || isResting() || serving() >= roster.majority()) {
       return fault;
     }
     return "it reaches %d of its %d witnesses, and needs %d"
@@ -243,7 +426,7 @@ public final class VerifiedHistory implements TreeKeeper {
     return tree == null ? era().checkpoint() : books().checkpoint();
   }
 
-  @Nullable VerifiedTree tree() {
+  @Nullable FollowedTree tree() {
     return tree;
   }
 
@@ -315,7 +498,9 @@ public final class VerifiedHistory implements TreeKeeper {
   private void tick() {
     try {
       witnesses.remindWaiters();
-      VerifiedTree served = tree; // a tree that takes its place is short until it has caught up
+      Archiving open = archiving;
+      archiveBytes = open == null || bounds == null ? archiveBytes : open.archive().bytes();
+      FollowedTree served = tree; // a tree that takes its place is short until it has caught up
       if (served != null
           && server.get() != null
           && served.equals(tree)

@@ -55,7 +55,11 @@ public final class Witnesses {
     for (int i = 0; i < count; i++) {
       couriers.add(new Courier(i, roster.witnesses().get(i), new Office()));
     }
+  }
+
+  Witnesses started() {
     couriers.forEach(Courier::start);
+    return this;
   }
 
   Roster roster() {

@@ -42,8 +42,7 @@ class VerifiedDatabaseTest {
       return new VerifiedTree(era(), () -> this, halt -> {});
     }
 
-    @Override
-    public Seal era() {
+    Seal era() {
       return new Seal(Checkpoint.first(0, 0, new byte[32]), new byte[16]);
     }
 

@@ -33,6 +33,7 @@ class SettingsTest {
                 true,
                 5_000_000,
                 0,
+                null,
                 null));
   }
 

@@ -1,0 +1,52 @@
+package org.securekeeper.host.internal.tenants;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.securekeeper.history.internal.tenants.Mount;
+import org.securekeeper.protocol.internal.files.DataFolder;
+import org.securekeeper.protocol.internal.files.SafeFiles;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Deletes the keys and archives of tenants that have been removed. */
+final class TenantFolders {
+  private static final Logger LOG = LoggerFactory.getLogger(TenantFolders.class);
+
+  private TenantFolders() {}
+
+  /**
+   * A folder goes only if the table lacks it after the folder was seen, and if the replica has
+   * served throughout. Otherwise the table may be incomplete, or have a removal that is never
+   * committed.
+   */
+  static void sweep(Tenants tenants) throws IOException {
+    Serving serving = tenants.serving();
+    List<Path> found = new ArrayList<>(list(tenants.premises().dataDir()));
+    found.addAll(list(tenants.premises().keys().path()));
+    Set<String> kept =
+        tenants.mounts().all().stream().map(Mount::folderName).collect(Collectors.toSet());
+    if (serving == null || !serving.isRunning()) {
+      return;
+    }
+    for (Path folder : found) {
+      String name = String.valueOf(folder.getFileName());
+      if (name.matches("[a-z0-9-]+\\.\\d+") && !kept.contains(name)) {
+        SafeFiles.deleteTree(folder);
+        LOG.info("Deleted {}, whose tenant is gone", folder);
+      }
+    }
+  }
+
+  private static List<Path> list(Path home) throws IOException {
+    Path parent = DataFolder.tenantsIn(home);
+    try (Stream<Path> folders = Files.isDirectory(parent) ? Files.list(parent) : Stream.empty()) {
+      return folders.toList();
+    }
+  }
+}

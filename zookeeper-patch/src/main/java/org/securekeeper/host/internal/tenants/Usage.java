@@ -1,0 +1,64 @@
+package org.securekeeper.host.internal.tenants;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.securekeeper.history.internal.tenants.Limit;
+import org.securekeeper.host.internal.connection.LogLimiter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What one tenant takes of this replica at the moment, and how often it has met a limit. */
+public final class Usage {
+  private static final Logger LOG = LoggerFactory.getLogger(Usage.class);
+
+  /** A client that has paused may catch up by this much. */
+  private static final long BURST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+  final AtomicInteger clients = new AtomicInteger();
+  final AtomicInteger requests = new AtomicInteger();
+
+  /** Of those requests, and of the replies that they are likely to get. */
+  final AtomicLong requestBytes = new AtomicLong();
+
+  /** In the queues of the clients that have been told to wait until they have read it. */
+  final AtomicLong unreadBytes = new AtomicLong();
+
+  final LongAdder received = new LongAdder();
+  private final Map<Limit, LongAdder> refusals = new ConcurrentHashMap<>();
+  private final AtomicLong busyUntil = new AtomicLong(System.nanoTime());
+  private final String name;
+  private final LogLimiter warnings;
+
+  Usage(String name) {
+    this.name = name;
+    this.warnings = new LogLimiter(LOG, "refusals to the tenant " + name);
+  }
+
+  /** Counts and logs that something was turned down. */
+  public void refused(Limit limit, long value) {
+    refusals.computeIfAbsent(limit, same -> new LongAdder()).increment();
+    warnings.warn("The tenant {} has reached its limit of {} {}", name, value, limit.word());
+  }
+
+  /** Logs what else keeps a client of the tenant from being served. */
+  public void warn(String why) {
+    warnings.warn("Refused a client of the tenant {}: {}", name, why);
+  }
+
+  long refusals(Limit limit) {
+    LongAdder count = refusals.get(limit);
+    return count == null ? 0 : count.sum();
+  }
+
+  /** Books so much of the tenant's time. Returns how long it is then booked beyond now. */
+  long book(long nanos) {
+    long now = System.nanoTime();
+    return busyUntil.updateAndGet(
+            was -> (was - now < -BURST_NANOS ? now - BURST_NANOS : was) + nanos)
+        - now;
+  }
+}
