@@ -28,12 +28,12 @@ import org.securekeeper.kit.Stock;
 
 /** The same random requests to stock ZooKeeper and to SecureKeeper. SEED=n runs other ones. */
 class DifferentialTest {
-  private static final long SEED = Long.parseLong(System.getenv().getOrDefault("SEED", "1"));
+  static final long SEED = Long.parseLong(System.getenv().getOrDefault("SEED", "1"));
   private static final int EPISODES = 250;
-  private static final int STEPS = 400;
+  static final int STEPS = 400;
   private static final Pattern ERROR =
       Pattern.compile("(?s).*\\] \\[ReplyHeader\\[-?\\d+, -?\\d+, (-?\\d+)\\]");
-  private static final Options OPTIONS =
+  static final Options OPTIONS =
       Options.of("extendedTypesEnabled=true", "enforceQuota=true", "snapCount=20000")
           .flags("-Dznode.container.checkIntervalMs=86400000");
 
@@ -140,16 +140,16 @@ class DifferentialTest {
             1,
             OPTIONS.flags(OPTIONS.flags().get(0), "-Dlogback.configurationFile=" + logging));
     ours = new Player(ensemble, isVerified(), new Zxids(policy() == null));
-    theirs =
-        new Player(
-            new Stock(
-                Files.createDirectories(home.resolve("stock")),
-                OPTIONS.flags(
-                    OPTIONS.flags().get(0),
-                    "-Dzookeeper.ssl.sslProvider=OPENSSL", // the JDK's handshakes are much slower
-                    "-Dzookeeper.DigestAuthenticationProvider.superDigest=" + superDigest)),
-            false,
-            new Zxids(policy() == null));
+    theirs = new Player(stock(home.resolve("stock")), false, new Zxids(policy() == null));
+  }
+
+  static Stock stock(Path folder) throws Exception {
+    return new Stock(
+        Files.createDirectories(folder),
+        OPTIONS.flags(
+            OPTIONS.flags().get(0),
+            "-Dzookeeper.ssl.sslProvider=OPENSSL", // the JDK's handshakes are much slower
+            "-Dzookeeper.DigestAuthenticationProvider.superDigest=" + Generator.digest(Generator.SUPER)));
   }
 
   private void stop() throws Exception {
@@ -157,7 +157,7 @@ class DifferentialTest {
     theirs.close();
   }
 
-  private record Comparison(List<Step> steps, List<String> ours, List<String> theirs) {
+  record Comparison(List<Step> steps, List<String> ours, List<String> theirs) {
     boolean differs() {
       return !ours.equals(theirs);
     }

@@ -26,6 +26,7 @@ public final class Ensemble implements Server {
   private final String flags;
   private final Build build;
   private final boolean verified;
+  private final List<String> tenants;
   private final List<Process> restarted = new ArrayList<>();
 
   /** Kept because `dev` removes every pid file when the last of its own replicas ends. */
@@ -42,6 +43,7 @@ public final class Ensemble implements Server {
   public Ensemble(Path folder, int replicas, Options options, Build build) throws Exception {
     this.build = build;
     this.verified = options.isVerified();
+    this.tenants = options.tenants();
     this.folder = folder;
     this.replicas = replicas;
     this.flags = String.join(" ", options.flags());
@@ -79,6 +81,7 @@ public final class Ensemble implements Server {
     List<Object> arguments =
         new ArrayList<>(List.of("dev", "--dir", folder, "--replicas", replicas, "--port", port));
     arguments.addAll(verified ? List.of("--verified") : List.of());
+    arguments.addAll(tenants.isEmpty() ? List.of() : List.of("--tenants", String.join(",", tenants)));
     dev = start(folder.resolve("dev.log"), by, arguments.toArray());
     await().until(() -> devOutput().contains("\nCtrl-C") || !dev.isAlive());
     assertThat(devOutput()).containsPattern("(?m)^ready");
@@ -100,6 +103,17 @@ public final class Ensemble implements Server {
 
   public Path owner() {
     return folder.resolve("owner");
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  /** Runs `tenant` with these arguments on the machine of replica {@code k}. */
+  public Product.Result asProvider(int k, Object... arguments) throws Exception {
+    List<Object> words = new ArrayList<>(List.of("tenant", "--config", host(k).resolve("zoo.cfg")));
+    words.addAll(1, List.of(arguments));
+    return build.runBriefly(words.toArray());
   }
 
   /** Runs one of the owner's commands on this ensemble's folder. */
@@ -222,21 +236,28 @@ public final class Ensemble implements Server {
   }
 
   public void killWitness(int number) throws Exception {
-    Path pid = witness(number).resolve("pid");
-    ProcessHandle.of(Long.parseLong(Product.read(pid).strip())).ifPresent(Product::stop);
+    killWitness(witness(number));
+  }
+
+  public void killWitness(Path home) {
+    ProcessHandle.of(Long.parseLong(Product.read(home.resolve("pid")).strip())).ifPresent(Product::stop);
   }
 
   /** Runs it without `dev`, with further arguments, and waits until it listens. */
   public Process launchWitness(int number, Object... more) throws Exception {
-    Path log = witness(number).resolve("witness.log");
+    return launchWitness(witness(number), more);
+  }
+
+  public Process launchWitness(Path home, Object... more) throws Exception {
+    Path log = home.resolve("witness.log");
     int logged = Product.read(log).length();
     Object[] arguments =
-        Stream.concat(Stream.of("witness", "--dir", witness(number)), Stream.of(more)).toArray();
+        Stream.concat(Stream.of("witness", "--dir", home), Stream.of(more)).toArray();
     Process process = start(log, build, arguments);
     restarted.add(process);
     await().until(() -> Product.read(log).indexOf("ready", logged) >= 0 || !process.isAlive());
     assertThat(Product.read(log).substring(logged)).contains("ready");
-    Files.writeString(witness(number).resolve("pid"), process.pid() + "\n");
+    Files.writeString(home.resolve("pid"), process.pid() + "\n");
     return process;
   }
 

@@ -125,7 +125,8 @@ class SecureKeeperCnxn extends NettyServerCnxn
 
   /** The bytes of replies that wait for the client. */
   long unsent() {
-    return replies.size();
+    Channel channel = getChannel();
+    return replies.size() + (channel.isActive() ? Math.min(Integer.MAX_VALUE, channel.bytesBeforeWritable()) : 0);
   }
 
   /** A word comes whole, from the enclave or from {@code FirstBytes}. */
@@ -207,16 +208,18 @@ class SecureKeeperCnxn extends NettyServerCnxn
   @Override
   public void hold() {
     disableRecv(false);
+    }
+
+  @Override
+  public void reconsiderUnsent() {
     if (allowance != null && !allowance.leaveUnread(unsent())) {
-      getChannel().close();
+      eventLoop.execute(getChannel()::close);
     }
   }
 
   @Override
   public void release() {
-    if (allowance != null) {
-      allowance.leaveUnread(0);
-    }
+    
     enableRecv();
   }
 

@@ -17,7 +17,7 @@ import org.securekeeper.history.internal.ledger.Voucher;
 import org.securekeeper.host.internal.archive.Inquiry;
 import org.securekeeper.host.internal.archive.Rights;
 import org.securekeeper.host.internal.connection.HeldReplies;
-import org.securekeeper.host.internal.connection.LogLimiter;
+import org.securekeeper.host.internal.logging.LogLimiter;
 import org.securekeeper.host.internal.verified.Archiving;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.protocol.internal.WireWriter;

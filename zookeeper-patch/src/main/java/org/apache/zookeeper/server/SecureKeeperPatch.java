@@ -10,14 +10,7 @@ import org.securekeeper.host.internal.startup.ThisProcess;
 
 /** What the patched lines of ZooKeeper call. */
 final class SecureKeeperPatch {
-  /** The tenant whose write this thread is preparing. The patched line has no way to say it. */
-  private static final ThreadLocal<@Nullable Deployment> TENANT = new ThreadLocal<>();
-
   private SecureKeeperPatch() {}
-
-  static void numberWith(@Nullable Deployment tenant) {
-    TENANT.set(tenant);
-  }
 
   /** The name of the only connection factory that the server will use. */
   static String connectionFactory() throws IOException {
@@ -30,7 +23,7 @@ final class SecureKeeperPatch {
       throws KeeperException {
     Replica replica = ThisProcess.replicaIfStarted();
     Deployment deployment =
-        replica == null || replica.isShared() ? TENANT.get() : replica.deployment();
+        replica == null || replica.isShared() ? Deployment.preparing() : replica.deployment();
     if (deployment == null) {
       throw new KeeperException.SystemErrorException();
     }

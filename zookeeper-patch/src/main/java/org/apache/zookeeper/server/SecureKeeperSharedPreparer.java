@@ -1,5 +1,7 @@
 package org.apache.zookeeper.server;
 
+import org.securekeeper.host.internal.deployment.Deployment;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,9 +43,14 @@ final class SecureKeeperSharedPreparer extends Preparer {
       this.servers = servers;
     }
 
+    @Nullable Mount mountOf(Request request) {
+      Mount applied = servers.tree().mounts().of(request.sessionId, request.cxid, request.type);
+      Mount mount = applied == null ? started.get(request.sessionId) : applied;
+      return mount == null || mount.hasEnded() ? null : mount;
+    }
+
     @Nullable SecureKeeperTenantServer of(Request request) {
-      Mount mount = servers.tree().mounts().of(request.sessionId, request.cxid, request.type);
-      return servers.find(mount == null ? started.get(request.sessionId) : mount);
+      return servers.find(mountOf(request));
     }
 
     @Override
@@ -93,7 +100,7 @@ final class SecureKeeperSharedPreparer extends Preparer {
     if (Tags.isOrder(request.sessionId, request.cxid)) {
       make(request, before, OpCode.multi, Order.asTransaction(request.readRequestBytes()));
     } else if (server == null || !prepare(request, server, before)) {
-      fail(request, before, server == null ? Code.SESSIONEXPIRED : Code.SYSTEMERROR);
+      fail(request, before, routes.mountOf(request) == null ? Code.SESSIONEXPIRED : Code.SYSTEMERROR);
     }
     if (request.type == OpCode.createSession && server != null) {
       routes.started.put(request.sessionId, server.mount());
@@ -103,7 +110,7 @@ final class SecureKeeperSharedPreparer extends Preparer {
     request.zxid = real.getZxid();
     Order seal =
         server != null && real instanceof LeaderZooKeeperServer
-            ? server.writes().sealAfter(request)
+            ? sealAfter(request, server)
             : null;
     next.processRequest(request);
     if (seal != null) {
@@ -111,10 +118,19 @@ final class SecureKeeperSharedPreparer extends Preparer {
     }
   }
 
+  private static @Nullable Order sealAfter(Request request, SecureKeeperTenantServer server) {
+    try {
+      return server.writes().sealAfter(request);
+    } catch (RuntimeException e) {
+      LOG.error("Cannot seal the tree of the tenant {}", server.mount().terms().name(), e);
+      return null;
+    }
+  }
+
   /** Stock uses the last zxid again for a write that it cannot parse, which can stall a quorum. */
   private boolean prepare(Request request, SecureKeeperTenantServer server, long before)
       throws RequestProcessorException {
-    SecureKeeperPatch.numberWith(server.writes().deployment());
+    Deployment.prepareFor(server.writes().deployment());
     try {
       if (!server.writes().prepare(request)) {
         return false;
@@ -123,7 +139,7 @@ final class SecureKeeperSharedPreparer extends Preparer {
       LOG.error("Cannot prepare a write of the tenant {}", server.mount().terms().name(), e);
       return false;
     } finally {
-      SecureKeeperPatch.numberWith(null);
+      Deployment.prepareFor(null);
     }
     TxnHeader header = request.getHdr();
     if (header == null

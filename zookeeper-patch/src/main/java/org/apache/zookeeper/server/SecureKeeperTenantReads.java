@@ -1,5 +1,7 @@
 package org.apache.zookeeper.server;
 
+import org.apache.zookeeper.server.DataNode;
+
 import java.io.IOException;
 import java.util.List;
 import org.apache.zookeeper.KeeperException;
@@ -21,8 +23,6 @@ final class SecureKeeperTenantReads {
   /** Each request carries its connection's identities to the leader. */
   private static final int IDENTITY_BYTES_MAX = 64 << 10;
 
-  /** Several times what counting takes, since ZooKeeper goes through the whole tree for it. */
-  private static final long COUNT_NANOS_A_NODE = 250;
 
   /** What a result takes beside its value or names, and an identity beside its text. */
   private static final int OVERHEAD = 80;
@@ -92,7 +92,7 @@ final class SecureKeeperTenantReads {
 
   /** For how many nanoseconds a request of this type holds up the tenant's next. */
   long workOf(int type) {
-    return type == OpCode.getAllChildrenNumber ? COUNT_NANOS_A_NODE * mount.tree().nodes() : 0;
+    return type == OpCode.getAllChildrenNumber ? mount.tree().walkNanos() : 0;
   }
 
   void boundIdentities(ServerCnxn cnxn) throws RefusedException {

@@ -55,8 +55,7 @@ final class SecureKeeperTenantServer extends ZooKeeperServer {
     this.mount = mount;
     this.tenant = tenant;
     sessionTracker = real.getSessionTracker();
-    setServerCnxnFactory(real.getServerCnxnFactory());
-    setSecureServerCnxnFactory(real.getSecureServerCnxnFactory());
+    
     setZKDatabase(new Data(real, mount));
     answerer = new Answerer(tenant::history, this, !(real instanceof LearnerZooKeeperServer));
     writes = new SecureKeeperTenantWrites(this, mount, tenant);
@@ -108,15 +107,18 @@ final class SecureKeeperTenantServer extends ZooKeeperServer {
   @Override
   public void processConnectRequest(ServerCnxn cnxn, ConnectRequest request)
       throws IOException, ClientCnxnLimitException {
-    if (request.getSessionId() != 0 && !checkPasswd(request.getSessionId(), request.getPasswd())) {
-      cnxn.disableRecv();
-      finishSessionInit(cnxn, false);
-      return;
-    }
+    // A leader gets these only after it has begun to run.
+    setServerCnxnFactory(real.getServerCnxnFactory());
+    setSecureServerCnxnFactory(real.getSecureServerCnxnFactory());
     if (request.getLastZxidSeen() > getLastProcessedZxid()) {
       tenant.usage().warn("it has seen a later zxid than this replica has");
       throw new ServerCnxn.CloseRequestException(
           "The client has seen a later zxid", ServerCnxn.DisconnectReason.CLIENT_ZXID_AHEAD);
+    }
+    if (request.getSessionId() != 0 && !checkPasswd(request.getSessionId(), request.getPasswd())) {
+      cnxn.disableRecv();
+      finishSessionInit(cnxn, false);
+      return;
     }
     request.setLastZxidSeen(0); // stock would compare it with the tenant's last transaction
     super.processConnectRequest(cnxn, request);

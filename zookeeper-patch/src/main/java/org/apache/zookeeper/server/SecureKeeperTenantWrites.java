@@ -1,5 +1,7 @@
 package org.apache.zookeeper.server;
 
+import org.apache.zookeeper.server.DataNode;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.jute.Record;
@@ -33,6 +35,11 @@ final class SecureKeeperTenantWrites implements Preparer.Guard {
   /** ZooKeeper compares each entry of an ACL with each other, while all tenants wait. */
   private static final int ACL_ENTRIES_MAX = 1000;
 
+  /** What the entries of the scheme "auth" may add to a write, and to each of its operations. */
+  private static final long IMPLIED_BYTES = 128 << 10;
+
+  private static final long IMPLIED_BYTES_AN_OPERATION = 512;
+
   /** At least this many bytes of a verified tenant's transactions come between two seals. */
   private static final long SEAL_BYTES = 4 << 20;
 
@@ -62,6 +69,9 @@ final class SecureKeeperTenantWrites implements Preparer.Guard {
 
   private long untilSeal;
 
+  /** Of the request that is being prepared. */
+  private long impliedBytesLeft;
+
   // These are of the operation that is being prepared.
   private int moreNodes;
   private long moreBytes;
@@ -90,6 +100,7 @@ final class SecureKeeperTenantWrites implements Preparer.Guard {
    * Gives the request a header with the tenant's zxid, unless it returns false. That is if the
    * tenant is verified, and this replica cannot tell what its ledger would accept.
    */
+  @SuppressWarnings("NullAway") // ZooKeeper takes null for no digest
   boolean prepare(Request request) throws RequestProcessorException {
     PrepRequestProcessor preparer =
         request.type == OpCode.createSession ? plain() : preparerFor(request);
@@ -106,6 +117,7 @@ final class SecureKeeperTenantWrites implements Preparer.Guard {
       }
       return false;
     }
+    impliedBytesLeft = IMPLIED_BYTES;
     preparer.pRequest(request);
     if (request.getException() != null
         || request.getHdr() == null
@@ -114,7 +126,9 @@ final class SecureKeeperTenantWrites implements Preparer.Guard {
         growth.failed(server.getZxid());
       }
     }
-    if (preparer.equals(plain) && request.type != OpCode.createSession) {
+    if (request.type == OpCode.createSession) {
+      request.setTxnDigest(null); // this replica's tree may be waiting for keys
+    } else if (preparer.equals(plain)) {
       lastUngated = server.getZxid();
     }
     return true;
@@ -181,15 +195,18 @@ final class SecureKeeperTenantWrites implements Preparer.Guard {
   }
 
   /** An entry of the scheme "auth" stands for one for each of the client's identities. */
-  private static long sizeOf(@Nullable List<ACL> acl, Request request) throws KeeperException {
+  private long sizeOf(@Nullable List<ACL> acl, Request request) throws KeeperException {
     List<ACL> all = new ArrayList<>();
+    impliedBytesLeft += IMPLIED_BYTES_AN_OPERATION;
     for (ACL entry : acl == null ? List.<ACL>of() : acl) {
       if ("auth".equals(entry.getId().getScheme())) {
-        request.authInfo.forEach(id -> all.add(new ACL(0, id)));
+        List<ACL> implied = request.authInfo.stream().map(id -> new ACL(0, id)).toList();
+        impliedBytesLeft -= TenantTree.sizeOf(implied);
+        all.addAll(implied);
       } else {
         all.add(entry);
       }
-      if (all.size() > ACL_ENTRIES_MAX) {
+      if (all.size() > ACL_ENTRIES_MAX || impliedBytesLeft < 0) {
         throw new KeeperException.InvalidACLException();
       }
     }
@@ -206,6 +223,9 @@ final class SecureKeeperTenantWrites implements Preparer.Guard {
             - (lastData == null ? 0 : lastData.length);
     synchronized (server.outstandingChanges) {
       growth.require(moreNodes, moreBytes);
+      if (type == OpCode.create) {
+        growth.requireBearable(path);
+      }
     }
   }
 

@@ -31,10 +31,9 @@ import org.jspecify.annotations.Nullable;
  * snapshots show each node at another moment, and replaying the log does not always mend them.
  */
 public final class ExactSnapshot implements AutoCloseable {
-  private static final Field ACL_NUMBER = aclNumberField();
 
   private final DataTree tree;
-  private final ReferenceCountedACLCache acls = new ReferenceCountedACLCache();
+  private final ReferenceCountedACLCache acls;
   private final @Nullable SavedHistory history;
   private final List<byte[]> later;
   private final Consumer<ExactSnapshot> onClose;
@@ -49,15 +48,12 @@ public final class ExactSnapshot implements AutoCloseable {
       DataTree tree,
       @Nullable SavedHistory history,
       List<byte[]> later,
-      Consumer<ExactSnapshot> onClose)
-      throws IOException {
+      Consumer<ExactSnapshot> onClose) {
     this.later = later;
     this.onClose = onClose;
     this.tree = tree;
     this.history = history;
-    ByteArrayOutputStream copy = new ByteArrayOutputStream();
-    tree.serializeAcls(BinaryOutputArchive.getArchive(copy));
-    acls.deserialize(BinaryInputArchive.getArchive(new ByteArrayInputStream(copy.toByteArray())));
+    this.acls = AclTables.copyOf(tree.getReferenceCountedAclCache());
   }
 
   /** The root's path is empty. */
@@ -131,21 +127,7 @@ public final class ExactSnapshot implements AutoCloseable {
     synchronized (node) {
       StatPersisted stat = new StatPersisted();
       stat.copyFrom(node.stat);
-      try {
-        return Optional.of(new DataNode(node.getData(), (Long) ACL_NUMBER.get(node), stat));
-      } catch (IllegalAccessException e) {
-        throw new LinkageError("The field was made accessible", e);
-      }
-    }
-  }
-
-  private static Field aclNumberField() {
-    try {
-      Field field = DataNode.class.getDeclaredField("acl");
-      field.setAccessible(true);
-      return field;
-    } catch (NoSuchFieldException e) {
-      throw new LinkageError("This is not the ZooKeeper that SecureKeeper was built for", e);
+      return Optional.of(new DataNode(node.getData(), AclTables.numberOf(node), stat));
     }
   }
 }

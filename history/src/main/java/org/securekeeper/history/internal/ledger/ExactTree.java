@@ -13,8 +13,7 @@ abstract class ExactTree extends HistoryTree {
   private final List<ExactSnapshot> snapshots = new CopyOnWriteArrayList<>();
 
   /** The tree must not change during the call. Close the result when it has been written. */
-  final ExactSnapshot freeze(@Nullable SavedHistory history, List<byte[]> later)
-      throws IOException {
+  final ExactSnapshot freeze(@Nullable SavedHistory history, List<byte[]> later) {
     ExactSnapshot snapshot = new ExactSnapshot(this, history, later, snapshots::remove);
     snapshots.add(snapshot);
     return snapshot;

@@ -36,7 +36,7 @@ public class HistoryTree extends DataTree implements ExactData {
 
   @Override
   public void deserialize(InputArchive in, String tag) throws IOException {
-    super.deserialize(in, tag);
+    readNodes(in, tag);
     DataNode unfollowed = takeOut(Unfollowed.PATH);
     DataNode carrier = takeOut(Envelope.RESERVED);
     boolean atStartOfEra =
@@ -50,6 +50,10 @@ public class HistoryTree extends DataTree implements ExactData {
       Unfollowed.split(unfollowed.getData())
           .forEach(one -> processTxn(one.getHeader(), one.getTxn()));
     }
+  }
+
+  void readNodes(InputArchive in, String tag) throws IOException {
+    super.deserialize(in, tag);
   }
 
   private @Nullable DataNode takeOut(String path) throws DamagedFileException {

@@ -1,5 +1,8 @@
 package org.securekeeper.history.internal.ledger;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -30,12 +33,8 @@ import org.securekeeper.protocol.internal.failure.DamagedFileException;
  * has halted, the tree stays as it was sealed, and its transactions wait. They are applied when the
  * keys come, or when the leader passes on a later seal. Snapshots carry them meanwhile.
  */
-public final class TenantTree extends ExactTree implements FollowedTree {
-  /** ZooKeeper's own: the root, which it counts twice, and three more. */
-  private static final int BUILT_IN = 5;
-
-  /** What an ACL's entry takes beside its text. */
-  private static final int ACL_ENTRY_SIZE = 16;
+public final class TenantTree extends MeasuredTree implements FollowedTree {
+  private static final Logger LOG = LoggerFactory.getLogger(TenantTree.class);
 
   private record Waiting(long zxid, byte[] transaction) {}
 
@@ -54,7 +53,6 @@ public final class TenantTree extends ExactTree implements FollowedTree {
 
   private long judged = -1;
   private boolean passes;
-  private final AtomicLong aclBytes = new AtomicLong();
 
   /** Has a ledger follow it from now on. {@code era} holds if it has no history yet. */
   public void follow(Seal era, Ledger.Source ledgers, Consumer<Halt> onHalt, Archivist archive) {
@@ -228,20 +226,23 @@ public final class TenantTree extends ExactTree implements FollowedTree {
     sealed = saved;
   }
 
+  /** ZooKeeper sets up the quotas last, and throws for some. That must not stop other tenants. */
   @Override
-  public void deserialize(InputArchive in, String tag) throws IOException {
-    super.deserialize(in, tag);
-    aclBytes.set(0);
-    Deque<String> paths = new ArrayDeque<>(List.of(""));
-    while (!paths.isEmpty()) {
-      String path = paths.pop();
-      aclBytes.addAndGet(aclSizeOf(path));
-      getNode(path).getChildren().forEach(child -> paths.push(path + "/" + child));
+  void readNodes(InputArchive in, String tag) throws IOException {
+    DataNode emptyRoot = getNode("/");
+    try {
+      super.readNodes(in, tag);
+    } catch (RuntimeException e) {
+      DataNode root = getNode("/");
+      if (root == null || root.equals(emptyRoot)) {
+        throw e;
+      }
+      LOG.error("A tenant's tree has a quota that ZooKeeper cannot set up", e);
     }
   }
 
   /** The tree as it is now, to be written as a single ensemble's would be. */
-  public ExactSnapshot freeze() throws IOException {
+  public ExactSnapshot freeze() {
     lock.lock();
     try {
       SavedHistory history = sealed == null && hasHistory() ? books().saveSoFar(applied()) : sealed;
@@ -256,71 +257,14 @@ public final class TenantTree extends ExactTree implements FollowedTree {
     archivist.sync();
   }
 
-  /** Those that clients have made. */
-  public int nodes() {
-    return getNodeCount() - BUILT_IN;
-  }
-
-  /** Of all paths, values and ACLs, as they are stored. */
-  public long bytes() {
-    return cachedApproximateDataSize() + aclBytes.get();
-  }
-
-  /** What {@code acl} adds to {@link #bytes}. */
-  public static long sizeOf(List<ACL> acl) {
-    long size = 0;
-    for (ACL entry : acl) {
-      Id id = entry.getId();
-      size +=
-          ACL_ENTRY_SIZE
-              + String.valueOf(id.getScheme()).length()
-              + String.valueOf(id.getId()).length();
+  /** How many of its transactions wait. */
+  public int waiting() {
+    lock.lock();
+    try {
+      return waiting.size();
+    } finally {
+      lock.unlock();
     }
-    return size;
-  }
-
-  private long aclSizeOf(String path) {
-    DataNode node = getNode(path);
-    return node == null ? 0 : sizeOf(getACL(node));
-  }
-
-  @Override
-  public void createNode(
-      String path,
-      byte[] data,
-      List<ACL> acl,
-      long owner,
-      int cversion,
-      long zxid,
-      long time,
-      Stat stat)
-      throws KeeperException.NoNodeException, KeeperException.NodeExistsException {
-    super.createNode(path, data, acl, owner, cversion, zxid, time, stat);
-    aclBytes.addAndGet(sizeOf(acl));
-  }
-
-  @Override
-  public void deleteNode(String path, long zxid) throws KeeperException.NoNodeException {
-    long freed = aclSizeOf(path);
-    super.deleteNode(path, zxid);
-    aclBytes.addAndGet(-freed);
-  }
-
-  @Override
-  public Stat setACL(String path, List<ACL> acl, int version)
-      throws KeeperException.NoNodeException {
-    long freed = aclSizeOf(path);
-    Stat stat = super.setACL(path, acl, version);
-    if (aclBytes != null) { // DataTree's constructor calls this
-      aclBytes.addAndGet(sizeOf(acl) - freed);
-    }
-    return stat;
-  }
-
-  /** As in a {@link VerifiedTree}, if it is one. */
-  @Override
-  public int getAllChildrenNumber(String path) {
-    return super.getAllChildrenNumber(path.isEmpty() && hasHistory() ? "/" : path);
   }
 
   private void locked(Runnable action) {

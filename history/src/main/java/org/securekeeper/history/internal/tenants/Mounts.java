@@ -1,5 +1,8 @@
 package org.securekeeper.history.internal.tenants;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.SequenceInputStream;
@@ -45,6 +48,16 @@ public final class Mounts {
 
   Mounts(Listener listener) {
     this.listener = listener;
+  }
+
+  /**
+   * Tells the {@linkplain Mount#folderName names} of the tenants that have been removed by now. A
+   * later number than the table has given is of a tenant that this replica has yet to hear of.
+   */
+  public synchronized Predicate<String> removedFolders() {
+    Set<String> kept = all().stream().map(Mount::folderName).collect(Collectors.toSet());
+    int last = lastNumber;
+    return name -> name.matches("[a-z0-9-]+\\.\\d{1,9}") && Integer.parseInt(name.substring(name.indexOf('.') + 1)) <= last && !kept.contains(name);
   }
 
   /** In no order. */
@@ -97,6 +110,15 @@ public final class Mounts {
     listener.ended(mount);
   }
 
+  /** In one step, so that nobody takes the tenant for removed meanwhile. */
+  private synchronized void replace(@Nullable Mount former, Mount next) {
+    if (former != null) {
+      end(former);
+    }
+    put(next);
+    lastNumber = next.number();
+  }
+
   void clear() {
     List.copyOf(all()).forEach(this::end);
   }
@@ -106,7 +128,7 @@ public final class Mounts {
     if (order instanceof Order.Add add) {
       requireAdmissible(add.terms());
       int number = nextNumber();
-      put(new Mount(number, number, 0, add.secret(), add.terms()));
+      replace(null, new Mount(number, number, 0, add.secret(), add.terms()));
     } else if (order instanceof Order.Change change) {
       Mount mount = named(change.name());
       Terms was = mount.terms();
@@ -157,7 +179,7 @@ public final class Mounts {
     if (lastNumber == Tags.NUMBER_MAX) {
       throw new BadInputException("This ensemble has used all its numbers for tenants.");
     }
-    return ++lastNumber;
+    return lastNumber + 1;
   }
 
   private Mount numbered(int number) throws BadInputException {
@@ -206,8 +228,8 @@ public final class Mounts {
             was.limits());
     Mount mount = new Mount(former.admission(), nextNumber(), shift, load.secret(), terms);
     treeIn(pieces, mount.tree());
-    end(former);
-    put(mount);
+    
+    replace(former, mount);
   }
 
   /** As a {@link Order.Load} names them. */

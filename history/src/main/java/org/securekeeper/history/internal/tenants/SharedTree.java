@@ -125,8 +125,11 @@ public final class SharedTree extends DataTree implements ExactData {
     try {
       refusal = "";
       mounts.obey(Order.in(txn), header.getZxid());
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException e) {
       refusal = Objects.requireNonNullElse(e.getMessage(), e.toString());
+    } catch (RuntimeException e) {
+      LOG.error("Cannot obey the order with zxid 0x{}", Long.toHexString(header.getZxid()), e);
+      refusal = e.toString();
     }
   }
 
@@ -174,7 +177,7 @@ public final class SharedTree extends DataTree implements ExactData {
     }
   }
 
-  private byte[] freeze(List<Frozen> all) throws IOException {
+  private byte[] freeze(List<Frozen> all) {
     applying.lock();
     try {
       for (Mount mount :
@@ -231,7 +234,7 @@ public final class SharedTree extends DataTree implements ExactData {
 
   @Override
   public long cachedApproximateDataSize() {
-    return sum(DataTree::cachedApproximateDataSize);
+    return sum(TenantTree::bytes);
   }
 
   @Override

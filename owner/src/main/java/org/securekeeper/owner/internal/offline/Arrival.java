@@ -1,5 +1,11 @@
 package org.securekeeper.owner.internal.offline;
 
+import org.apache.jute.OutputArchive;
+
+import org.securekeeper.history.internal.tenants.QuotaNodes;
+
+import org.apache.zookeeper.server.ReferenceCountedACLCache;
+
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -79,7 +85,7 @@ public record Arrival(List<byte[]> pieces, int keySet, long zxid, int nodes, int
     } catch (KeeperException.NoNodeException e) {
       throw new DamagedFileException(source.folder() + " lacks one of ZooKeeper's own nodes.", e);
     }
-    List<byte[]> pieces = piecesOf(data.tree());
+    List<byte[]> pieces = piecesOf(data);
     TenantTree arrived = Mounts.treeIn(pieces, new TenantTree());
     requireRoom(Limit.NODES, arrived.nodes(), terms);
     requireRoom(Limit.BYTES, arrived.bytes(), terms);
@@ -128,7 +134,7 @@ public record Arrival(List<byte[]> pieces, int keySet, long zxid, int nodes, int
     boolean leaf = node.getChildren().isEmpty();
     if (name.equals(Quotas.limitNode) || name.equals(Quotas.statNode)) {
       return leaf
-          && path.substring(0, slash).startsWith(Quotas.quotaZookeeper + "/")
+          && path.startsWith(Quotas.quotaZookeeper + "/") && QuotaNodes.isBearable(path)
           && (node.getData() == null || new StatsTrack(node.getData()).getStatsBytes() != null);
     }
     return NAME.matcher(name).matches()
@@ -136,7 +142,7 @@ public record Arrival(List<byte[]> pieces, int keySet, long zxid, int nodes, int
         && path.chars().filter(c -> c == '/').count() <= DEPTH_MAX;
   }
 
-  private static List<byte[]> piecesOf(DataTree tree) throws IOException {
+  private static List<byte[]> piecesOf(Database data) throws IOException {
     List<byte[]> pieces = new ArrayList<>();
     OutputStream cutter =
         new OutputStream() {
@@ -155,8 +161,18 @@ public record Arrival(List<byte[]> pieces, int keySet, long zxid, int nodes, int
           }
         };
     try (OutputStream out = new BufferedOutputStream(cutter, ProviderMessages.PIECE_SIZE)) {
-      tree.serialize(BinaryOutputArchive.getArchive(out), "tree");
+      write(data, BinaryOutputArchive.getArchive(out));
     }
     return pieces;
+  }
+
+  /** The ACLs get new numbers. The folder's could be near overflow, or stand for unused lists. */
+  private static void write(Database data, OutputArchive out) throws IOException {
+    DataTree tree = data.tree();
+    ReferenceCountedACLCache acls = new TenantTree().getReferenceCountedAclCache();
+    data.walk((path, node) -> acls.convertAcls(tree.getACL(node)));
+    acls.serialize(out);
+    data.walk((path, node) -> tree.serializeNodeData(out, path, new DataNode(node.getData(), acls.convertAcls(tree.getACL(node)), node.stat)));
+    out.writeString("/", "path");
   }
 }

@@ -189,7 +189,7 @@ public final class SharedFolder {
                     List.of(
                         (long) one.tree().nodes(),
                         one.tree().bytes(),
-                        (long) one.sessions().size())));
+                        (long) one.tree().waiting(), (long) one.sessions().size())));
   }
 
   /**

@@ -114,7 +114,7 @@ public final class Upkeep {
       while (rest.size() > 0 && !Thread.currentThread().isInterrupted()) {
         Piece piece =
             OtherReplicas.ask(replica, deployment, rest, books.pass(), pieceBytes.getAsLong());
-        if (piece == null) {
+        if (piece == null || Thread.currentThread().isInterrupted()) {
           break;
         }
         Gap filled = archive.fill(rest, piece);

@@ -1,5 +1,7 @@
 package org.securekeeper.host.internal.connection;
 
+import org.securekeeper.host.internal.logging.LogLimiter;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;

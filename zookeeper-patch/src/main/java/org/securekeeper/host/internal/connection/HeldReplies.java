@@ -22,6 +22,8 @@ public final class HeldReplies implements Witnesses.Waiter {
 
     void release();
 
+    void reconsiderUnsent();
+
     /** Closes the connection, whose client will try again. */
     void abandon(String why);
 
@@ -83,6 +85,7 @@ public final class HeldReplies implements Witnesses.Waiter {
 
   private synchronized void grow(int bytes) {
     size += bytes;
+    client.reconsiderUnsent();
     if (size > Limits.UNSENT_BYTES) {
       full = true;
       client.hold();

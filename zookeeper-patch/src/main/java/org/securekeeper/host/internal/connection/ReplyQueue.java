@@ -26,6 +26,9 @@ public class ReplyQueue {
     void release();
 
     void sent(int replies);
+
+    /** What waits for the client has grown large, or has been offered to its socket. */
+    default void reconsiderUnsent() {}
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(ReplyQueue.class);
@@ -67,6 +70,9 @@ public class ReplyQueue {
         holding = true;
         source.hold();
       }
+    }
+    if (size > SMALL_SIZE) {
+      source.reconsiderUnsent();
     }
     if (first) {
       resume();
@@ -143,6 +149,7 @@ public class ReplyQueue {
       }
       writeBatch();
     }
+    source.reconsiderUnsent();
     Runnable last = whenEmpty;
     if (last != null && size() == 0) {
       whenEmpty = null;

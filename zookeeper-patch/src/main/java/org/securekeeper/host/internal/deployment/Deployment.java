@@ -8,7 +8,7 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.metrics.MetricsContext;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.witness.Roster;
-import org.securekeeper.host.internal.connection.LogLimiter;
+import org.securekeeper.host.internal.logging.LogLimiter;
 import org.securekeeper.host.internal.enclave.Counter;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.host.internal.enclave.EntryPool;
@@ -61,6 +61,9 @@ public final class Deployment {
   public record Tenancy(Metrics total, Places places, Consumer<VerifiedHistory> onHistory) {}
 
   private record Running(EntryPool pool, Counter counter, @Nullable Histories histories) {}
+
+  /** The tenant whose write this thread is preparing. The patched line has no way to say it. */
+  private static final ThreadLocal<@Nullable Deployment> PREPARING = new ThreadLocal<>();
 
   private static final LogLimiter KEYLESS =
       new LogLimiter(LoggerFactory.getLogger(Deployment.class), "sequential creates without keys");
@@ -244,5 +247,13 @@ public final class Deployment {
 
   public Metrics metrics() {
     return metrics;
+  }
+
+  public static void prepareFor(@Nullable Deployment tenant) {
+    PREPARING.set(tenant);
+  }
+
+  public static @Nullable Deployment preparing() {
+    return PREPARING.get();
   }
 }

@@ -13,7 +13,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.securekeeper.host.internal.connection.FirstBytes;
-import org.securekeeper.host.internal.connection.LogLimiter;
+import org.securekeeper.host.internal.logging.LogLimiter;
 import org.securekeeper.host.internal.provisioning.ProvisioningService;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

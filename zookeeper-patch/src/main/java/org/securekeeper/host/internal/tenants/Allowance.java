@@ -15,7 +15,10 @@ public final class Allowance {
   private static final long REQUEST_BYTES_MAX = 16 << 20;
 
   /** The most that a tenant's slow clients may leave unread together. */
-  private static final long UNREAD_BYTES_MAX = 128 << 20;
+  private static final long UNREAD_BYTES_MAX = 256 << 20;
+
+  /** Less than this is not counted. */
+  private static final long UNREAD_BYTES_MIN = 64 << 10;
 
   /** A shorter pause is left for later, since a timer would overshoot it. */
   private static final long PAUSE_NANOS_MIN = TimeUnit.MICROSECONDS.toNanos(200);
@@ -28,7 +31,7 @@ public final class Allowance {
 
   private volatile boolean waiting;
   private volatile boolean paused;
-  private long unread;
+  private volatile long unread;
   private boolean closed;
 
   Allowance(Mount mount, Usage usage) {
@@ -90,7 +93,11 @@ public final class Allowance {
   }
 
   /** Notes what the client has left unread. Returns false if the connection must end for that. */
-  public synchronized boolean leaveUnread(long bytes) {
+  public boolean leaveUnread(long bytes) {
+    return (bytes < UNREAD_BYTES_MIN && unread == 0) || note(bytes < UNREAD_BYTES_MIN ? 0 : bytes);
+  }
+
+  private synchronized boolean note(long bytes) {
     long total = closed ? 0 : usage.unreadBytes.addAndGet(bytes - unread);
     unread = bytes;
     if (bytes > 0 && total > UNREAD_BYTES_MAX) {

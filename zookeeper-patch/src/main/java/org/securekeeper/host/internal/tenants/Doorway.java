@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.host.internal.connection.LogLimiter;
+import org.securekeeper.host.internal.logging.LogLimiter;
 import org.securekeeper.host.internal.provisioning.ProvisioningHandler;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import org.securekeeper.protocol.internal.messages.Messages;

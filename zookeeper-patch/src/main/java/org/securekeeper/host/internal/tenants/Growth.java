@@ -1,5 +1,8 @@
 package org.securekeeper.host.internal.tenants;
 
+import org.securekeeper.history.internal.tenants.QuotaNodes;
+import java.util.concurrent.TimeUnit;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.zookeeper.KeeperException;
@@ -12,6 +15,11 @@ import org.securekeeper.history.internal.tenants.Mount;
  * tenant's transactions are applied.
  */
 public final class Growth {
+  /** Counting the nodes of a new quota holds up all writes. It may take one part in so many. */
+  private static final int COUNTING_SHARE = 10;
+
+  private static final long COUNTING_NANOS_MAX = TimeUnit.SECONDS.toNanos(5);
+
   private record Change(long zxid, int nodes, long bytes) {}
 
   private final Mount mount;
@@ -19,6 +27,7 @@ public final class Growth {
   private final Deque<Change> underWay = new ArrayDeque<>();
   private long nodes;
   private long bytes;
+  private long countingUntil = System.nanoTime();
 
   public Growth(Mount mount, Usage usage) {
     this.mount = mount;
@@ -36,6 +45,23 @@ public final class Growth {
     if (more > 0 && used + more > mount.limit(limit)) {
       usage.refused(limit, mount.limit(limit));
       throw new KeeperException.QuotaExceededException();
+    }
+  }
+
+  /** Refuses a quota's node that would cost the other tenants too much. */
+  public void requireBearable(String path) throws KeeperException.QuotaExceededException {
+    if (!QuotaNodes.isBearable(path)) {
+      usage.warn("its quota is too deep, or has a path that ZooKeeper misreads");
+      throw new KeeperException.QuotaExceededException();
+    }
+    if (QuotaNodes.isCounter(path)) {
+      long now = System.nanoTime();
+      long booked = Math.max(0, countingUntil - now);
+      if (booked > COUNTING_NANOS_MAX) {
+        usage.warn("it sets quotas faster than ZooKeeper can count their nodes");
+        throw new KeeperException.QuotaExceededException();
+      }
+      countingUntil = now + booked + COUNTING_SHARE * (mount.tree().walkNanos() + Math.max(0, bytes));
     }
   }
 

@@ -5,7 +5,7 @@ import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.List;
-import org.securekeeper.host.internal.connection.LogLimiter;
+import org.securekeeper.host.internal.logging.LogLimiter;
 import org.securekeeper.protocol.internal.messages.Messages;
 import org.securekeeper.protocol.internal.messages.ProviderMessages;
 import org.slf4j.Logger;

@@ -1,5 +1,7 @@
 package org.securekeeper.host.internal.tenants;
 
+import java.util.function.Predicate;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,22 +23,19 @@ final class TenantFolders {
   private TenantFolders() {}
 
   /**
-   * A folder goes only if the table lacks it after the folder was seen, and if the replica has
-   * served throughout. Otherwise the table may be incomplete, or have a removal that is never
-   * committed.
+   * A folder goes only if the replica has served since before the table was asked. Otherwise the
+   * table may be incomplete, or have a removal that is never committed.
    */
   static void sweep(Tenants tenants) throws IOException {
     Serving serving = tenants.serving();
     List<Path> found = new ArrayList<>(list(tenants.premises().dataDir()));
     found.addAll(list(tenants.premises().keys().path()));
-    Set<String> kept =
-        tenants.mounts().all().stream().map(Mount::folderName).collect(Collectors.toSet());
+    Predicate<String> removed = tenants.mounts().removedFolders();
     if (serving == null || !serving.isRunning()) {
       return;
     }
     for (Path folder : found) {
-      String name = String.valueOf(folder.getFileName());
-      if (name.matches("[a-z0-9-]+\\.\\d+") && !kept.contains(name)) {
+      if (removed.test(String.valueOf(folder.getFileName()))) {
         SafeFiles.deleteTree(folder);
         LOG.info("Deleted {}, whose tenant is gone", folder);
       }

@@ -1,5 +1,9 @@
 package org.securekeeper.host.internal.tenants;
 
+import org.apache.zookeeper.server.ServerMetrics;
+
+import java.lang.reflect.Field;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +30,20 @@ public final class TenantMetrics {
     context.registerGauge("securekeeper_clients", premises.clients()::get);
     context.registerGauge("securekeeper_max_clients", premises::maxClients);
     new TenantMetrics(context, tenants).registerEach();
+    dropMetricsByName();
+  }
+
+  /** ZooKeeper keeps these for every name that was ever below a root, so a tenant could fill the heap. */
+  private static void dropMetricsByName() {
+    try {
+      for (String name : List.of("READ", "WRITE", "QUOTA_EXCEEDED_ERROR")) {
+        Field metric = ServerMetrics.class.getField(name + "_PER_NAMESPACE");
+        metric.setAccessible(true);
+        metric.set(ServerMetrics.getMetrics(), metric.get(ServerMetrics.NULL_METRICS));
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This is not the ZooKeeper that SecureKeeper was built for", e);
+    }
   }
 
   private void registerEach() {

@@ -62,6 +62,14 @@ public final class Tenants implements TreeKeeper, Mounts.Listener {
   /** A number can come again for another mount only if the first was never committed. */
   @Override
   public void mounted(Mount mount) {
+    try {
+      take(mount);
+    } catch (IOException | RuntimeException e) { // the table must be the same on every replica
+      LOG.error("Cannot serve the tenant {}", mount.terms().name(), e);
+    }
+  }
+
+  private void take(Mount mount) throws IOException {
     Tenant known = byNumber.get(mount.number());
     if (known != null && Arrays.equals(known.mount().secret(), mount.secret())) {
       known.remount(mount);
@@ -72,11 +80,7 @@ public final class Tenants implements TreeKeeper, Mounts.Listener {
         close(former);
       }
     }
-    try {
-      byNumber.put(mount.number(), new Tenant(premises, mount, this::serving));
-    } catch (IOException e) {
-      LOG.error("Cannot serve the tenant {}: {}", mount.terms().name(), e.toString());
-    }
+    byNumber.put(mount.number(), new Tenant(premises, mount, this::serving));
   }
 
   @Override
@@ -90,7 +94,11 @@ public final class Tenants implements TreeKeeper, Mounts.Listener {
   private void close(Tenant tenant) {
     byNumber.remove(tenant.mount().number(), tenant);
     leaving.add(tenant);
-    tenant.close();
+    try {
+      tenant.close();
+    } catch (RuntimeException e) { // as above
+      LOG.error("Cannot close the tenant {}", tenant.name(), e);
+    }
   }
 
   /** Null if that mount is of an earlier tree, or its folder cannot be read. */

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.securekeeper.history.internal.tenants.Limit;
-import org.securekeeper.host.internal.connection.LogLimiter;
+import org.securekeeper.host.internal.logging.LogLimiter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +24,7 @@ public final class Usage {
   /** Of those requests, and of the replies that they are likely to get. */
   final AtomicLong requestBytes = new AtomicLong();
 
-  /** In the queues of the clients that have been told to wait until they have read it. */
+  /** Of the replies that wait for its slow clients. */
   final AtomicLong unreadBytes = new AtomicLong();
 
   final LongAdder received = new LongAdder();

@@ -120,6 +120,10 @@ public final class VerifiedHistory implements TreeKeeper {
     try {
       boolean rested = isResting();
       wake();
+      FollowedTree now = tree;
+      if (bounds != null && now != null && server.get() != null) {
+        now.startLedger(); // without which it can neither fill its archive nor another's
+      }
       for (int i = 0; rested && i < 100 && witnesses.heard().contains(null); i++) {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
       }
@@ -147,7 +151,7 @@ public final class VerifiedHistory implements TreeKeeper {
     ScheduledExecutorService running = clock;
     Archiving open = archiving;
     clock = null;
-    archiving = null;
+    archiving = bounds == null ? open : null; // ZooKeeper clears a single's data after the end
     witnesses.close();
     if (running != null) {
       running.shutdown();
@@ -499,7 +503,9 @@ public final class VerifiedHistory implements TreeKeeper {
     try {
       witnesses.remindWaiters();
       Archiving open = archiving;
-      archiveBytes = open == null || bounds == null ? archiveBytes : open.archive().bytes();
+      long kept = open == null || bounds == null ? archiveBytes : open.archive().bytes();
+      lastUse = kept == archiveBytes ? lastUse : System.nanoTime(); // it may be filling a gap
+      archiveBytes = kept;
       FollowedTree served = tree; // a tree that takes its place is short until it has caught up
       if (served != null
           && server.get() != null

@@ -1,4 +1,4 @@
-package org.securekeeper.host.internal.connection;
+package org.securekeeper.host.internal.logging;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

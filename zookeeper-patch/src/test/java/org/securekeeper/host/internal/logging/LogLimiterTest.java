@@ -1,4 +1,4 @@
-package org.securekeeper.host.internal.connection;
+package org.securekeeper.host.internal.logging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
