@@ -60,6 +60,12 @@ public final class Bench implements Callable<Integer> {
     ARCHIVE_LARGE,
     /** Stands for the three before it. */
     ARCHIVE,
+    TENANT_CELLS,
+    TENANT_VERIFIED,
+    TENANT_MANY,
+    TENANT_FLOOD,
+    /** Stands for the four before it. */
+    TENANTS,
     /** Only if it is asked for. */
     SOAK
   }
@@ -150,13 +156,16 @@ public final class Bench implements Callable<Integer> {
       parts.addAll(
           quick
               ? List.of(Part.CELLS, Part.VERIFIED, Part.ARCHIVE)
-              : EnumSet.range(Part.CELLS, Part.ARCHIVE));
+              : EnumSet.range(Part.CELLS, Part.TENANTS));
     }
     if (parts.contains(Part.VERIFIED)) {
       parts.addAll(EnumSet.range(Part.VERIFIED_CELLS, Part.VERIFIED_MILLION));
     }
     if (parts.contains(Part.ARCHIVE)) {
       parts.addAll(EnumSet.range(Part.ARCHIVE_WRITES, Part.ARCHIVE_LARGE));
+    }
+    if (parts.contains(Part.TENANTS)) {
+      parts.addAll(EnumSet.range(Part.TENANT_CELLS, Part.TENANT_FLOOD));
     }
     if (withoutArchive == null) {
       parts.removeIf(Part.ARCHIVE_WRITES::equals);
@@ -241,6 +250,7 @@ public final class Bench implements Callable<Integer> {
       }
       verified(lab, run);
       archive(lab, run);
+      tenants(lab, run);
       try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SOAK), SECUREKEEPER)) {
         for (Target target : fleet.targets()) {
           new Soak(run).measure(target);
@@ -390,6 +400,47 @@ public final class Bench implements Callable<Integer> {
     }
   }
 
+  private void tenants(Lab lab, Run run)
+      throws IOException, GeneralSecurityException, InterruptedException, KeeperException {
+    try (Fleet fleet =
+        fleet(lab, run, 1, List.of(Part.TENANT_CELLS), SECUREKEEPER, Variant.TENANT)) {
+      new Cells(run, cells).measure(Cells.TENANT, fleet.targets());
+      for (Target target : fleet.of(Variant.TENANT)) {
+        new LedgerSize(run).countLines(target);
+      }
+    }
+    try (Fleet fleet =
+        fleet(lab, run, 1, List.of(Part.TENANT_VERIFIED), VERIFIED, Variant.VERIFIED_TENANT)) {
+      new Cells(run, cells).measure(Cells.VERIFIED_TENANT, fleet.targets());
+      for (Target target : fleet.of(Variant.VERIFIED_TENANT)) {
+        new ManyTenants(run).weighVerified(target);
+      }
+    }
+    try (Fleet fleet =
+            fleet(
+                lab,
+                run,
+                1,
+                List.of(Part.TENANT_MANY, Part.TENANT_FLOOD),
+                Variant.TENANT,
+                Variant.TENANTS);
+        Generator flooder = new Generator()) {
+      for (Target target : fleet.of(Variant.TENANTS)) {
+        new ManyTenants(run).fill(target);
+      }
+      if (parts.contains(Part.TENANT_MANY)) {
+        new ManyTenants(run).restart(fleet.targets());
+        new Cells(run, cells).measure(Cells.TENANTS, fleet.targets(), ManyTenants.BUSY);
+      } else {
+        new Operations(run).warm(fleet.of(Variant.TENANTS));
+      }
+      for (Target target :
+          parts.contains(Part.TENANT_FLOOD) ? fleet.of(Variant.TENANTS) : List.<Target>of()) {
+        new Flood(run, flooder).measure(target);
+      }
+    }
+  }
+
   /** The chosen cells that start with one of these. */
   private Pattern only(String operations) {
     return Pattern.compile("(?=" + operations + ")(?:" + cells + ")");
@@ -415,6 +466,9 @@ public final class Bench implements Callable<Integer> {
         Target target = new Target(lab, variant, replicas, witnesses, samples);
         fleet.targets().add(target);
         target.awaitServing(run.generator());
+        if (variant.hasTenants()) {
+          target.busy.add(new Tenancy(target).admit("first", target.lab()));
+        }
         new Operations(run).prepare(target);
       }
     }

@@ -22,7 +22,11 @@ final class Cells {
   static final String VERIFIED = "Verified, one replica";
   static final String ARCHIVE = "Verified, writes with and without the archive";
   static final String MARKED = "Verified, with and without keep and log";
+  static final String TENANT = "A tenant and a single ensemble";
+  static final String VERIFIED_TENANT = "The same, verified";
+  static final String TENANTS = "16 busy tenants of 256, and one with all their clients";
   static final String PIPELINED = ", pipelined";
+  private static final int PIPELINES = 4;
 
   private final Run run;
   private final Pattern wanted;
@@ -40,11 +44,18 @@ final class Cells {
 
   void measure(String section, List<Target> targets)
       throws IOException, InterruptedException, KeeperException {
+    measure(section, targets, PIPELINES);
+  }
+
+  /** The same number of requests is in flight, however many clients share them. */
+  void measure(String section, List<Target> targets, int pipelines)
+      throws IOException, InterruptedException, KeeperException {
     if (targets.isEmpty()) {
       return;
     }
     try (Mode alone = new Mode(targets, 32, 1, "");
-        Mode pipelined = new Mode(targets, 4, IN_FLIGHT, PIPELINED)) {
+        Mode pipelined =
+            new Mode(targets, pipelines, PIPELINES * IN_FLIGHT / pipelines, PIPELINED)) {
       List<Run.Measurement> all = new ArrayList<>(alone.measurements());
       all.addAll(pipelined.measurements());
       run.interleave(section, targets, run.warmUps(), all);

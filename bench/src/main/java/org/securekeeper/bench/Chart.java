@@ -8,7 +8,8 @@ record Chart(Results results, String section, String metric, List<Variant> varia
   private static final List<String> COLOURS =
       List.of(
           "#bbbbbb", "#e69f00", "#d55e00", "#0072b2", "#cc79a7", "#56b4e9", "#009e73", "#333333",
-          "#f0e442", "#999933", "#882255", "#44aa99", "#8c564b", "#bcbd22");
+          "#f0e442", "#999933", "#882255", "#44aa99", "#8c564b", "#bcbd22", "#117733", "#332288",
+          "#aa4499");
   private static final int WIDTH = 900;
   private static final int HEIGHT = 400;
   private static final int LEFT = 70;

@@ -26,8 +26,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.bench.Session.Workload;
 
 /** The load generator: one thread, and TLS 1.3 on BoringSSL. Any error reply fails the run. */
@@ -51,7 +53,8 @@ final class Generator implements AutoCloseable {
     }
   }
 
-  private Channel open(Target target) {
+  /** In clear without {@code client}. */
+  private Channel open(@Nullable Path client) {
     Channel channel =
         new Bootstrap()
             .group(loop)
@@ -61,8 +64,8 @@ final class Generator implements AutoCloseable {
             .register()
             .syncUninterruptibly()
             .channel();
-    if (target.variant != Variant.PLAIN) {
-      SslContext tls = contexts.computeIfAbsent(target.client, Generator::contextOf);
+    if (client != null) {
+      SslContext tls = contexts.computeIfAbsent(client, Generator::contextOf);
       SslHandler handler = tls.newHandler(channel.alloc()); // without a peer's name: no resumption
       handler.setHandshakeTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS);
       channel.pipeline().addLast(handler);
@@ -92,7 +95,8 @@ final class Generator implements AutoCloseable {
             context.close();
           }
         };
-    Channel channel = open(target);
+    boolean clear = target.variant == Variant.PLAIN || target.variant.hasTenants();
+    Channel channel = open(clear ? null : target.client);
     channel.pipeline().addLast(reader).connect(target.addresses.get(replica));
     channel.closeFuture().awaitUninterruptibly(10, TimeUnit.SECONDS);
     channel.close();
@@ -111,16 +115,17 @@ final class Generator implements AutoCloseable {
     final int refused;
 
     /** All connect at once. */
-    Clients(Target target, int count, int sessionSeconds) {
+    Clients(Target target, IntFunction<Target.Entrance> entrances, int count, int sessionSeconds) {
       this.target = target;
       for (int i = 0; i < count; i++) {
-        Channel channel = open(target);
+        Target.Entrance entrance = entrances.apply(i);
+        Channel channel = open(target.variant == Variant.PLAIN ? null : entrance.client());
         Session session = new Session(channel, i, 1000 * sessionSeconds);
         sessions.add(session);
         channel
             .pipeline()
             .addLast(session)
-            .connect(target.addresses.get(i % target.addresses.size()))
+            .connect(entrance.address())
             .addListener(
                 done -> {
                   if (!done.isSuccess()) {
@@ -239,17 +244,25 @@ final class Generator implements AutoCloseable {
 
   /** The clients send no pings, so {@code sessionSeconds} must outlast their longest silence. */
   Clients connect(Target target, int count, int sessionSeconds) {
-    Clients clients = new Clients(target, count, sessionSeconds);
+    return whole(new Clients(target, target::entranceOf, count, sessionSeconds));
+  }
+
+  /** All are one tenant's. */
+  Clients connect(Target target, Target.Entrance tenant, int count) {
+    return whole(new Clients(target, client -> tenant, count, 2 * PATIENCE_SECONDS));
+  }
+
+  private static Clients whole(Clients clients) {
     if (clients.refused > 0) {
       throw new IllegalStateException(
-          "%s refused %d of %d clients".formatted(target.variant.label, clients.refused, count));
+          "%s refused %d clients".formatted(clients.target.variant.label, clients.refused));
     }
     return clients;
   }
 
   /** No client tries twice. */
   Clients connectWhoeverCan(Target target, int count) {
-    return new Clients(target, count, 2 * PATIENCE_SECONDS);
+    return new Clients(target, target::entranceOf, count, 2 * PATIENCE_SECONDS);
   }
 
   private static <T> T await(CompletableFuture<T> future) {

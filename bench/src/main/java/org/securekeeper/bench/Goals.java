@@ -9,11 +9,15 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
 /** Holds SecureKeeper's figures against its targets. A ratio is to the better of its rivals. */
 final class Goals {
   private static final String CELLS = Cells.section(1);
+
+  /** Our own trusted lines at commit f4fa658. */
+  private static final int LINES_BEFORE_TENANTS = 6041;
 
   private final Results results;
   private final StringBuilder rows = new StringBuilder();
@@ -25,7 +29,8 @@ final class Goals {
   static String tables(Results results) {
     return new Goals(results).againstStock()
         + new Goals(results).ofVerified()
-        + new Goals(results).ofArchive();
+        + new Goals(results).ofArchive()
+        + new Goals(results).ofTenants();
   }
 
   private String table(String title) {
@@ -162,6 +167,52 @@ final class Goals {
       atLeast("Entries a second of " + row + ", with " + LargeArchive.HEAP, 100_000, rate);
     }
     return table("Target of the archive");
+  }
+
+  private String ofTenants() {
+    atLeast(
+        "A tenant's throughput, against a single ensemble's",
+        0.95,
+        Ratio.meanOf(cells(Cells.TENANT, Variant.TENANT)));
+    atLeast(
+        "The same, both verified",
+        0.95,
+        Ratio.meanOf(cells(Cells.VERIFIED_TENANT, Variant.VERIFIED_TENANT)));
+    atLeast(
+        "16 busy tenants of 256, against one",
+        0.90,
+        Ratio.meanOf(cells(Cells.TENANTS, Variant.TENANTS)));
+    for (String row : results.rows(ManyTenants.IDLE)) {
+      Variant where = row.equals(ManyTenants.PLAIN) ? Variant.TENANTS : Variant.VERIFIED_TENANT;
+      atMost(
+          "KB an idle tenant, " + row,
+          1000,
+          results.median(ManyTenants.IDLE, ManyTenants.BYTES, row, where) / 1000);
+      atMost(
+          "Threads an idle tenant, " + row,
+          0,
+          results.median(ManyTenants.IDLE, ManyTenants.THREADS, row, where));
+    }
+    var start =
+        new Results.Key(
+            ManyTenants.START, ManyTenants.SECONDS, ManyTenants.SERVED, Variant.TENANTS);
+    atMost(
+        "Seconds that 256 tenants add to a start",
+        5,
+        results.medianDifference(start, Variant.TENANT));
+    Function<String, List<Double>> p99 =
+        row -> results.rounds(new Results.Key(Flood.SECTION, Meter.P99, row, Variant.TENANTS));
+    for (String row : results.rows(Flood.SECTION).stream().skip(1).toList()) {
+      atMost(
+          "A quiet tenant's p99 beside a flood of " + row,
+          3,
+          Ratio.of(p99.apply(row), p99.apply(Flood.ALONE)));
+    }
+    atMost(
+        "Trusted lines beyond those before tenants",
+        200,
+        results.highest(LedgerSize.LINES, Variant.TENANT) - LINES_BEFORE_TENANTS);
+    return table("Target of a shared ensemble");
   }
 
   private List<Double> rates(String section, String row, Variant variant) {

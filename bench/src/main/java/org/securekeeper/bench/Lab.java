@@ -43,7 +43,7 @@ final class Lab implements AutoCloseable {
   static final Path DIST = Path.of("dist").toAbsolutePath();
 
   final Path folder;
-  private final String deployment;
+  final String deployment;
 
   /** The build that runs the owner's commands, the replicas and the witnesses. */
   private final Path dist;
@@ -144,7 +144,11 @@ final class Lab implements AutoCloseable {
     List<String> lines =
         new ArrayList<>(
             List.of("serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory"));
-    if (variant == Variant.PLAIN) {
+    if (variant.hasTenants()) {
+      lines.add("securekeeper.shared=true");
+      lines.add("securekeeper.tenantIdleSeconds=" + Tenancy.IDLE_SECONDS);
+    }
+    if (variant == Variant.PLAIN || variant.hasTenants()) {
       lines.addAll(List.of("clientPortAddress=127.0.0.1", "clientPort=" + port));
       return lines;
     }

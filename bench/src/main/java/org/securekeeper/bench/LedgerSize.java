@@ -45,7 +45,12 @@ record LedgerSize(Run run) {
       run.results().add("Verified, the index", "a full ledger", target.variant, figure);
     }
 
-    String build = "build/" + Files.readString(images.resolve("platform")).strip();
+    countLines(target);
+  }
+
+  void countLines(Target target) throws IOException, InterruptedException {
+    String build =
+        "build/" + Files.readString(Lab.nativeDir(target.variant).resolve("platform")).strip();
     String ours =
         Lab.run(List.of("python3", "scripts/tcb.py", build))
             .replaceAll("(?s).*\\s(\\d+) +ours\n.*", "$1");

@@ -35,14 +35,14 @@ final class Operations {
     List<String> paths = new ArrayList<>(List.of(Run.ROOT, LISTED));
     paths.addAll(HOMES);
     IntStream.range(0, CHILDREN).forEach(i -> paths.add(LISTED + "/child-" + i));
-    try (Clients one = run.generator().connect(target, 1)) {
-      one.prepare(
+    try (Clients each = run.generator().connect(target, Math.max(1, target.busy.size()))) {
+      each.prepare(
           client -> paths.size(),
           (out, client, n) -> Requests.create(out, paths.get(n), SIZE, false));
     }
   }
 
-  private static Workload mix(int size) {
+  static Workload mix(int size) {
     return (out, client, n) -> {
       if (n == 0 || ThreadLocalRandom.current().nextInt(10) < 3) {
         Requests.set(out, HOMES.get(client), size);

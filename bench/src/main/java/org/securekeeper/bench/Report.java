@@ -53,7 +53,10 @@ record Report(Results results, String conditions) {
         }
       }
     }
-    String rival = variants.contains(Variant.VERIFIED) ? "not verified" : "stock";
+    String rival =
+        variants.stream().anyMatch(Variant::hasTenants)
+            ? variants.get(0).label
+            : variants.contains(Variant.VERIFIED) ? "not verified" : "stock";
     return rows.isEmpty()
         ? ""
         : "\n| Ratio to %s | | %s | %s |\n| --- | --- | ---: | ---: |\n%s"

@@ -27,6 +27,12 @@ import org.securekeeper.protocol.internal.files.SafeFiles;
 final class Target implements AutoCloseable {
   private static final int START_SECONDS = 90;
 
+  /** Where a client connects, and the folder with its certificate. */
+  record Entrance(InetSocketAddress address, Path client) {}
+
+  /** Those of the tenants that clients are spread over. Empty unless the ensemble is shared. */
+  final List<Entrance> busy = new ArrayList<>();
+
   final Variant variant;
   final List<InetSocketAddress> addresses = new ArrayList<>();
   final Path client;
@@ -89,12 +95,18 @@ final class Target implements AutoCloseable {
           Files.createDirectory(folder.resolve("data")).resolve("myid"), String.valueOf(k + 1));
       processes.add(launch(k));
     }
-    if (!variant.isStock()) {
+    if (!variant.isStock() && !variant.hasTenants()) {
       for (int k = 0; k < replicas; k++) {
         awaitLog(processes.get(k), folders.get(k).resolve("log"), "Waiting for keys");
       }
       lab.provision(connectString());
     }
+  }
+
+  Entrance entranceOf(int clientNumber) {
+    return busy.isEmpty()
+        ? new Entrance(addresses.get(clientNumber % addresses.size()), client)
+        : busy.get(clientNumber % busy.size());
   }
 
   /** Below the ephemeral range, so that no client takes one while its server restarts. */
@@ -227,6 +239,11 @@ final class Target implements AutoCloseable {
   /** Of the first replica. */
   boolean isWritingSnapshot() {
     return ofEachThread(processes.get(0), "comm").contains("Snapshot Thread");
+  }
+
+  /** Of the first replica. */
+  int threads() {
+    return ofEachThread(processes.get(0), "comm").size();
   }
 
   /** The names of those that the first replica has written, or has begun to. */

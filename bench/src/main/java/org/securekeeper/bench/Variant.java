@@ -17,7 +17,10 @@ enum Variant {
   VERIFIED("verified"),
   VERIFIED_DISK("verified, witness on disk"),
   WITHOUT_ARCHIVE("verified, a build without the archive"),
-  MARKED("verified, every path kept and logged");
+  MARKED("verified, every path kept and logged"),
+  TENANT("one tenant"),
+  TENANTS("256 tenants"),
+  VERIFIED_TENANT("one verified tenant");
 
   final String label;
 
@@ -30,11 +33,21 @@ enum Variant {
   }
 
   boolean isVerified() {
-    return List.of(VERIFIED, VERIFIED_DISK, WITHOUT_ARCHIVE, MARKED).contains(this);
+    return List.of(VERIFIED, VERIFIED_DISK, WITHOUT_ARCHIVE, MARKED, VERIFIED_TENANT)
+        .contains(this);
+  }
+
+  boolean hasTenants() {
+    return this == TENANT || this == TENANTS || this == VERIFIED_TENANT;
   }
 
   /** Its ratios are to the better of these. */
   List<Variant> rivals() {
-    return isVerified() ? List.of(SECUREKEEPER) : List.of(JDK, OPENSSL);
+    return switch (this) {
+      case TENANT -> List.of(SECUREKEEPER);
+      case TENANTS -> List.of(TENANT);
+      case VERIFIED_TENANT -> List.of(VERIFIED);
+      default -> isVerified() ? List.of(SECUREKEEPER) : List.of(JDK, OPENSSL);
+    };
   }
 }

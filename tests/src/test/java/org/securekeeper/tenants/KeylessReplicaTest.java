@@ -1,33 +1,31 @@
 package org.securekeeper.tenants;
 
-import org.securekeeper.owner.Address;
-import java.util.Arrays;
-import org.apache.zookeeper.KeeperException.Code;
-import org.apache.zookeeper.CreateMode;
-import org.securekeeper.owner.internal.crypto.Crypto;
-import org.securekeeper.kit.Ensemble;
-import org.securekeeper.history.internal.ledger.Intent;
-import org.securekeeper.owner.internal.provisioning.Link;
-import java.util.Map;
-import org.securekeeper.kit.Options;
-import org.securekeeper.owner.internal.folder.OwnerFolder;
-import java.nio.file.Path;
-import org.securekeeper.owner.Pem;
-import org.securekeeper.kit.RawClient;
-import org.securekeeper.protocol.internal.messages.Request;
-import org.securekeeper.protocol.internal.files.SafeFiles;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.zookeeper.ZooKeeper;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.securekeeper.kit.Product.await;
-import org.securekeeper.kit.Tenant;
 import static org.securekeeper.tenants.Nodes.errorOf;
 import static org.securekeeper.tenants.Nodes.make;
-import static org.securekeeper.tenants.Nodes.read;
 
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.ZooKeeper;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.history.internal.ledger.Intent;
+import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.Options;
+import org.securekeeper.kit.RawClient;
+import org.securekeeper.kit.Tenant;
+import org.securekeeper.owner.Address;
+import org.securekeeper.owner.Pem;
+import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.provisioning.Link;
+import org.securekeeper.protocol.internal.files.SafeFiles;
+import org.securekeeper.protocol.internal.messages.Request;
 
 /** A verified tenant's troubles, beside a tenant that must notice none of them. */
 class KeylessReplicaTest {
@@ -75,7 +73,11 @@ class KeylessReplicaTest {
           assertThat(Nodes.all(zk)).isEqualTo(tree);
         }
       }
-      await().until(() -> audited.asOwner("audit", "--from", shared.host(keyless).resolve("data")).code() == 0);
+      await()
+          .until(
+              () ->
+                  audited.asOwner("audit", "--from", shared.host(keyless).resolve("data")).code()
+                      == 0);
       shared.assertNoAlarm();
       for (int k = 1; k <= 3; k++) {
         assertThat(shared.metric(k, "digest_mismatches_count")).isZero();
@@ -122,20 +124,28 @@ class KeylessReplicaTest {
 
   private void refuseOnlyWhatNeedsKeys(int leader) throws Exception {
     int follower = leader % 3 + 1;
-    try (RawClient raw = new RawClient(audited.credentials().sslContext(true), audited.port(follower));
+    try (RawClient raw =
+            new RawClient(audited.credentials().sslContext(true), audited.port(follower));
         ZooKeeper zk = plain.connect(follower)) {
-      assertThatThrownBy(() -> raw.connect(0, new byte[16])).hasMessageContaining("closed the connection");
+      assertThatThrownBy(() -> raw.connect(0, new byte[16]))
+          .hasMessageContaining("closed the connection");
       make(zk, "/unnumbered", "");
-      assertThat(errorOf(() -> make(zk, "/n-", CreateMode.PERSISTENT_SEQUENTIAL))).isEqualTo(Code.SYSTEMERROR);
+      assertThat(errorOf(() -> make(zk, "/n-", CreateMode.PERSISTENT_SEQUENTIAL)))
+          .isEqualTo(Code.SYSTEMERROR);
     }
     assertThat(shared.log(leader))
-        .contains("tenant audited: this replica is the leader, and it has no keys here", "this leader has no keys of the deployment");
-    assertThat(audited.asOwner("status").failed()).containsPattern("alive +leader .*it has no keys of this tenant; run provision");
+        .contains(
+            "tenant audited: this replica is the leader, and it has no keys here",
+            "this leader has no keys of the deployment");
+    assertThat(audited.asOwner("status").failed())
+        .containsPattern("alive +leader .*it has no keys of this tenant; run provision");
   }
 
   private void outliveSilentWitness() throws Exception {
     shared.killWitness(audited.witness(1));
-    await().until(() -> audited.asOwner("status").output().contains("it reaches 0 of its 1 witnesses"));
+    await()
+        .until(
+            () -> audited.asOwner("status").output().contains("it reaches 0 of its 1 witnesses"));
     assertServed(plain);
     shared.launchWitness(audited.witness(1));
     assertServed(audited);
@@ -146,7 +156,8 @@ class KeylessReplicaTest {
     try (OwnerFolder owner = OwnerFolder.open(audited.owner())) {
       byte[] intent = Arrays.copyOf(Intent.floorHead(9), Intent.SIZE_MIN);
       byte[] signed = Request.RaiseFloor.signed(owner.state().era().checkpoint().head(), intent);
-      return new Request.RaiseFloor(intent, Crypto.sign(Pem.privateKey(owner.secrets(() -> "").signingKey()), signed));
+      return new Request.RaiseFloor(
+          intent, Crypto.sign(Pem.privateKey(owner.secrets(() -> "").signingKey()), signed));
     }
   }
 
@@ -163,13 +174,18 @@ class KeylessReplicaTest {
     }
     int snapshots = shared.log(1).split("Snapshotting: ").length;
     try (ZooKeeper zk = plain.connect()) {
-      await().until(() -> zk.setData("/", null, -1) != null && shared.log(1).split("Snapshotting: ").length > snapshots + 1);
+      await()
+          .until(
+              () ->
+                  zk.setData("/", null, -1) != null
+                      && shared.log(1).split("Snapshotting: ").length > snapshots + 1);
     }
     restart(1);
     assertServed(plain);
     assertThat(audited.listed(1).get("problem").asText()).contains("the ledger has halted");
     Path data = shared.host(1).resolve("data");
-    assertThat(audited.asOwner("verify", "--from", data).failed()).contains("the ledger has halted");
+    assertThat(audited.asOwner("verify", "--from", data).failed())
+        .contains("the ledger has halted");
     Path era = folder.resolve("era");
     audited.asOwner("era", "--unchecked", "--from", data, "--to", era).ok();
     shared.asProvider(2, "load", "audited", "--from", era, "--yes").ok();

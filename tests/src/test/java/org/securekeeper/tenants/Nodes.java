@@ -1,19 +1,19 @@
 package org.securekeeper.tenants;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import java.util.Arrays;
-import org.apache.zookeeper.KeeperException.Code;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
-import java.util.Map;
-import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
-import org.apache.zookeeper.data.Stat;
-import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.zookeeper.ZooKeeper;
-
-import static org.assertj.core.api.Assertions.catchThrowable;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.ZKUtil;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** What the tests of tenants do to a tree again and again. */
 final class Nodes {

@@ -1,41 +1,40 @@
 package org.securekeeper.tenants;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.securekeeper.kit.Build;
-import org.apache.zookeeper.KeeperException.Code;
-import org.apache.zookeeper.CreateMode;
-import org.securekeeper.kit.Ensemble;
-import java.nio.file.Files;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
-import org.apache.zookeeper.Op;
-import org.apache.zookeeper.ZooDefs.OpCode;
-import org.securekeeper.kit.Options;
-import java.nio.file.Path;
-import org.securekeeper.kit.Ports;
-import org.securekeeper.kit.Product;
-import org.securekeeper.kit.RawClient;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.zookeeper.ZooKeeper;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.securekeeper.kit.Product.await;
-import org.securekeeper.kit.Tenant;
 import static org.securekeeper.tenants.Nodes.errorOf;
 import static org.securekeeper.tenants.Nodes.make;
 import static org.securekeeper.tenants.Nodes.read;
 
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLParameters;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.proto.ExistsRequest;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.kit.Build;
+import org.securekeeper.kit.Ensemble;
+import org.securekeeper.kit.Options;
+import org.securekeeper.kit.Ports;
+import org.securekeeper.kit.Product;
+import org.securekeeper.kit.RawClient;
+import org.securekeeper.kit.Tenant;
 
 /** The provider's commands, on a replica that is never restarted. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -49,7 +48,9 @@ class ProviderTest {
   void start(@TempDir Path temporary) throws Exception {
     folder = temporary;
     Tenant.init(folder, "audited", 1);
-    Options options = Options.of("securekeeper.tenantIdleSeconds=1", "extendedTypesEnabled=true").flags("-Dznode.container.checkIntervalMs=100");
+    Options options =
+        Options.of("securekeeper.tenantIdleSeconds=1", "extendedTypesEnabled=true")
+            .flags("-Dznode.container.checkIntervalMs=100");
     shared = new Ensemble(folder, 1, options.sharedBy("red", "audited"));
     red = new Tenant(shared, "red");
     nextPort = shared.port() + 10;
@@ -63,13 +64,16 @@ class ProviderTest {
   /** It is provisioned through the port that all share. */
   private Tenant admit(String name, int witnesses, Object... limits) throws Exception {
     Tenant tenant = new Tenant(shared, name);
-    Object[] add = {"add", name, "--deployment", Tenant.init(folder, name, witnesses), "--port", ++nextPort};
+    Object[] add = {
+      "add", name, "--deployment", Tenant.init(folder, name, witnesses), "--port", ++nextPort
+    };
     shared.asProvider(1, Stream.concat(Stream.of(add), Stream.of(limits)).toArray()).ok();
     Files.writeString(tenant.folder().resolve("port"), nextPort + "\n");
     if (witnesses > 0) {
       shared.launchWitness(tenant.witness(1));
     }
-    assertThat(tenant.asOwner("status", shared.address(1)).failed()).contains("it has no keys of this tenant; run provision");
+    assertThat(tenant.asOwner("status", shared.address(1)).failed())
+        .contains("it has no keys of this tenant; run provision");
     tenant.asOwner("provision", shared.address(1)).ok();
     tenant.asOwner("client", "add", "dev", "--out", tenant.credentials().folder()).ok();
     return tenant;
@@ -92,21 +96,38 @@ class ProviderTest {
     }
     mistakes.put(List.of("add", "red", "--deployment", id), "There is a tenant red already");
     mistakes.put(List.of("add", "new", "--deployment", "abc"), "64 hex digits");
-    mistakes.put(List.of("add", "new", "--deployment", red.listed(1).get("deployment").asText()), "is the tenant red already");
-    mistakes.put(List.of("add", "new", "--deployment", id, "--port", red.port()), "belongs to the tenant red");
-    mistakes.put(List.of("add", "new", "--deployment", id, "--port", shared.port()), "Cannot listen on port");
-    mistakes.put(List.of("add", "new", "--deployment", id, "--port", 70_000), "--port must be from 1 to 65535");
-    mistakes.put(List.of("add", "new", "--deployment", id, "--nodes", "0"), "--nodes must be a whole number from 1");
+    mistakes.put(
+        List.of("add", "new", "--deployment", red.listed(1).get("deployment").asText()),
+        "is the tenant red already");
+    mistakes.put(
+        List.of("add", "new", "--deployment", id, "--port", red.port()),
+        "belongs to the tenant red");
+    mistakes.put(
+        List.of("add", "new", "--deployment", id, "--port", shared.port()),
+        "Cannot listen on port");
+    mistakes.put(
+        List.of("add", "new", "--deployment", id, "--port", 70_000),
+        "--port must be from 1 to 65535");
+    mistakes.put(
+        List.of("add", "new", "--deployment", id, "--nodes", "0"),
+        "--nodes must be a whole number from 1");
     mistakes.put(List.of("limits", "red", "--nodes", "5000001"), "to 5000000");
     mistakes.put(List.of("limits", "red", "--nodes", "1K"), "not \"1K\"");
     mistakes.put(List.of("limits", "red", "--bytes", "9".repeat(20) + "T"), "powers of 1024");
-    mistakes.put(List.of("limits", "red", "--nodes", "7", "--port", new Tenant(shared, "audited").port()), "belongs to the tenant audited");
-    mistakes.put(List.of("limits", "rde", "--nodes", "7"), "There is no tenant rde. The closest name is red.");
+    mistakes.put(
+        List.of("limits", "red", "--nodes", "7", "--port", new Tenant(shared, "audited").port()),
+        "belongs to the tenant audited");
+    mistakes.put(
+        List.of("limits", "rde", "--nodes", "7"),
+        "There is no tenant rde. The closest name is red.");
     mistakes.put(List.of("remove", "rde", "--yes"), "There is no tenant rde");
     try (ServerSocket taken = Ports.bind(++nextPort)) {
-      mistakes.put(List.of("limits", "red", "--nodes", "7", "--port", taken.getLocalPort()), "Cannot listen on port " + nextPort);
+      mistakes.put(
+          List.of("limits", "red", "--nodes", "7", "--port", taken.getLocalPort()),
+          "Cannot listen on port " + nextPort);
       for (var mistake : mistakes.entrySet()) {
-        assertThat(shared.asProvider(1, mistake.getKey().toArray()).failed()).contains(mistake.getValue());
+        assertThat(shared.asProvider(1, mistake.getKey().toArray()).failed())
+            .contains(mistake.getValue());
       }
     }
     assertThat(terms()).isEqualTo(before);
@@ -116,11 +137,15 @@ class ProviderTest {
   void aDeploymentThatWasNotAdmittedIsToldSo() throws Exception {
     Tenant.init(folder, "stranger", 0);
     Tenant stranger = new Tenant(shared, "stranger");
-    assertThat(stranger.asOwner("provision", shared.address(1)).failed()).contains("this deployment is no tenant here");
-    assertThat(stranger.asOwner("provision", red.address(1)).failed()).contains("belongs to another deployment");
-    assertThat(stranger.asOwner("verify", "--from", shared.host(1).resolve("data")).failed()).contains("is no tenant in");
+    assertThat(stranger.asOwner("provision", shared.address(1)).failed())
+        .contains("this deployment is no tenant here");
+    assertThat(stranger.asOwner("provision", red.address(1)).failed())
+        .contains("belongs to another deployment");
+    assertThat(stranger.asOwner("verify", "--from", shared.host(1).resolve("data")).failed())
+        .contains("is no tenant in");
     assertThat(red.asOwner("status").ok()).contains("ready");
-    assertThat(Build.TODAY.runBriefly("status", shared.address(1)).ok()).contains("ready", "standalone");
+    assertThat(Build.TODAY.runBriefly("status", shared.address(1)).ok())
+        .contains("ready", "standalone");
   }
 
   private RawClient byName(Tenant tenant, String host) throws Exception {
@@ -139,7 +164,13 @@ class ProviderTest {
       named.connect(0, new byte[16]);
       assertThat(named.call(OpCode.exists, new ExistsRequest("/by-name", false))).isZero();
     }
-    Map.of("", "unrecognized_name", "nobody.example.com", "unrecognized_name", "audited.example.com", "PKIX")
+    Map.of(
+            "",
+            "unrecognized_name",
+            "nobody.example.com",
+            "unrecognized_name",
+            "audited.example.com",
+            "PKIX")
         .forEach(
             (host, failure) ->
                 assertThatThrownBy(
@@ -159,10 +190,14 @@ class ProviderTest {
       make(zk, "/b", "");
       assertThat(errorOf(() -> make(zk, "/c", ""))).isEqualTo(Code.QUOTAEXCEEDED);
       assertThat(errorOf(() -> make(zk, "/a", ""))).isEqualTo(Code.NODEEXISTS);
-      zk.multi(List.of(Op.delete("/b", -1), Op.create("/c", null, OPEN_ACL_UNSAFE, CreateMode.PERSISTENT)));
-      assertThat(shared.asProvider(1, "limits", "growing", "--nodes", 3, "--port", ++nextPort).ok()).containsPattern("nodes +3 +2\nbytes +1M");
+      zk.multi(
+          List.of(
+              Op.delete("/b", -1), Op.create("/c", null, OPEN_ACL_UNSAFE, CreateMode.PERSISTENT)));
+      assertThat(shared.asProvider(1, "limits", "growing", "--nodes", 3, "--port", ++nextPort).ok())
+          .containsPattern("nodes +3 +2\nbytes +1M");
       make(zk, "/d", "");
-      assertThat(shared.asProvider(1, "limits", "growing", "--nodes", 1).ok()).contains("what it has stays");
+      assertThat(shared.asProvider(1, "limits", "growing", "--nodes", 1).ok())
+          .contains("what it has stays");
       zk.setData("/d", new byte[10], -1);
       zk.delete("/d", -1);
     }
@@ -170,7 +205,12 @@ class ProviderTest {
     try (ZooKeeper zk = tenant.credentials().connect("127.0.0.1:" + nextPort)) {
       assertThat(zk.getChildren("/", false)).containsExactlyInAnyOrder("zookeeper", "a", "c");
     }
-    assertThat(List.of(tenant.metric(1, "nodes"), tenant.metric(1, "max_nodes"), tenant.metric(1, "refused_nodes"))).containsExactly(2L, 1L, 1L);
+    assertThat(
+            List.of(
+                tenant.metric(1, "nodes"),
+                tenant.metric(1, "max_nodes"),
+                tenant.metric(1, "refused_nodes")))
+        .containsExactly(2L, 1L, 1L);
     assertThat(shared.log(1)).contains("The tenant growing has reached its limit of 2 nodes");
   }
 
@@ -179,7 +219,8 @@ class ProviderTest {
     Tenant tenant = admit("chatty", 1, "--archive", "8K");
     try (ZooKeeper zk = tenant.connect()) {
       await().until(() -> errorOf(() -> zk.setData("/", null, -1)) == Code.CONNECTIONLOSS);
-      assertThat(tenant.asOwner("status").failed()).contains("its archive has reached the provider's limit");
+      assertThat(tenant.asOwner("status").failed())
+          .contains("its archive has reached the provider's limit");
       shared.asProvider(1, "limits", "chatty", "--archive", "1G").ok();
       await().until(() -> errorOf(() -> zk.setData("/", null, -1)) == Code.OK);
     }
@@ -188,7 +229,9 @@ class ProviderTest {
 
   private Product.Result remove(String name, String typed) throws Exception {
     Path answer = Files.writeString(folder.resolve("answer"), typed);
-    return Product.run(Product.command("tenant", "remove", name, "--config", shared.host(1).resolve("zoo.cfg")).redirectInput(answer.toFile()));
+    return Product.run(
+        Product.command("tenant", "remove", name, "--config", shared.host(1).resolve("zoo.cfg"))
+            .redirectInput(answer.toFile()));
   }
 
   @Test
@@ -198,15 +241,18 @@ class ProviderTest {
     String id = tenant.listed(1).get("deployment").asText();
     try (ZooKeeper zk = tenant.connect()) {
       make(zk, "/kept", "for now");
-      assertThat(remove("leaving", "yes\n").failed()).contains("deletes the 1 nodes of leaving", "Nothing was changed");
+      assertThat(remove("leaving", "yes\n").failed())
+          .contains("deletes the 1 nodes of leaving", "Nothing was changed");
       assertThat(read(zk, "/kept")).isEqualTo("for now");
-      assertThat(shared.host(1).resolve("data/tenants").toFile().list()).anyMatch(name -> name.startsWith("leaving"));
+      assertThat(shared.host(1).resolve("data/tenants").toFile().list())
+          .anyMatch(name -> name.startsWith("leaving"));
       assertThat(remove("leaving", " leaving\r\n").ok()).contains("Removed leaving");
       assertThat(errorOf(() -> read(zk, "/kept"))).isEqualTo(Code.CONNECTIONLOSS);
       assertThat(shared.metric(1, "znode_count")).isEqualTo(nodes);
       assertThat(shared.word(1, "mntr")).doesNotContain("leaving");
       assertThat(tenant.keyFolders(1)).isEmpty();
-      assertThat(shared.host(1).resolve("data/tenants").toFile().list()).noneMatch(name -> name.startsWith("leaving"));
+      assertThat(shared.host(1).resolve("data/tenants").toFile().list())
+          .noneMatch(name -> name.startsWith("leaving"));
       awaitNoEnclaveOrThread();
       shared.asProvider(1, "add", "leaving", "--deployment", id, "--port", tenant.port()).ok();
       assertThat(tenant.listed(1).get("problem").asText()).contains("it has no keys");
@@ -244,7 +290,10 @@ class ProviderTest {
       awaitNoEnclaveOrThread();
     }
     assertThat(audited.asOwner("status").ok()).contains("witness");
-    assertThat(audited.asOwner("audit", "--json", "--path", "/", "--from", shared.host(1).resolve("data")).jsonLines())
+    assertThat(
+            audited
+                .asOwner("audit", "--json", "--path", "/", "--from", shared.host(1).resolve("data"))
+                .jsonLines())
         .filteredOn(event -> event.get("path").asText().startsWith("/woken-"))
         .hasSize(2);
     shared.assertNoAlarm();
@@ -266,12 +315,22 @@ class ProviderTest {
 
   @Test
   void sharedAndSingleFoldersAreNotTakenForEachOther() throws Exception {
-    Path single = Files.writeString(folder.resolve("single.cfg"), "clientPort=" + ++nextPort + "\ndataDir=" + shared.host(1).resolve("data"));
-    assertThat(Product.securekeeper("server", single).failed()).contains("holds the data of a shared ensemble");
-    assertThat(Build.TODAY.runBriefly("tenant", "list", "--config", single).failed()).contains("it lacks securekeeper.shared=true");
+    Path single =
+        Files.writeString(
+            folder.resolve("single.cfg"),
+            "clientPort=" + ++nextPort + "\ndataDir=" + shared.host(1).resolve("data"));
+    assertThat(Product.securekeeper("server", single).failed())
+        .contains("holds the data of a shared ensemble");
+    assertThat(Build.TODAY.runBriefly("tenant", "list", "--config", single).failed())
+        .contains("it lacks securekeeper.shared=true");
     Path saved = folder.resolve("saved");
-    Build.TODAY.runBriefly("tenant", "save", "red", "--from", shared.host(1).resolve("data"), "--to", saved).ok();
-    Files.writeString(single, "securekeeper.shared=true\nclientPort=" + nextPort + "\ndataDir=" + saved);
-    assertThat(Product.securekeeper("server", single).failed()).contains("holds the data of a single ensemble");
+    Build.TODAY
+        .runBriefly(
+            "tenant", "save", "red", "--from", shared.host(1).resolve("data"), "--to", saved)
+        .ok();
+    Files.writeString(
+        single, "securekeeper.shared=true\nclientPort=" + nextPort + "\ndataDir=" + saved);
+    assertThat(Product.securekeeper("server", single).failed())
+        .contains("holds the data of a single ensemble");
   }
 }

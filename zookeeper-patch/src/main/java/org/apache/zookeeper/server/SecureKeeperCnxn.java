@@ -126,7 +126,8 @@ class SecureKeeperCnxn extends NettyServerCnxn
   /** The bytes of replies that wait for the client. */
   long unsent() {
     Channel channel = getChannel();
-    return replies.size() + (channel.isActive() ? Math.min(Integer.MAX_VALUE, channel.bytesBeforeWritable()) : 0);
+    return replies.size()
+        + (channel.isActive() ? Math.min(Integer.MAX_VALUE, channel.bytesBeforeWritable()) : 0);
   }
 
   /** A word comes whole, from the enclave or from {@code FirstBytes}. */
@@ -208,7 +209,7 @@ class SecureKeeperCnxn extends NettyServerCnxn
   @Override
   public void hold() {
     disableRecv(false);
-    }
+  }
 
   @Override
   public void reconsiderUnsent() {
@@ -219,7 +220,7 @@ class SecureKeeperCnxn extends NettyServerCnxn
 
   @Override
   public void release() {
-    
+
     enableRecv();
   }
 

@@ -402,7 +402,8 @@ public final class SecureKeeperCnxnFactory extends NettyServerCnxnFactory {
     }
 
     private boolean startTls(ChannelHandlerContext context, @Nullable Tenant tenant) {
-      ZooKeeperServer own = tenant == null || !admitted || server() == null ? null : tenant.server();
+      ZooKeeperServer own =
+          tenant == null || !admitted || server() == null ? null : tenant.server();
       Allowance allowance = tenant == null || own == null ? null : tenant.admit(channel);
       if (tenant == null || allowance == null) {
         return false;

@@ -1,7 +1,5 @@
 package org.apache.zookeeper.server;
 
-import org.securekeeper.host.internal.deployment.Deployment;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.tenants.Mount;
 import org.securekeeper.history.internal.tenants.Order;
 import org.securekeeper.history.internal.tenants.Tags;
+import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Preparer;
 import org.securekeeper.host.internal.tenants.OrderRequest;
 import org.slf4j.Logger;
@@ -100,7 +99,10 @@ final class SecureKeeperSharedPreparer extends Preparer {
     if (Tags.isOrder(request.sessionId, request.cxid)) {
       make(request, before, OpCode.multi, Order.asTransaction(request.readRequestBytes()));
     } else if (server == null || !prepare(request, server, before)) {
-      fail(request, before, routes.mountOf(request) == null ? Code.SESSIONEXPIRED : Code.SYSTEMERROR);
+      fail(
+          request,
+          before,
+          routes.mountOf(request) == null ? Code.SESSIONEXPIRED : Code.SYSTEMERROR);
     }
     if (request.type == OpCode.createSession && server != null) {
       routes.started.put(request.sessionId, server.mount());
@@ -109,9 +111,7 @@ final class SecureKeeperSharedPreparer extends Preparer {
     }
     request.zxid = real.getZxid();
     Order seal =
-        server != null && real instanceof LeaderZooKeeperServer
-            ? sealAfter(request, server)
-            : null;
+        server != null && real instanceof LeaderZooKeeperServer ? sealAfter(request, server) : null;
     next.processRequest(request);
     if (seal != null) {
       pRequest(new OrderRequest(seal, real.getServerId()));

@@ -1,7 +1,5 @@
 package org.apache.zookeeper.server;
 
-import org.apache.zookeeper.server.DataNode;
-
 import java.io.IOException;
 import java.util.List;
 import org.apache.zookeeper.KeeperException;
@@ -22,7 +20,6 @@ final class SecureKeeperTenantReads {
 
   /** Each request carries its connection's identities to the leader. */
   private static final int IDENTITY_BYTES_MAX = 64 << 10;
-
 
   /** What a result takes beside its value or names, and an identity beside its text. */
   private static final int OVERHEAD = 80;

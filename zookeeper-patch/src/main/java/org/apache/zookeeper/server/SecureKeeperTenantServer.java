@@ -55,7 +55,7 @@ final class SecureKeeperTenantServer extends ZooKeeperServer {
     this.mount = mount;
     this.tenant = tenant;
     sessionTracker = real.getSessionTracker();
-    
+
     setZKDatabase(new Data(real, mount));
     answerer = new Answerer(tenant::history, this, !(real instanceof LearnerZooKeeperServer));
     writes = new SecureKeeperTenantWrites(this, mount, tenant);

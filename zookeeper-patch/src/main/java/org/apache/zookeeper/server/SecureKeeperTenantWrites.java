@@ -1,7 +1,5 @@
 package org.apache.zookeeper.server;
 
-import org.apache.zookeeper.server.DataNode;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.jute.Record;

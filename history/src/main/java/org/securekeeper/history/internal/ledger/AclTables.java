@@ -1,14 +1,13 @@
 package org.securekeeper.history.internal.ledger;
 
-import org.apache.zookeeper.data.ACL;
-import org.apache.zookeeper.server.DataNode;
+import java.lang.reflect.Field;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-
-import java.lang.reflect.Field;
-import java.util.Comparator;
 import java.util.TreeMap;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.server.DataNode;
 import org.apache.zookeeper.server.ReferenceCountedACLCache;
 
 /** Works on ZooKeeper's table of a tree's different ACLs, which has no methods for this. */

@@ -1,6 +1,5 @@
 package org.securekeeper.history.internal.ledger;
 
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.zookeeper.KeeperException;

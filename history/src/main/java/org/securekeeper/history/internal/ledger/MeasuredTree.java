@@ -1,20 +1,18 @@
 package org.securekeeper.history.internal.ledger;
 
-import org.apache.jute.InputArchive;
-
-import org.apache.zookeeper.data.ACL;
-import java.util.ArrayDeque;
-import java.util.function.Consumer;
-import org.apache.zookeeper.server.DataNode;
-import java.util.Deque;
 import java.io.IOException;
-import org.apache.zookeeper.KeeperException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import org.apache.zookeeper.data.Stat;
-
-import org.apache.zookeeper.Quotas;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.apache.jute.InputArchive;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Quotas;
+import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
+import org.apache.zookeeper.data.Stat;
+import org.apache.zookeeper.server.DataNode;
 
 /** A tree that knows what it takes, and what going through it costs. Its owner is not trusted. */
 public abstract class MeasuredTree extends ExactTree {
@@ -45,7 +43,12 @@ public abstract class MeasuredTree extends ExactTree {
   private void measure() {
     pathBytes.set(0);
     otherBytes.set(0);
-    walk("", path -> { pathBytes.addAndGet(path.length()); otherBytes.addAndGet(valueSizeOf(path) + aclSizeOf(path)); });
+    walk(
+        "",
+        path -> {
+          pathBytes.addAndGet(path.length());
+          otherBytes.addAndGet(valueSizeOf(path) + aclSizeOf(path));
+        });
   }
 
   /** From {@code top} down. The root's path is empty. */
@@ -79,7 +82,9 @@ public abstract class MeasuredTree extends ExactTree {
     return getNodeCount() - BUILT_IN;
   }
 
-  /** Of all paths, values and ACLs, as they are stored. ZooKeeper's own figure can be led astray. */
+  /**
+   * Of all paths, values and ACLs, as they are stored. ZooKeeper's own figure can be led astray.
+   */
   public long bytes() {
     return pathBytes.get() + otherBytes.get();
   }
@@ -94,18 +99,30 @@ public abstract class MeasuredTree extends ExactTree {
     long size = 0;
     for (ACL entry : acl) {
       Id id = entry.getId();
-      size += ACL_ENTRY_SIZE + String.valueOf(id.getScheme()).length() + String.valueOf(id.getId()).length();
+      size +=
+          ACL_ENTRY_SIZE
+              + String.valueOf(id.getScheme()).length()
+              + String.valueOf(id.getId()).length();
     }
     return size;
   }
 
   @Override
-  public void createNode(String path, byte[] data, List<ACL> acl, long owner, int cversion, long zxid, long time, Stat stat)
+  public void createNode(
+      String path,
+      byte[] data,
+      List<ACL> acl,
+      long owner,
+      int cversion,
+      long zxid,
+      long time,
+      Stat stat)
       throws KeeperException.NoNodeException, KeeperException.NodeExistsException {
     super.createNode(path, data, acl, owner, cversion, zxid, time, stat);
     pathBytes.addAndGet(path.length());
     boolean recounted = path.endsWith(Quotas.statNode);
-    otherBytes.addAndGet(sizeOf(acl) + (recounted ? valueSizeOf(path) : data == null ? 0 : data.length));
+    otherBytes.addAndGet(
+        sizeOf(acl) + (recounted ? valueSizeOf(path) : data == null ? 0 : data.length));
   }
 
   @Override
@@ -117,7 +134,8 @@ public abstract class MeasuredTree extends ExactTree {
   }
 
   @Override
-  public Stat setData(String path, byte[] data, int version, long zxid, long time) throws KeeperException.NoNodeException {
+  public Stat setData(String path, byte[] data, int version, long zxid, long time)
+      throws KeeperException.NoNodeException {
     long freed = valueSizeOf(path);
     Stat stat = super.setData(path, data, version, zxid, time);
     otherBytes.addAndGet((data == null ? 0 : data.length) - freed);
@@ -125,7 +143,8 @@ public abstract class MeasuredTree extends ExactTree {
   }
 
   @Override
-  public Stat setACL(String path, List<ACL> acl, int version) throws KeeperException.NoNodeException {
+  public Stat setACL(String path, List<ACL> acl, int version)
+      throws KeeperException.NoNodeException {
     long freed = aclSizeOf(path);
     Stat stat = super.setACL(path, acl, version);
     if (otherBytes != null) { // DataTree's constructor calls this
@@ -143,8 +162,8 @@ public abstract class MeasuredTree extends ExactTree {
   }
 
   /**
-   * Stock copies the path once for every node of the whole tree. It counts the root as its own child
-   * if the path is empty, which a {@link VerifiedTree} does not.
+   * Stock copies the path once for every node of the whole tree. It counts the root as its own
+   * child if the path is empty, which a {@link VerifiedTree} does not.
    */
   @Override
   public int getAllChildrenNumber(String path) {

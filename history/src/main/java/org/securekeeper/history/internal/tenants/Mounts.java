@@ -1,8 +1,5 @@
 package org.securekeeper.history.internal.tenants;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.SequenceInputStream;
@@ -12,8 +9,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.jute.BinaryInputArchive;
 import org.apache.zookeeper.ZooDefs.OpCode;
 import org.apache.zookeeper.server.util.ZxidUtils;
@@ -57,7 +56,10 @@ public final class Mounts {
   public synchronized Predicate<String> removedFolders() {
     Set<String> kept = all().stream().map(Mount::folderName).collect(Collectors.toSet());
     int last = lastNumber;
-    return name -> name.matches("[a-z0-9-]+\\.\\d{1,9}") && Integer.parseInt(name.substring(name.indexOf('.') + 1)) <= last && !kept.contains(name);
+    return name ->
+        name.matches("[a-z0-9-]+\\.\\d{1,9}")
+            && Integer.parseInt(name.substring(name.indexOf('.') + 1)) <= last
+            && !kept.contains(name);
   }
 
   /** In no order. */
@@ -228,7 +230,7 @@ public final class Mounts {
             was.limits());
     Mount mount = new Mount(former.admission(), nextNumber(), shift, load.secret(), terms);
     treeIn(pieces, mount.tree());
-    
+
     replace(former, mount);
   }
 

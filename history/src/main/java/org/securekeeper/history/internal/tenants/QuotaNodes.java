@@ -19,14 +19,16 @@ public final class QuotaNodes {
   }
 
   /**
-   * True of any path but a quota's that is too deep, or that ZooKeeper would cut in the wrong place.
-   * An owner can find a name whose ciphertext starts like the name of the limits.
+   * True of any path but a quota's that is too deep, or that ZooKeeper would cut in the wrong
+   * place. An owner can find a name whose ciphertext starts like the name of the limits.
    */
   public static boolean isBearable(String path) {
     if (!path.startsWith(HOME) || !(path.endsWith(LIMITS) || path.endsWith(STATS))) {
       return true;
     }
     String bound = path.substring(Quotas.quotaZookeeper.length(), path.lastIndexOf('/'));
-    return !bound.isEmpty() && !bound.contains(LIMITS) && bound.chars().filter(c -> c == '/').count() <= DEPTH_MAX;
+    return !bound.isEmpty()
+        && !bound.contains(LIMITS)
+        && bound.chars().filter(c -> c == '/').count() <= DEPTH_MAX;
   }
 }

@@ -1,28 +1,29 @@
 package org.securekeeper.history.internal.ledger;
 
-import org.apache.zookeeper.data.ACL;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import org.apache.zookeeper.server.DataTree;
-import java.io.IOException;
-import java.util.List;
-import org.securekeeper.history.internal.tenants.QuotaNodes;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
 import org.apache.jute.BinaryInputArchive;
 import org.apache.jute.BinaryOutputArchive;
 import org.apache.zookeeper.ZooDefs.Ids;
+import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
-import java.util.Random;
+import org.apache.zookeeper.server.DataTree;
+import org.junit.jupiter.api.Test;
+import org.securekeeper.history.internal.tenants.QuotaNodes;
 
 class TenantTreeTest {
   private static final String MIRROR = "/zookeeper/quota/a";
 
-  private static void make(DataTree tree, String path, byte[] data, List<ACL> acl) throws Exception {
+  private static void make(DataTree tree, String path, byte[] data, List<ACL> acl)
+      throws Exception {
     tree.createNode(path, data, acl, 0, -1, 1, 1);
   }
 
@@ -32,7 +33,8 @@ class TenantTreeTest {
       snapshot.write(BinaryOutputArchive.getArchive(out));
     }
     TenantTree read = new TenantTree();
-    read.deserialize(BinaryInputArchive.getArchive(new ByteArrayInputStream(out.toByteArray())), "tree");
+    read.deserialize(
+        BinaryInputArchive.getArchive(new ByteArrayInputStream(out.toByteArray())), "tree");
     return read;
   }
 
@@ -48,7 +50,8 @@ class TenantTreeTest {
     for (int step = 0; step < 300; step++) {
       String path = (random.nextBoolean() ? "/a/" : "/") + random.nextInt(5);
       byte[] data = random.nextInt(5) == 0 ? null : new byte[random.nextInt(2000)];
-      List<ACL> acl = List.of(new ACL(random.nextInt(3), new Id("digest", "x".repeat(random.nextInt(9)))));
+      List<ACL> acl =
+          List.of(new ACL(random.nextInt(3), new Id("digest", "x".repeat(random.nextInt(9)))));
       if (tree.getNode(path) == null) {
         make(tree, path, data, acl);
       } else {
@@ -75,8 +78,11 @@ class TenantTreeTest {
       make(stock, path, null, OPEN_ACL_UNSAFE);
       make(tree, path, null, OPEN_ACL_UNSAFE);
     }
-    for (String path : Stream.concat(paths.stream(), Stream.of("", "/", "/zookeeper", "/absent")).toList()) {
-      assertThat(tree.getAllChildrenNumber(path)).as(path).isEqualTo(stock.getAllChildrenNumber(path));
+    for (String path :
+        Stream.concat(paths.stream(), Stream.of("", "/", "/zookeeper", "/absent")).toList()) {
+      assertThat(tree.getAllChildrenNumber(path))
+          .as(path)
+          .isEqualTo(stock.getAllChildrenNumber(path));
     }
   }
 

@@ -1,39 +1,39 @@
 package org.securekeeper.history.internal.tenants;
 
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import org.apache.zookeeper.server.DataTree;
-import org.securekeeper.history.internal.ledger.Envelope;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.io.InputStream;
-import org.securekeeper.history.internal.ledger.Intent;
-import java.util.List;
-import org.securekeeper.protocol.internal.Ownership;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.apache.zookeeper.txn.TxnHeader;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
-import org.apache.jute.Record;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.jute.BinaryInputArchive;
 import org.apache.jute.BinaryOutputArchive;
+import org.apache.jute.Record;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.txn.CreateSessionTxn;
 import org.apache.zookeeper.txn.CreateTxn;
-import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.txn.TxnHeader;
+import org.junit.jupiter.api.Test;
+import org.securekeeper.history.internal.ledger.Envelope;
+import org.securekeeper.history.internal.ledger.Intent;
+import org.securekeeper.protocol.internal.Ownership;
 
 /** The golden files are what version 1 stores. They never change. */
 class StoredTenantsTest {
   private static final long SESSION = 0x77;
-  private static final Terms RED = new Terms("red", new Ownership("11".repeat(32), 1), 2200, Amounts.DEFAULT_LIMITS);
-  private static final Terms BLUE = new Terms("blue", new Ownership("22".repeat(32), 1), 0, Amounts.DEFAULT_LIMITS);
+  private static final Terms RED =
+      new Terms("red", new Ownership("11".repeat(32), 1), 2200, Amounts.DEFAULT_LIMITS);
+  private static final Terms BLUE =
+      new Terms("blue", new Ownership("22".repeat(32), 1), 0, Amounts.DEFAULT_LIMITS);
 
   private final SharedTree tree = new SharedTree(Mounts.Listener.NONE);
   private long zxid = 1L << 32;
@@ -66,7 +66,9 @@ class StoredTenantsTest {
     byte[] piece = bytesOf(moved);
     return List.of(
         new Order.Add(RED, new byte[] {1}),
-        new Order.Add(new Terms("gone", new Ownership("33".repeat(32), 1), 0, Amounts.DEFAULT_LIMITS), new byte[] {2}),
+        new Order.Add(
+            new Terms("gone", new Ownership("33".repeat(32), 1), 0, Amounts.DEFAULT_LIMITS),
+            new byte[] {2}),
         new Order.Add(BLUE, new byte[] {3}),
         new Order.Change("blue", 2300, Amounts.of(limit -> limit == Limit.NODES ? 9 : 0)),
         new Order.Remove(2),
@@ -98,7 +100,9 @@ class StoredTenantsTest {
 
   @Test
   void ordersAreWrittenAsInVersion1() throws Exception {
-    assertThat(orders()).map(order -> HexFormat.of().formatHex(order.encode())).isEqualTo(golden("orders-1.hex"));
+    assertThat(orders())
+        .map(order -> HexFormat.of().formatHex(order.encode()))
+        .isEqualTo(golden("orders-1.hex"));
   }
 
   @Test
@@ -113,7 +117,9 @@ class StoredTenantsTest {
     Mount red = read.mounts().named("red");
     Mount blue = read.mounts().named("blue");
     assertThat(read.mounts().all()).hasSize(2);
-    assertThat(red.terms()).isEqualTo(new Terms("red", new Ownership("11".repeat(32), 2), 2200, Amounts.DEFAULT_LIMITS));
+    assertThat(red.terms())
+        .isEqualTo(
+            new Terms("red", new Ownership("11".repeat(32), 2), 2200, Amounts.DEFAULT_LIMITS));
     assertThat(red.folderName()).isEqualTo("red.1");
     assertThat(red.secret()).containsExactly(4);
     assertThat(red.tree().getEphemerals(SESSION)).containsExactly("/moved/held");
@@ -128,7 +134,8 @@ class StoredTenantsTest {
 
   @Test
   void aLaterVersionIsRefusedAndChangesNothing() throws Exception {
-    byte[] later = new String(goldenTree(), ISO_8859_1).replace("tenants 1", "tenants 2").getBytes(ISO_8859_1);
+    byte[] later =
+        new String(goldenTree(), ISO_8859_1).replace("tenants 1", "tenants 2").getBytes(ISO_8859_1);
     assertThatThrownBy(() -> read(later)).hasMessageContaining("needs a newer release");
     byte[] order = orders().get(0).encode();
     order[Integer.BYTES + Envelope.RESERVED.length() + 3] = 2;
@@ -140,6 +147,9 @@ class StoredTenantsTest {
   @Test
   void onlyTheFoldersOfTenantsThatHaveComeAndGoneCountAsRemoved() throws Exception {
     replayGoldenOrdersAndTwoWrites();
-    assertThat(Stream.of("red.1", "gone.2", "blue.3", "coming.5", "lost+found").filter(tree.mounts().removedFolders())).containsExactly("gone.2");
+    assertThat(
+            Stream.of("red.1", "gone.2", "blue.3", "coming.5", "lost+found")
+                .filter(tree.mounts().removedFolders()))
+        .containsExactly("gone.2");
   }
 }

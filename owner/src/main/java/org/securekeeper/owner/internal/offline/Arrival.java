@@ -1,11 +1,5 @@
 package org.securekeeper.owner.internal.offline;
 
-import org.apache.jute.OutputArchive;
-
-import org.securekeeper.history.internal.tenants.QuotaNodes;
-
-import org.apache.zookeeper.server.ReferenceCountedACLCache;
-
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,6 +10,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.apache.jute.BinaryOutputArchive;
+import org.apache.jute.OutputArchive;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Quotas;
 import org.apache.zookeeper.StatsTrack;
@@ -24,9 +19,11 @@ import org.apache.zookeeper.data.Stat;
 import org.apache.zookeeper.server.DataNode;
 import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.EphemeralType;
+import org.apache.zookeeper.server.ReferenceCountedACLCache;
 import org.securekeeper.history.internal.ledger.TenantTree;
 import org.securekeeper.history.internal.tenants.Limit;
 import org.securekeeper.history.internal.tenants.Mounts;
+import org.securekeeper.history.internal.tenants.QuotaNodes;
 import org.securekeeper.history.internal.tenants.Terms;
 import org.securekeeper.protocol.internal.Ownership;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -134,7 +131,8 @@ public record Arrival(List<byte[]> pieces, int keySet, long zxid, int nodes, int
     boolean leaf = node.getChildren().isEmpty();
     if (name.equals(Quotas.limitNode) || name.equals(Quotas.statNode)) {
       return leaf
-          && path.startsWith(Quotas.quotaZookeeper + "/") && QuotaNodes.isBearable(path)
+          && path.startsWith(Quotas.quotaZookeeper + "/")
+          && QuotaNodes.isBearable(path)
           && (node.getData() == null || new StatsTrack(node.getData()).getStatsBytes() != null);
     }
     return NAME.matcher(name).matches()
@@ -172,7 +170,12 @@ public record Arrival(List<byte[]> pieces, int keySet, long zxid, int nodes, int
     ReferenceCountedACLCache acls = new TenantTree().getReferenceCountedAclCache();
     data.walk((path, node) -> acls.convertAcls(tree.getACL(node)));
     acls.serialize(out);
-    data.walk((path, node) -> tree.serializeNodeData(out, path, new DataNode(node.getData(), acls.convertAcls(tree.getACL(node)), node.stat)));
+    data.walk(
+        (path, node) ->
+            tree.serializeNodeData(
+                out,
+                path,
+                new DataNode(node.getData(), acls.convertAcls(tree.getACL(node)), node.stat)));
     out.writeString("/", "path");
   }
 }

@@ -189,7 +189,8 @@ public final class SharedFolder {
                     List.of(
                         (long) one.tree().nodes(),
                         one.tree().bytes(),
-                        (long) one.tree().waiting(), (long) one.sessions().size())));
+                        (long) one.tree().waiting(),
+                        (long) one.sessions().size())));
   }
 
   /**

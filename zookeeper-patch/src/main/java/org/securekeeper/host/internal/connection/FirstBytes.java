@@ -1,7 +1,5 @@
 package org.securekeeper.host.internal.connection;
 
-import org.securekeeper.host.internal.logging.LogLimiter;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
@@ -12,6 +10,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.host.internal.logging.LogLimiter;
 import org.securekeeper.host.internal.provisioning.ProvisioningHandler;
 import org.securekeeper.host.internal.provisioning.ProvisioningService;
 import org.securekeeper.protocol.internal.messages.Messages;

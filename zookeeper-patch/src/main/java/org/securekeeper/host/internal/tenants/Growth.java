@@ -1,13 +1,12 @@
 package org.securekeeper.host.internal.tenants;
 
-import org.securekeeper.history.internal.tenants.QuotaNodes;
-import java.util.concurrent.TimeUnit;
-
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.KeeperException;
 import org.securekeeper.history.internal.tenants.Limit;
 import org.securekeeper.history.internal.tenants.Mount;
+import org.securekeeper.history.internal.tenants.QuotaNodes;
 
 /**
  * Holds a tenant's writes to its limits on nodes and bytes. The leader counts what it has prepared
@@ -61,7 +60,8 @@ public final class Growth {
         usage.warn("it sets quotas faster than ZooKeeper can count their nodes");
         throw new KeeperException.QuotaExceededException();
       }
-      countingUntil = now + booked + COUNTING_SHARE * (mount.tree().walkNanos() + Math.max(0, bytes));
+      countingUntil =
+          now + booked + COUNTING_SHARE * (mount.tree().walkNanos() + Math.max(0, bytes));
     }
   }
 

@@ -1,16 +1,12 @@
 package org.securekeeper.host.internal.tenants;
 
-import java.util.function.Predicate;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.securekeeper.history.internal.tenants.Mount;
 import org.securekeeper.protocol.internal.files.DataFolder;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import org.slf4j.Logger;

@@ -1,14 +1,12 @@
 package org.securekeeper.host.internal.tenants;
 
-import org.apache.zookeeper.server.ServerMetrics;
-
 import java.lang.reflect.Field;
-
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.zookeeper.metrics.MetricsContext;
+import org.apache.zookeeper.server.ServerMetrics;
 import org.securekeeper.history.internal.tenants.Limit;
 
 /**
@@ -33,7 +31,10 @@ public final class TenantMetrics {
     dropMetricsByName();
   }
 
-  /** ZooKeeper keeps these for every name that was ever below a root, so a tenant could fill the heap. */
+  /**
+   * ZooKeeper keeps these for every name that was ever below a root, so a tenant could fill the
+   * heap.
+   */
   private static void dropMetricsByName() {
     try {
       for (String name : List.of("READ", "WRITE", "QUOTA_EXCEEDED_ERROR")) {
