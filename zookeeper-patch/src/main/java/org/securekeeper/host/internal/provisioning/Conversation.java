@@ -93,11 +93,11 @@ final class Conversation implements AutoCloseable {
         return requireHistory().report().encode();
       }
       if (request instanceof Request.RaiseFloor order) {
-        requireHistory().raiseFloor(order);
+        requireHistory().ownersOrders().raiseFloor(order);
         return Messages.encode(Messages.OK, List.of());
       }
       if (request instanceof Request.Forget order) {
-        requireHistory().forget(order);
+        requireHistory().ownersOrders().forget(order);
         return Messages.encode(Messages.OK, List.of());
       }
       if (request instanceof Request.ReadArchive wanted) {

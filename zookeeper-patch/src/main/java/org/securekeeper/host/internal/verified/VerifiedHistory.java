@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +23,6 @@ import org.securekeeper.history.internal.ledger.Bookkeeper;
 import org.securekeeper.history.internal.ledger.Checkpoint;
 import org.securekeeper.history.internal.ledger.FollowedTree;
 import org.securekeeper.history.internal.ledger.Halt;
-import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.history.internal.ledger.Records;
 import org.securekeeper.history.internal.ledger.Seal;
 import org.securekeeper.history.internal.ledger.TenantTree;
@@ -34,12 +32,9 @@ import org.securekeeper.history.internal.witness.ArchiveField;
 import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
 import org.securekeeper.protocol.EnclaveError;
-import org.securekeeper.protocol.internal.IntentType;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.HistoryReport;
-import org.securekeeper.protocol.internal.messages.Request.Forget;
-import org.securekeeper.protocol.internal.messages.Request.RaiseFloor;
 import org.securekeeper.protocol.internal.messages.Request.ReadArchive;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +43,6 @@ import org.slf4j.LoggerFactory;
 public final class VerifiedHistory implements TreeKeeper {
   private static final Logger LOG = LoggerFactory.getLogger(VerifiedHistory.class);
   private static final int TICK_MILLIS = 500;
-  private static final int COMMIT_SECONDS = 5;
 
   private final LedgerEnclaves ledgers;
   private final Lies lies = new Lies();
@@ -332,6 +326,10 @@ public final class VerifiedHistory implements TreeKeeper {
     return witnesses;
   }
 
+  public OwnersOrders ownersOrders() {
+    return new OwnersOrders(this, manifest);
+  }
+
   public Lies lies() {
     return lies;
   }
@@ -440,58 +438,8 @@ public final class VerifiedHistory implements TreeKeeper {
     return new HistoryReport(own.size(), anchored, own.zxid(), own.floor(), problem());
   }
 
-  /** Starts to commit the owner's intent. The witnesses will show whether that has worked. */
-  public void raiseFloor(RaiseFloor order) throws IOException {
-    Intent intent =
-        OwnersOrders.check(IntentType.FLOOR, order.intent(), order.signature(), manifest, era());
-    Errand errand =
-        new Errand(
-            null,
-            intent,
-            0,
-            (error, voucher) -> witnesses.want(voucher == null ? 0 : voucher.from()));
-    // Anyone may repeat an order that they have overheard.
-    long reached =
-        witnesses.heard().stream()
-            .filter(one -> one != null && one.status().checkpoint().floor() >= intent.level())
-            .count();
-    if (reached < witnesses.roster().majority() && !submit(errand)) {
-      throw new RefusedException("it does not serve writes");
-    }
-  }
-
-  /** Commits the owner's intent, as often as it takes. Anyone may repeat one that they overhear. */
-  public void forget(Forget order) throws IOException {
-    Intent intent =
-        OwnersOrders.check(IntentType.FORGET, order.intent(), order.signature(), manifest, era());
-    if (tree == null || checkpoint().zxid() < intent.cited()) {
-      throw new RefusedException("it has not caught up");
-    }
-    while (!books().kept().hasFollowed(intent)) {
-      witnesses.want(commit(intent));
-    }
-  }
-
-  /** Returns its point. */
-  private long commit(Intent intent) throws RefusedException {
-    CompletableFuture<Long> point = new CompletableFuture<>();
-    Errand errand =
-        new Errand(
-            null,
-            intent,
-            0,
-            (error, voucher) -> point.complete(voucher == null ? 0 : voucher.from()));
-    long reached =
-        fault().isEmpty() && submit(errand)
-            ? point.completeOnTimeout(0L, COMMIT_SECONDS, TimeUnit.SECONDS).join()
-            : 0;
-    if (reached == 0) {
-      throw new RefusedException("it does not serve writes");
-    }
-    return reached;
-  }
-
-  private boolean submit(Errand errand) {
+  /** Returns false if the replica does not serve. */
+  boolean submit(Errand errand) {
     ZooKeeperServer running = server.get();
     if (running != null) {
       running.submitRequest(errand);
