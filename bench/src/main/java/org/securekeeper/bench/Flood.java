@@ -1,7 +1,6 @@
 package org.securekeeper.bench;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +8,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.apache.zookeeper.KeeperException;
 import org.securekeeper.bench.Generator.Clients;
-import org.securekeeper.history.internal.tenants.Limit;
 
 /**
  * A quiet tenant's latency, while another sends as much as its limits let it.
@@ -22,39 +20,32 @@ record Flood(Run run, Generator flooder) {
   static final String FLOOD_RATE = "the flood's ops/s";
   private static final int QUIET_CLIENTS = 4;
   private static final int QUIET_RATE = 1000;
-  private static final int FLOODING_CLIENTS = 8;
-  private static final String FLOODING = "busy-1";
 
   void measure(Target target) throws IOException, InterruptedException, KeeperException {
     try (Clients quiet = run.generator().connect(target, target.busy.get(0), QUIET_CLIENTS);
-        Clients loud = flooder.connect(target, target.busy.get(1), FLOODING_CLIENTS)) {
-      List<Run.Measurement> all = new ArrayList<>();
-      all.add((same, notes) -> notes.add(ALONE, latencyOf(quiet)));
-      for (long rate : new long[] {Limit.RATE.byDefault(), 5000}) {
-        String limits = rate == Limit.RATE.byDefault() ? "default limits" : "--rate " + rate;
-        all.add(
-            beside(
-                "SET, " + limits,
-                rate,
-                quiet,
-                loud,
-                (out, client, n) ->
-                    Requests.set(out, Operations.HOMES.get(client), Operations.SIZE)));
-        all.add(
-            beside(
-                "GET, " + limits,
-                rate,
-                quiet,
-                loud,
-                (out, client, n) -> Requests.get(out, Operations.HOMES.get(client))));
-      }
-      run.interleave(SECTION, List.of(target), 2, all);
+        Clients few = flooder.connect(target, target.busy.get(1), 8);
+        Clients many = flooder.connect(target, target.busy.get(1), Operations.HOMES.size())) {
+      Session.Workload get = (out, client, n) -> Requests.get(out, Operations.HOMES.get(client));
+      run.interleave(
+          SECTION,
+          List.of(target),
+          2,
+          List.of(
+              (same, notes) -> notes.add(ALONE, latencyOf(quiet)),
+              beside("SET", quiet, few, Operations.IN_FLIGHT, set(Operations.SIZE)),
+              beside("GET", quiet, few, Operations.IN_FLIGHT, get),
+              beside("SET from 300 clients", quiet, many, 4, set(Operations.SIZE)),
+              beside("SET of 64 KiB", quiet, few, 20, set(64 << 10)),
+              beside("SET of 1 MB", quiet, few, 2, set(1_000_000))));
     }
-    new Tenancy(target).limit(FLOODING, Map.of());
+  }
+
+  private static Session.Workload set(int size) {
+    return (out, client, n) -> Requests.set(out, Operations.HOMES.get(client), size);
   }
 
   private double seconds() {
-    return 5 * run.seconds();
+    return 15 * run.seconds();
   }
 
   private Map<String, Double> latencyOf(Clients quiet) throws InterruptedException {
@@ -65,10 +56,9 @@ record Flood(Run run, Generator flooder) {
   }
 
   private Run.Measurement beside(
-      String row, long rate, Clients quiet, Clients loud, Session.Workload flood) {
+      String row, Clients quiet, Clients loud, int inFlight, Session.Workload flood) {
     return (target, notes) -> {
-      new Tenancy(target).limit(FLOODING, Map.of(Limit.RATE, rate));
-      var flooding = new FutureTask<>(() -> loud.during(seconds(), Operations.IN_FLIGHT, flood));
+      var flooding = new FutureTask<>(() -> loud.during(seconds(), inFlight, flood));
       new Thread(flooding).start();
       Map<String, Double> figures = latencyOf(quiet);
       try {

@@ -9,12 +9,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.securekeeper.attest.AttestationException;
 import org.securekeeper.bench.Target.Entrance;
 import org.securekeeper.history.internal.tenants.Amounts;
-import org.securekeeper.history.internal.tenants.Limit;
 import org.securekeeper.jni.Images;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
@@ -71,13 +69,6 @@ record Tenancy(Target target) {
 
   private static String addressOf(Entrance entrance) {
     return "127.0.0.1:" + entrance.address().getPort();
-  }
-
-  /** The other limits become the defaults. */
-  void limit(String name, Map<Limit, Long> limits) throws IOException {
-    try (Provider provider = provider()) {
-      provider.change(name, -1, Amounts.of(one -> limits.getOrDefault(one, one.byDefault())));
-    }
   }
 
   private Provider provider() throws IOException {

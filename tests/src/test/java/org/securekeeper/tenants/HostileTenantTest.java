@@ -497,6 +497,26 @@ class HostileTenantTest {
   }
 
   @Test
+  void aFloodIsHeldBackWhileBlueIsAtWorkOnAnyReplica() throws Exception {
+    for (int k = 1; k <= 2; k++) {
+      int replica = k;
+      long before = red.metric(replica, "pauses");
+      try (ZooKeeper flooding = red.connect(replica)) {
+        make(flooding, "/flooded", CreateMode.EPHEMERAL);
+        await()
+            .until(
+                () -> {
+                  // Blue's client is on replica 1, and this write changes nothing that it watches.
+                  victim.multi(List.of(Op.check("/secret", -1)));
+                  flooding.setData("/flooded", new byte[1_000_000], -1);
+                  return red.metric(replica, "pauses") > before;
+                });
+      }
+      assertThat(blue.metric(replica, "pauses")).isZero();
+    }
+  }
+
+  @Test
   void noWriteGrowsLargeByItsClientsIdentities() throws Exception {
     List<ACL> implied =
         IntStream.range(0, 4)

@@ -108,10 +108,10 @@ class SecureKeeperCnxn extends NettyServerCnxn
     }
   }
 
-  /** Holds a tenant's client to its rate. Call it on the event loop, after each request. */
-  void pace(long work) {
+  /** Holds a tenant's client to its rates. Call it on the event loop, after each request. */
+  void pace(boolean ping, long work) {
     Allowance share = Objects.requireNonNull(allowance);
-    long pause = share.pace(work);
+    long pause = share.pace(ping, requestBytes, work);
     if (pause > 0) {
       disableRecv(false);
       Runnable resume =
@@ -186,6 +186,9 @@ class SecureKeeperCnxn extends NettyServerCnxn
     if (buffers.length == 1 && buffers[0] == ServerCnxnFactory.closeConn) {
       close(DisconnectReason.CLIENT_CLOSED_CONNECTION);
     } else {
+      if (allowance != null) {
+        allowance.replied(ReplyQueue.sizeOf(buffers));
+      }
       replies.add(buffers);
     }
   }

@@ -175,7 +175,7 @@ final class SecureKeeperTenantServer extends ZooKeeperServer {
       throw new RefusedException("the connection has no session");
     }
     super.processPacket(cnxn, header, body);
-    ((SecureKeeperCnxn) cnxn).pace(reads.workOf(header.getType()));
+    ((SecureKeeperCnxn) cnxn).pace(header.getType() == OpCode.ping, reads.workOf(header.getType()));
     if (header.getType() == OpCode.auth || header.getType() == OpCode.sasl) {
       reads.boundIdentities(cnxn);
     }
@@ -195,6 +195,9 @@ final class SecureKeeperTenantServer extends ZooKeeperServer {
     if (header == null) {
       reads.judge(request);
       return real.processTxn(request);
+    }
+    if (request.cnxn == null && header.getClientId() != 0) {
+      tenant.usage().wroteElsewhere();
     }
     ProcessTxnResult[] result = new ProcessTxnResult[1];
     Record txn = request.getTxn();

@@ -227,7 +227,7 @@ public class ReplyQueue {
     channel.close();
   }
 
-  private static int sizeOf(ByteBuffer[] reply) {
+  public static int sizeOf(ByteBuffer[] reply) {
     int total = 0;
     for (ByteBuffer part : reply) {
       total += part.remaining();

@@ -31,6 +31,7 @@ import org.securekeeper.host.internal.probes.Health;
 import org.securekeeper.host.internal.probes.ProbeServer;
 import org.securekeeper.host.internal.provisioning.KeyFolder;
 import org.securekeeper.host.internal.tenants.Doorway;
+import org.securekeeper.host.internal.tenants.FairRate;
 import org.securekeeper.host.internal.tenants.Premises;
 import org.securekeeper.host.internal.tenants.TenantMetrics;
 import org.securekeeper.host.internal.tenants.Tenants;
@@ -196,6 +197,7 @@ public final class Replica {
             checks.settings().maxNodes(),
             sharing.idle(),
             sharing.portOffset(),
+            new FairRate(sharing.fairRate()),
             new Metrics(),
             new AtomicInteger());
     return new Replica(

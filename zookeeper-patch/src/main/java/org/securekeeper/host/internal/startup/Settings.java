@@ -34,7 +34,7 @@ public record Settings(
     @Nullable String probePortAddress,
     @Nullable Sharing sharing) {
   /** The settings that only a shared ensemble has. */
-  public record Sharing(int portOffset, Duration idle) {}
+  public record Sharing(int portOffset, Duration idle, int fairRate) {}
 
   private static final String PREFIX = "zookeeper.securekeeper.";
   static final List<String> NAMES =
@@ -52,7 +52,8 @@ public record Settings(
           "probePortAddress",
           "shared",
           "tenantPortOffset",
-          "tenantIdleSeconds");
+          "tenantIdleSeconds",
+          "tenantFairRate");
 
   public static Settings from(Properties properties, @Nullable Path zooCfg) throws IOException {
     return withKeysByDefaultIn(
@@ -81,7 +82,8 @@ public record Settings(
     var sharing =
         new Sharing(
             number(given, "tenantPortOffset", 0, 0, 65535),
-            Duration.ofSeconds(number(given, "tenantIdleSeconds", 60, 1, 86_400)));
+            Duration.ofSeconds(number(given, "tenantIdleSeconds", 60, 1, 86_400)),
+            number(given, "tenantFairRate", 5000, 0, 1_000_000));
     if (deployment != null && flag(given, "shared", false)) {
       throw new BadInputException(
           "A shared ensemble has no deployment of its own. Remove securekeeper.deployment, and name each tenant's with 'securekeeper tenant add'.");

@@ -3,6 +3,7 @@ package org.securekeeper.host.internal.tenants;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.securekeeper.history.internal.tenants.Limit;
 import org.securekeeper.history.internal.tenants.Mount;
 
@@ -28,6 +29,9 @@ public final class Allowance {
 
   /** The bytes of each request in flight. They are answered in order. */
   private final Deque<Long> inFlight = new ArrayDeque<>();
+
+  /** Of the large replies since its last request. */
+  private final AtomicLong replyBytes = new AtomicLong();
 
   private volatile boolean waiting;
   private volatile boolean paused;
@@ -72,16 +76,28 @@ public final class Allowance {
    *
    * @param work what it costs beyond any other request, in nanoseconds
    */
-  public long pace(long work) {
+  public long pace(boolean ping, long bytes, long work) {
     usage.received.increment();
     long rate = mount.limit(Limit.RATE);
     long cost = work + (rate == Limit.RATE.most() ? 0 : TimeUnit.SECONDS.toNanos(1) / rate);
     long pause = cost == 0 ? 0 : usage.book(cost);
+    if (!ping) {
+      long replies = replyBytes.get() == 0 ? 0 : replyBytes.getAndSet(0);
+      pause = Math.max(pause, usage.fair.request(bytes + replies, System.nanoTime()));
+    }
     if (pause < PAUSE_NANOS_MIN) {
       return 0;
     }
+    usage.pauses.increment();
     paused = true;
     return pause;
+  }
+
+  /** A large reply counts towards the pause after the next request. */
+  public void replied(long bytes) {
+    if (bytes >= FairRate.BYTES_A_REQUEST) {
+      replyBytes.addAndGet(bytes);
+    }
   }
 
   public void resume() {

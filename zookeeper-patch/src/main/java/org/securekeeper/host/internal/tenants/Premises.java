@@ -27,6 +27,7 @@ public record Premises(
     int maxNodes,
     Duration idle,
     int portOffset,
+    FairRate fairRate,
     Metrics metrics,
     AtomicInteger clients) {
   int maxClients() {

@@ -66,7 +66,7 @@ public final class Tenant implements Places, TenantBounds {
     this.premises = premises;
     this.mount = mount;
     this.serving = serving;
-    this.usage = new Usage(name());
+    this.usage = new Usage(name(), premises.fairRate());
     KeyFolder folder = premises.keys().ofTenant(mount.folderName());
     Deployment.Machine shared = premises.machine();
     PoolLimits pool = premises.pool();
@@ -294,6 +294,7 @@ public final class Tenant implements Places, TenantBounds {
   /** Ends its connections, enclaves and threads. Its files stay. */
   void close() {
     closed = true;
+    usage.fair.close();
     connections.forEach(Channel::close);
     Histories histories = deployment.histories();
     if (histories != null) {

@@ -58,6 +58,7 @@ public final class TenantMetrics {
       each("refused_" + limit.word(), tenant -> tenant.usage().refusals(limit));
     }
     each("received", tenant -> tenant.usage().received.sum());
+    each("pauses", tenant -> tenant.usage().pauses.sum());
     each("ready", tenant -> tenant.problem().isEmpty() ? 1 : 0);
     each("enclaves", tenant -> tenant.deployment().entryEnclaves());
     each("denials", tenant -> tenant.deployment().metrics().denials());

@@ -2,7 +2,6 @@ package org.securekeeper.host.internal.tenants;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -15,9 +14,6 @@ import org.slf4j.LoggerFactory;
 public final class Usage {
   private static final Logger LOG = LoggerFactory.getLogger(Usage.class);
 
-  /** A client that has paused may catch up by this much. */
-  private static final long BURST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-
   final AtomicInteger clients = new AtomicInteger();
   final AtomicInteger requests = new AtomicInteger();
 
@@ -28,12 +24,19 @@ public final class Usage {
   final AtomicLong unreadBytes = new AtomicLong();
 
   final LongAdder received = new LongAdder();
+
+  /** How often a connection had to pause for a rate. */
+  final LongAdder pauses = new LongAdder();
+
+  final FairRate.Account fair;
+
   private final Map<Limit, LongAdder> refusals = new ConcurrentHashMap<>();
   private final AtomicLong busyUntil = new AtomicLong(System.nanoTime());
   private final String name;
   private final LogLimiter warnings;
 
-  Usage(String name) {
+  Usage(String name, FairRate fairRate) {
+    this.fair = fairRate.open(System.nanoTime());
     this.name = name;
     this.warnings = new LogLimiter(LOG, "refusals to the tenant " + name);
   }
@@ -49,6 +52,11 @@ public final class Usage {
     warnings.warn("Refused a client of the tenant {}: {}", name, why);
   }
 
+  /** Counts a write that a client has made through another replica. */
+  public void wroteElsewhere() {
+    fair.writeElsewhere(System.nanoTime());
+  }
+
   long refusals(Limit limit) {
     LongAdder count = refusals.get(limit);
     return count == null ? 0 : count.sum();
@@ -57,8 +65,7 @@ public final class Usage {
   /** Books so much of the tenant's time. Returns how long it is then booked beyond now. */
   long book(long nanos) {
     long now = System.nanoTime();
-    return busyUntil.updateAndGet(
-            was -> (was - now < -BURST_NANOS ? now - BURST_NANOS : was) + nanos)
+    return busyUntil.updateAndGet(was -> now + Math.max(was - now, -FairRate.BURST_NANOS) + nanos)
         - now;
   }
 }
