@@ -111,6 +111,7 @@ test: package c-test class-cache stand-ins build/receipts/second-opinion
 # In turn, since each loads the machine by itself.
 trials:
 	@for trial in lint-kustomize prove races coverage mutants fuzz chaos "chaos VERIFIED=1" \
+	  "chaos TENANTS=1" "test ONLY=SharedDifferentialTest TENANT_EPISODES=250" \
 	  "test ONLY=VerifiedDifferentialTest VERIFIED_EPISODES=250" \
 	  compat "compat VERIFIED=1" regressions soak; do \
 	  echo "== make $$trial"; MAKEFLAGS= make --no-print-directory $$trial || exit; done

@@ -169,6 +169,7 @@
                 <include>examples/**/*.java</include>
                 <include>scripts/*.java</include>
                 <include>compat/launcher/*.java</include>
+                <include>compat/recipes/*.java</include>
                 <include>upgrade/programs/**/*.java</include>
               </includes>
               <googleJavaFormat>

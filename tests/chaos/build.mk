@@ -1,9 +1,11 @@
 # make chaos   runs a recorded workload through faults, then kills each step of writing keys
 #              VERIFIED=1 does so for a verified deployment; MINUTES=N repeats the faults that long
+#              TENANTS=1 runs the faults on a shared ensemble
 
 .PHONY: chaos
 CHAOS := build/chaos
 CHAOS_TRIALS := ChaosTrial,$(if $(VERIFIED),WitnessInterruptionTrial,InterruptionTrial)
+CHAOS_TRIALS := $(if $(TENANTS),TenantChaosTrial,$(CHAOS_TRIALS))
 
 $(CHAOS)/checker: $(wildcard tests/chaos/checker/*)
 	@command -v go >/dev/null || { echo "make chaos needs Go: apt-get install golang"; exit 1; }

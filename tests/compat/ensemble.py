@@ -32,14 +32,16 @@ def wait_for(what: str, probe: Callable[[], T | None], seconds: int = 180) -> T:
 class Ensemble:
     folder: Path
     replicas: int
+    tenant: str = ""
 
     @property
     def client(self) -> Path:
-        return self.folder / "client"
+        return (self.folder / "tenants" / self.tenant if self.tenant else self.folder) / "client"
 
     @property
     def connect_string(self) -> str:
-        return ",".join(f"localhost:{FIRST_PORT + k}" for k in range(self.replicas))
+        first = int(self.client.with_name("port").read_text()) if self.tenant else FIRST_PORT
+        return ",".join(f"localhost:{first + k}" for k in range(self.replicas))
 
     def server(self, k: int) -> Path:
         return self.folder / f"server-{k}"
@@ -80,12 +82,13 @@ def _leads(k: int) -> bool:
 
 
 @contextlib.contextmanager
-def running(dist: Path, folder: Path, replicas: int) -> Iterator[Ensemble]:
+def running(dist: Path, folder: Path, replicas: int, tenants: str = "") -> Iterator[Ensemble]:
     """The logs of a verified one are kept in the current folder, where alarms.py looks."""
     verified = VERIFIED in os.environ
     command = [str(dist / "bin/securekeeper"), "dev", "--dir", str(folder)]
     command += ["--replicas", str(replicas), "--port", str(FIRST_PORT)]
     command += ["--verified"] if verified else []
+    command += ["--tenants", tenants] if tenants else []
     environment = os.environ | {"SECUREKEEPER_JVM_FLAGS": " ".join(LIGHT_JVM)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as dev:
         try:
@@ -97,5 +100,5 @@ def running(dist: Path, folder: Path, replicas: int) -> Iterator[Ensemble]:
             dev.terminate()
             if verified:
                 dev.wait()
-                for log in [*folder.glob("server-*/server.log"), *folder.glob("*/witness.log")]:
-                    shutil.copy(log, f"{log.parent.name}.log")
+                for log in [*folder.glob("server-*/server.log"), *folder.rglob("witness.log")]:
+                    shutil.copy(log, "-".join(log.relative_to(folder).parent.parts) + ".log")

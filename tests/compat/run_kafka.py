@@ -32,7 +32,7 @@ BROKER = {
 }
 
 
-class Tenant:
+class Customer:
     """A topic and a SCRAM user, with names that no file holds by chance."""
 
     def __init__(self) -> None:
@@ -72,7 +72,7 @@ class Scenario:
     def __init__(self, replicas: ensemble.Ensemble, broker: subprocess.Popen[bytes]) -> None:
         self.replicas = replicas
         self.broker = broker
-        self.before, self.after = Tenant(), Tenant()
+        self.before, self.after = Customer(), Customer()
 
     def run(self) -> None:
         for step in (
@@ -127,14 +127,14 @@ class Scenario:
             client.create("/elsewhere")
             raise AssertionError("the policy is not in force")
 
-    def _secrets(self, tenant: Tenant) -> list[bytes]:
+    def _secrets(self, customer: Customer) -> list[bytes]:
         with self._client() as client:
-            assert client.exists(f"/brokers/topics/{tenant.topic}")
-            stored, _ = client.get(f"/config/users/{tenant.user}")
+            assert client.exists(f"/brokers/topics/{customer.topic}")
+            stored, _ = client.get(f"/config/users/{customer.user}")
         credential = json.loads(stored)["config"]["SCRAM-SHA-256"]
         fields = dict(field.split("=", 1) for field in credential.split(","))
         keys = [fields[name] for name in ("salt", "stored_key", "server_key")]
-        texts = [tenant.topic, tenant.user, tenant.password, *keys]
+        texts = [customer.topic, customer.user, customer.password, *keys]
         return [*map(str.encode, texts), *map(base64.b64decode, keys)]
 
     @contextlib.contextmanager
@@ -169,25 +169,24 @@ def confine(replicas: ensemble.Ensemble) -> None:
     output(DIST / "bin/securekeeper", "provision", *owner)
 
 
-def main() -> None:
+def run(replicas: ensemble.Ensemble) -> None:
     jars = [jar for jar in classpath("kafka").split(":") if "slf4j-reload4j" not in jar]
     os.environ["CLASSPATH"] = ":".join(jars)
     os.environ["JDK_JAVA_OPTIONS"] = " ".join(ensemble.LIGHT_JVM)
     overrides = [word for item in BROKER.items() for word in ("--override", "=".join(item))]
+    confine(replicas)
+    command = [EXAMPLES / "kafka/broker.sh", replicas.client, replicas.connect_string + SUBTREE]
     with (
-        ensemble.running(DIST, Path("tmp/dev").resolve(), replicas=3) as replicas,
         open("broker.log", "w") as log,
+        subprocess.Popen([*command, *overrides], cwd="tmp", stdout=log, stderr=log) as broker,
     ):
-        confine(replicas)
-        servers = replicas.connect_string + SUBTREE
-        command = [EXAMPLES / "kafka/broker.sh", replicas.client, servers]
-        with subprocess.Popen([*command, *overrides], cwd="tmp", stdout=log, stderr=log) as broker:
-            try:
-                Scenario(replicas, broker).run()
-            finally:
-                broker.kill()
-    results.end(RESULTS)
+        try:
+            Scenario(replicas, broker).run()
+        finally:
+            broker.kill()
 
 
 if __name__ == "__main__":
-    main()
+    with ensemble.running(DIST, Path("tmp/dev").resolve(), replicas=3) as running:
+        run(running)
+    results.end(RESULTS)

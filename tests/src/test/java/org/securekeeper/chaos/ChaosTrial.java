@@ -1,6 +1,5 @@
 package org.securekeeper.chaos;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.securekeeper.chaos.Patience.await;
@@ -17,11 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 import org.apache.zookeeper.server.PurgeTxnLog;
@@ -86,8 +83,7 @@ class ChaosTrial {
       strikeAll(load);
     }
     History history = load.history;
-    Map<String, Node> tree = tree(1);
-    assertThat(tree(2).equals(tree) && tree(3).equals(tree)).as("the replicas agree").isTrue();
+    Map<String, Node> tree = load.agreedTree();
     assertThat(history.audit(tree)).isEmpty();
     History.linearize(history.writes, folder.resolve("history")).ok();
     assertThat(history.writes).extracting(Write::outcome).contains("ok", "badVersion");
@@ -207,27 +203,6 @@ class ChaosTrial {
         }
       }
     }
-  }
-
-  /** A busy machine can cause an election at any time, and then this starts again. */
-  private Map<String, Node> tree(int k) {
-    return await().atMost(Duration.ofMinutes(10)).until(() -> readTree(k), whole -> true);
-  }
-
-  private Map<String, Node> readTree(int k) throws Exception {
-    Map<String, Node> tree = new TreeMap<>();
-    try (ZooKeeper zk = ours.credentials().connect(ours.address(k))) {
-      await().until(() -> zk.getChildren("/lock", false).isEmpty());
-      await().until(() -> zk.getChildren(Workload.PASSING, false).isEmpty());
-      zk.sync("/");
-      for (String top : Workload.LASTING) {
-        for (String path : ZKUtil.listSubTreeBFS(zk, top)) {
-          Stat stat = new Stat();
-          tree.put(path, new Node(new String(zk.getData(path, false, stat), UTF_8), stat));
-        }
-      }
-    }
-    return tree;
   }
 
   private void assertPlantedFaultsAreCaught(History history, Map<String, Node> tree)

@@ -9,13 +9,17 @@ import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.securekeeper.cli.Main;
+import org.securekeeper.host.internal.deployment.Deployment;
+import org.securekeeper.host.internal.startup.Replica;
 import org.securekeeper.host.internal.startup.ThisProcess;
+import org.securekeeper.host.internal.tenants.Tenant;
 import org.securekeeper.host.internal.verified.Histories;
 import org.securekeeper.jni.Enclave;
 
@@ -42,7 +46,20 @@ public final class MortalReplica {
   }
 
   private static void destroyEnclaves(Path zooCfg) throws Exception {
-    Object running = field(ThisProcess.start(zooCfg).deployment(), "running");
+    Replica replica = ThisProcess.start(zooCfg);
+    if (!replica.isShared()) {
+      destroyEnclaves(replica.deployment());
+      return;
+    }
+    for (Object tenant : ((Map<?, ?>) field(replica.doorway().tenants(), "byNumber")).values()) {
+      if (((Tenant) tenant).deployment().hasKeys()) {
+        destroyEnclaves(((Tenant) tenant).deployment());
+      }
+    }
+  }
+
+  private static void destroyEnclaves(Deployment deployment) throws Exception {
+    Object running = field(deployment, "running");
     List<Object> holders = new ArrayList<>(List.of(field(running, "counter")));
     Object pool = field(running, "pool");
     synchronized (pool) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.util.Set;
 import javax.net.ssl.SSLContext;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
@@ -61,6 +62,10 @@ final class Pipeline implements AutoCloseable {
 
   /** Reads the replies to {@code sent} writes, up to the first that an outage has failed. */
   int acknowledged(int sent) throws IOException {
+    return acknowledged(sent, Workload.OUTAGES);
+  }
+
+  int acknowledged(int sent, Set<Code> outages) throws IOException {
     for (int i = 0; i < sent; i++) {
       byte[] reply = raw.receive();
       Code outcome =
@@ -68,7 +73,7 @@ final class Pipeline implements AutoCloseable {
               ? Code.CONNECTIONLOSS
               : Code.get(RawClient.<ReplyHeader>decode(reply, new ReplyHeader()).getErr());
       if (outcome != Code.OK) {
-        assertThat(outcome).isIn(Workload.OUTAGES);
+        assertThat(outcome).isIn(outages);
         return i;
       }
     }

@@ -2,15 +2,19 @@ package org.securekeeper.chaos;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.securekeeper.chaos.Patience.await;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,7 +28,8 @@ import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZKUtil;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
-import org.securekeeper.kit.Ensemble;
+import org.securekeeper.chaos.History.Node;
+import org.securekeeper.kit.Server;
 
 /** Clients at work on registers, a queue and a lock, who note what they are told. */
 final class Workload implements AutoCloseable {
@@ -50,7 +55,7 @@ final class Workload implements AutoCloseable {
   final AtomicInteger batches = new AtomicInteger();
   final AtomicInteger abandoned = new AtomicInteger();
   private final AtomicInteger writes = new AtomicInteger();
-  private final Ensemble ours;
+  private final Server ours;
   private final List<Thread> threads = new ArrayList<>();
   private final List<Job> jobs = new ArrayList<>();
   private final Map<Job, ZooKeeper> clients = new ConcurrentHashMap<>();
@@ -58,12 +63,15 @@ final class Workload implements AutoCloseable {
   private final SSLContext tls;
   private volatile boolean stopped;
 
+  /** A leader that may lack the keys adds the error of its sequential creates. */
+  final Set<Code> outages = new CopyOnWriteArraySet<>(OUTAGES);
+
   private interface Job {
     void round(ZooKeeper zk, Random random) throws KeeperException, InterruptedException;
   }
 
   /** With {@code passing}, two more clients make nodes and sessions that expire. */
-  Workload(Ensemble ours, long seed, boolean passing) throws Exception {
+  Workload(Server ours, long seed, boolean passing) throws Exception {
     this.ours = ours;
     this.seeds = new Random(seed);
     this.tls = ours.credentials().sslContext(true);
@@ -116,7 +124,7 @@ final class Workload implements AutoCloseable {
             job.round(zk, random);
             rounds.incrementAndGet();
           } catch (KeeperException e) {
-            if (!OUTAGES.contains(e.code())) {
+            if (!outages.contains(e.code())) {
               throw e;
             }
           }
@@ -233,16 +241,46 @@ final class Workload implements AutoCloseable {
 
   /** A short session makes ephemerals and vanishes, with half of them unanswered. */
   private void abandon(ZooKeeper unused, Random random) throws InterruptedException {
-    try (Pipeline client = new Pipeline(tls, ours.port(1 + random.nextInt(3)))) {
+    try (Pipeline client = new Pipeline(tls, ours.port() + random.nextInt(3))) {
       client.start(2000);
       for (int i = 0; i < 10; i++) {
         client.create(PASSING + "/left-", CreateMode.EPHEMERAL_SEQUENTIAL);
       }
-      abandoned.addAndGet(client.acknowledged(5) > 0 ? 1 : 0);
+      abandoned.addAndGet(client.acknowledged(5, outages) > 0 ? 1 : 0);
     } catch (IOException outage) {
       // The next round tries another replica.
     }
     TimeUnit.MILLISECONDS.sleep(1000); // paces the load
+  }
+
+  /**
+   * What lasts of the clients' work, which every replica must have. Call it after {@link #close}.
+   */
+  Map<String, Node> agreedTree() {
+    Map<String, Node> tree = tree(1);
+    assertThat(tree(2).equals(tree) && tree(3).equals(tree)).as("the replicas agree").isTrue();
+    return tree;
+  }
+
+  /** A busy machine can cause an election at any time, and then this starts again. */
+  private Map<String, Node> tree(int k) {
+    return await().atMost(Duration.ofMinutes(10)).until(() -> readTree(k), whole -> true);
+  }
+
+  private Map<String, Node> readTree(int k) throws Exception {
+    Map<String, Node> tree = new TreeMap<>();
+    try (ZooKeeper zk = ours.credentials().connect("127.0.0.1:" + (ours.port() + k - 1))) {
+      await().until(() -> zk.getChildren("/lock", false).isEmpty());
+      await().until(() -> zk.getChildren(PASSING, false).isEmpty());
+      zk.sync("/");
+      for (String top : LASTING) {
+        for (String path : ZKUtil.listSubTreeBFS(zk, top)) {
+          Stat stat = new Stat();
+          tree.put(path, new Node(new String(zk.getData(path, false, stat), UTF_8), stat));
+        }
+      }
+    }
+    return tree;
   }
 
   @Override
