@@ -149,7 +149,8 @@ class DifferentialTest {
         OPTIONS.flags(
             OPTIONS.flags().get(0),
             "-Dzookeeper.ssl.sslProvider=OPENSSL", // the JDK's handshakes are much slower
-            "-Dzookeeper.DigestAuthenticationProvider.superDigest=" + Generator.digest(Generator.SUPER)));
+            "-Dzookeeper.DigestAuthenticationProvider.superDigest="
+                + Generator.digest(Generator.SUPER)));
   }
 
   private void stop() throws Exception {

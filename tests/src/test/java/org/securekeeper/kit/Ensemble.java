@@ -81,7 +81,8 @@ public final class Ensemble implements Server {
     List<Object> arguments =
         new ArrayList<>(List.of("dev", "--dir", folder, "--replicas", replicas, "--port", port));
     arguments.addAll(verified ? List.of("--verified") : List.of());
-    arguments.addAll(tenants.isEmpty() ? List.of() : List.of("--tenants", String.join(",", tenants)));
+    arguments.addAll(
+        tenants.isEmpty() ? List.of() : List.of("--tenants", String.join(",", tenants)));
     dev = start(folder.resolve("dev.log"), by, arguments.toArray());
     await().until(() -> devOutput().contains("\nCtrl-C") || !dev.isAlive());
     assertThat(devOutput()).containsPattern("(?m)^ready");
@@ -240,7 +241,8 @@ public final class Ensemble implements Server {
   }
 
   public void killWitness(Path home) {
-    ProcessHandle.of(Long.parseLong(Product.read(home.resolve("pid")).strip())).ifPresent(Product::stop);
+    ProcessHandle.of(Long.parseLong(Product.read(home.resolve("pid")).strip()))
+        .ifPresent(Product::stop);
   }
 
   /** Runs it without `dev`, with further arguments, and waits until it listens. */

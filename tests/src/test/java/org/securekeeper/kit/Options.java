@@ -8,7 +8,8 @@ import java.util.List;
  * @param isVerified whether a new deployment gets witnesses
  * @param tenants none for a single ensemble
  */
-public record Options(List<String> lines, List<String> flags, boolean isVerified, List<String> tenants) {
+public record Options(
+    List<String> lines, List<String> flags, boolean isVerified, List<String> tenants) {
   /** Tests kill processes, not machines, so the log need not reach the disk. */
   public static final List<String> BASE =
       List.of(

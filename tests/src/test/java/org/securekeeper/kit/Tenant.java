@@ -1,29 +1,35 @@
 package org.securekeeper.kit;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.zookeeper.ZooKeeper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.zookeeper.ZooKeeper;
 
 /** A tenant of a shared {@link Ensemble}, in the folder where `dev` has it. */
 public record Tenant(Ensemble ensemble, String name) implements Server {
   /** Makes the owner's folder of a tenant of a later ensemble. Returns its deployment's id. */
   public static String init(Path ensemble, String name, int witnesses) throws Exception {
     Path owner = ensemble.resolve("tenants").resolve(name).resolve("owner");
-    List<Object> words = new ArrayList<>(List.of("init", "--owner", owner, "--no-passphrase", "--insecure-platform"));
+    List<Object> words =
+        new ArrayList<>(
+            List.of("init", "--owner", owner, "--no-passphrase", "--insecure-platform"));
     int port = witnesses == 0 ? 0 : Ports.block();
-    IntStream.range(0, witnesses).forEach(n -> words.addAll(List.of("--witness", "127.0.0.1:" + (port + n))));
-    return Build.TODAY.runBriefly(words.toArray()).ok().replaceAll("(?s).*securekeeper.deployment=(\\w+).*", "$1");
+    IntStream.range(0, witnesses)
+        .forEach(n -> words.addAll(List.of("--witness", "127.0.0.1:" + (port + n))));
+    return Build.TODAY
+        .runBriefly(words.toArray())
+        .ok()
+        .replaceAll("(?s).*securekeeper.deployment=(\\w+).*", "$1");
   }
 
   public Path folder() {
@@ -39,7 +45,8 @@ public record Tenant(Ensemble ensemble, String name) implements Server {
   }
 
   public Product.Result asOwner(Object... arguments) throws Exception {
-    return Build.TODAY.runBriefly(Stream.concat(Stream.of(arguments), Stream.of("--owner", owner())).toArray());
+    return Build.TODAY.runBriefly(
+        Stream.concat(Stream.of(arguments), Stream.of("--owner", owner())).toArray());
   }
 
   /** What `tenant list --json` says of it on replica {@code k}. */
@@ -52,7 +59,9 @@ public record Tenant(Ensemble ensemble, String name) implements Server {
 
   /** Of securekeeper_tenant_{@code metric} on replica {@code k}. */
   public long metric(int k, String metric) throws Exception {
-    Matcher line = Pattern.compile("(?m)^zk_%s_securekeeper_tenant_%s\t(\\d+)".formatted(name, metric)).matcher(ensemble.word(k, "mntr"));
+    Matcher line =
+        Pattern.compile("(?m)^zk_%s_securekeeper_tenant_%s\t(\\d+)".formatted(name, metric))
+            .matcher(ensemble.word(k, "mntr"));
     assertThat(line.find()).as(metric).isTrue();
     return Long.parseLong(line.group(1));
   }
@@ -90,7 +99,9 @@ public record Tenant(Ensemble ensemble, String name) implements Server {
 
   @Override
   public String connectString() {
-    return IntStream.rangeClosed(1, replicas()).mapToObj(this::address).collect(Collectors.joining(","));
+    return IntStream.rangeClosed(1, replicas())
+        .mapToObj(this::address)
+        .collect(Collectors.joining(","));
   }
 
   @Override

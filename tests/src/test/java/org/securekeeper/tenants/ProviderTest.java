@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLParameters;
@@ -180,6 +181,32 @@ class ProviderTest {
                           }
                         })
                     .hasMessageContaining(failure));
+  }
+
+  @Test
+  void theAlertsAndTheReferenceNameMetricsThatExist() throws Exception {
+    String reference =
+        Product.read(Product.ROOT.resolve("docs/reference.md"))
+            .replaceAll("(?s).*After `securekeeper_tenant_`(.*?)\n\n.*", "$1");
+    List<String> listed =
+        Pattern.compile("(?m)^\\| [^|]*")
+            .matcher(reference)
+            .results()
+            .flatMap(cell -> Pattern.compile("`(\\w+)`").matcher(cell.group()).results())
+            .map(name -> name.group(1))
+            .toList();
+    List<String> alerted =
+        Pattern.compile("securekeeper_tenant_(\\w+)")
+            .matcher(Product.read(Product.DIST.resolve("share/alerts-tenants.yml")))
+            .results()
+            .map(name -> name.group(1))
+            .toList();
+    String metrics = shared.word(1, "mntr");
+    for (List<String> names : List.of(listed, alerted)) {
+      assertThat(names)
+          .isNotEmpty()
+          .allMatch(name -> metrics.contains("zk_red_securekeeper_tenant_" + name + "\t"));
+    }
   }
 
   @Test
