@@ -483,7 +483,8 @@ class HostileTenantTest {
 
   @Test
   void aClientThatIsHeldToARateGetsEveryReplyInOrder() throws Exception {
-    limit("--rate", 500);
+    limit("--rate", 50);
+    long pauses = red.metric(1, "pauses");
     try (RawClient raw = red.raw()) {
       for (int xid = 1; xid <= 100; xid++) {
         raw.send(
@@ -494,6 +495,7 @@ class HostileTenantTest {
             .isEqualTo(xid);
       }
     }
+    assertThat(red.metric(1, "pauses")).isGreaterThan(pauses);
   }
 
   @Test

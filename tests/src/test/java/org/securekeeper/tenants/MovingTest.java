@@ -11,6 +11,7 @@ import static org.securekeeper.tenants.Nodes.read;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -240,6 +241,19 @@ class MovingTest {
                     "--yes")
                 .failed())
         .contains("leave no room");
+    DataTree crowded = new DataTree();
+    crowded.setACL("/", Collections.nCopies(1001, OPEN_ACL_UNSAFE.get(0)), 1);
+    assertThat(
+            shared
+                .asProvider(
+                    1,
+                    "load",
+                    "plain",
+                    "--from",
+                    marked(write(crowded, 1, fresh()), encrypted),
+                    "--yes")
+                .failed())
+        .contains("an ACL of over 1,000 entries");
     assertThat(treeOf(plain)).isEqualTo(before);
   }
 

@@ -11,9 +11,11 @@ import static org.securekeeper.tenants.Nodes.read;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SNIHostName;
@@ -206,6 +208,33 @@ class ProviderTest {
       assertThat(names)
           .isNotEmpty()
           .allMatch(name -> metrics.contains("zk_red_securekeeper_tenant_" + name + "\t"));
+    }
+  }
+
+  @Test
+  void largeRepliesAndMultisCountTowardsTheFairRateOfAVerifiedTenantToo() throws Exception {
+    Tenant audited = new Tenant(shared, "audited");
+    try (ZooKeeper modest = red.connect();
+        ZooKeeper zk = audited.connect()) {
+      make(zk, "/large", "x".repeat(1_000_000));
+      List<Callable<?>> costly =
+          List.of(
+              () -> zk.getData("/large", false, null),
+              () -> zk.multi(Collections.nCopies(500, Op.check("/", -1))),
+              () -> zk.multi(Collections.nCopies(500, Op.getData("/"))));
+      for (Callable<?> request : costly) {
+        zk.exists("/", false); // which pays for the last
+        zk.exists("/", false);
+        long before = audited.metric(1, "pauses");
+        await()
+            .until(
+                () -> {
+                  modest.exists("/", false);
+                  request.call();
+                  return audited.metric(1, "pauses") > before;
+                });
+      }
+      zk.delete("/large", -1);
     }
   }
 

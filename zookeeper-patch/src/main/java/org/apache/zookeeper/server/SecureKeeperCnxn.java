@@ -27,6 +27,7 @@ import org.securekeeper.host.internal.pipeline.Caller;
 import org.securekeeper.host.internal.pipeline.InFlight;
 import org.securekeeper.host.internal.pipeline.Reads;
 import org.securekeeper.host.internal.tenants.Allowance;
+import org.securekeeper.host.internal.tenants.FairRate;
 import org.securekeeper.host.internal.tenants.Words;
 
 /** Stock's connection, but its replies go through a queue. Stock flushes each by itself. */
@@ -97,6 +98,9 @@ class SecureKeeperCnxn extends NettyServerCnxn
     if (allowance != null
         && allowance.enter(requestBytes + Reads.bytesOf(request, zkServer.getZKDatabase()))) {
       disableRecv(false);
+      if (!allowance.mustWait()) { // an answer has come in between
+        enableRecv();
+      }
     }
   }
 
@@ -186,9 +190,7 @@ class SecureKeeperCnxn extends NettyServerCnxn
     if (buffers.length == 1 && buffers[0] == ServerCnxnFactory.closeConn) {
       close(DisconnectReason.CLIENT_CLOSED_CONNECTION);
     } else {
-      if (allowance != null) {
-        allowance.replied(ReplyQueue.sizeOf(buffers));
-      }
+
       replies.add(buffers);
     }
   }
@@ -218,6 +220,20 @@ class SecureKeeperCnxn extends NettyServerCnxn
   public void reconsiderUnsent() {
     if (allowance != null && !allowance.leaveUnread(unsent())) {
       eventLoop.execute(getChannel()::close);
+    }
+  }
+
+  @Override
+  public void replied(long bytes) {
+    if (allowance != null) {
+      allowance.owe(bytes);
+    }
+  }
+
+  /** Each operation of a multi counts towards the fair rate. Call it once their number is known. */
+  static void countParts(Request multi, int parts) {
+    if (multi.cnxn instanceof SecureKeeperCnxn own && own.allowance != null) {
+      own.allowance.owe((parts - 1L) * FairRate.BYTES_A_REQUEST);
     }
   }
 

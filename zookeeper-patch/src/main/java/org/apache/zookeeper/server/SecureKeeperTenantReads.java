@@ -1,7 +1,6 @@
 package org.apache.zookeeper.server;
 
 import java.io.IOException;
-import java.util.List;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.MultiOperationRecord;
 import org.apache.zookeeper.Op;
@@ -51,7 +50,9 @@ final class SecureKeeperTenantReads {
       return true;
     }
     long bytes = 0;
-    for (Op part : partsOf(request)) {
+    MultiOperationRecord parts = partsOf(request);
+    SecureKeeperCnxn.countParts(request, parts.size());
+    for (Op part : parts) {
       DataNode node = part.getPath() == null ? null : mount.tree().getNode(part.getPath());
       bytes +=
           OVERHEAD + (part.getType() == OpCode.getData ? Reads.bytesOfValue(node) : namesOf(node));
@@ -67,12 +68,12 @@ final class SecureKeeperTenantReads {
   }
 
   /** From a copy, since a request keeps what was parsed of it even if that failed. */
-  private static Iterable<Op> partsOf(Request request) {
+  private static MultiOperationRecord partsOf(Request request) {
     try {
       return RequestRecord.fromBytes(request.readRequestBytes())
           .readRecord(MultiOperationRecord::new);
     } catch (IOException | RuntimeException malformed) {
-      return List.of();
+      return new MultiOperationRecord();
     }
   }
 

@@ -17,6 +17,7 @@ import org.apache.zookeeper.server.quorum.LeaderZooKeeperServer;
 import org.apache.zookeeper.server.quorum.LearnerZooKeeperServer;
 import org.apache.zookeeper.server.util.RequestPathMetricsCollector;
 import org.apache.zookeeper.txn.CreateSessionTxn;
+import org.apache.zookeeper.txn.MultiTxn;
 import org.apache.zookeeper.txn.TxnHeader;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.tenants.Mount;
@@ -201,6 +202,9 @@ final class SecureKeeperTenantServer extends ZooKeeperServer {
     }
     ProcessTxnResult[] result = new ProcessTxnResult[1];
     Record txn = request.getTxn();
+    if (txn instanceof MultiTxn multi && request.type == OpCode.multi) {
+      SecureKeeperCnxn.countParts(request, multi.getTxns().size());
+    }
     shared.feedAndApply(
         header, txn, () -> result[0] = apply(request, header.getZxid() + mount.shift()));
     return result[0];

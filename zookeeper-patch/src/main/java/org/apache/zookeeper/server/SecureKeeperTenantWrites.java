@@ -13,6 +13,7 @@ import org.apache.zookeeper.proto.SetACLRequest;
 import org.apache.zookeeper.server.RequestProcessor.RequestProcessorException;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.ledger.TenantTree;
+import org.securekeeper.history.internal.tenants.Limit;
 import org.securekeeper.history.internal.tenants.Mount;
 import org.securekeeper.history.internal.tenants.Order;
 import org.securekeeper.host.internal.deployment.Deployment;
@@ -30,8 +31,6 @@ import org.securekeeper.host.internal.verified.VerifiedHistory;
  * the tenant's limits. One thread at a time prepares.
  */
 final class SecureKeeperTenantWrites implements Preparer.Guard {
-  /** ZooKeeper compares each entry of an ACL with each other, while all tenants wait. */
-  private static final int ACL_ENTRIES_MAX = 1000;
 
   /** What the entries of the scheme "auth" may add to a write, and to each of its operations. */
   private static final long IMPLIED_BYTES = 128 << 10;
@@ -204,7 +203,7 @@ final class SecureKeeperTenantWrites implements Preparer.Guard {
       } else {
         all.add(entry);
       }
-      if (all.size() > ACL_ENTRIES_MAX || impliedBytesLeft < 0) {
+      if (all.size() > Limit.ACL_ENTRIES_MAX || impliedBytesLeft < 0) {
         throw new KeeperException.InvalidACLException();
       }
     }

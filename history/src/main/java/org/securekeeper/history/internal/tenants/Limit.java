@@ -20,6 +20,9 @@ public enum Limit {
   /** The bytes of a verified tenant's archive. */
   ARCHIVE(10L << 30, 1L << 50);
 
+  /** ZooKeeper compares each entry of an ACL with each other, while all tenants wait. */
+  public static final int ACL_ENTRIES_MAX = 1000;
+
   private final long byDefault;
   private final long most;
 

@@ -66,6 +66,11 @@ public record Arrival(List<byte[]> pieces, int keySet, long zxid, int nodes, int
     data.walk(
         (path, node) -> {
           requireOrdinary(path, node, data.tree());
+          if (data.tree().getACL(node).size() > Limit.ACL_ENTRIES_MAX) {
+            throw new BadInputException(
+                "The node %.200s has an ACL of over %,d entries, which no tenant may have."
+                    .formatted(path.isEmpty() ? "/" : path, Limit.ACL_ENTRIES_MAX));
+          }
           zxid[0] =
               LongStream.of(
                       zxid[0], node.stat.getCzxid(), node.stat.getMzxid(), node.stat.getPzxid())

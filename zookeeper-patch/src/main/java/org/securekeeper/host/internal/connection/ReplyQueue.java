@@ -29,6 +29,9 @@ public class ReplyQueue {
 
     /** What waits for the client has grown large, or has been offered to its socket. */
     default void reconsiderUnsent() {}
+
+    /** A reply or an event of this size has been added. */
+    default void replied(long bytes) {}
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(ReplyQueue.class);
@@ -60,12 +63,14 @@ public class ReplyQueue {
   }
 
   public void add(ByteBuffer[] reply) {
+    long bytes = sizeOf(reply);
+    source.replied(bytes);
     boolean first;
     synchronized (this) {
       first = size == 0 && corks == 0;
       unannounced |= corks > 0;
       replies.add(reply);
-      size += sizeOf(reply);
+      size += bytes;
       if (size > Limits.UNSENT_BYTES) {
         holding = true;
         source.hold();
@@ -227,7 +232,7 @@ public class ReplyQueue {
     channel.close();
   }
 
-  public static int sizeOf(ByteBuffer[] reply) {
+  private static int sizeOf(ByteBuffer[] reply) {
     int total = 0;
     for (ByteBuffer part : reply) {
       total += part.remaining();

@@ -30,8 +30,8 @@ public final class Allowance {
   /** The bytes of each request in flight. They are answered in order. */
   private final Deque<Long> inFlight = new ArrayDeque<>();
 
-  /** Of the large replies since its last request. */
-  private final AtomicLong replyBytes = new AtomicLong();
+  /** For the large replies and the multis since its last request. */
+  private final AtomicLong owedBytes = new AtomicLong();
 
   private volatile boolean waiting;
   private volatile boolean paused;
@@ -81,10 +81,9 @@ public final class Allowance {
     long rate = mount.limit(Limit.RATE);
     long cost = work + (rate == Limit.RATE.most() ? 0 : TimeUnit.SECONDS.toNanos(1) / rate);
     long pause = cost == 0 ? 0 : usage.book(cost);
-    if (!ping) {
-      long replies = replyBytes.get() == 0 ? 0 : replyBytes.getAndSet(0);
-      pause = Math.max(pause, usage.fair.request(bytes + replies, System.nanoTime()));
-    }
+    long all = bytes + (owedBytes.get() == 0 ? 0 : owedBytes.getAndSet(0));
+    long now = System.nanoTime();
+    pause = Math.max(pause, ping ? usage.fair.ping(all, now) : usage.fair.request(all, now));
     if (pause < PAUSE_NANOS_MIN) {
       return 0;
     }
@@ -93,10 +92,10 @@ public final class Allowance {
     return pause;
   }
 
-  /** A large reply counts towards the pause after the next request. */
-  public void replied(long bytes) {
+  /** This counts towards the pause after the next request, unless it is small. */
+  public void owe(long bytes) {
     if (bytes >= FairRate.BYTES_A_REQUEST) {
-      replyBytes.addAndGet(bytes);
+      owedBytes.addAndGet(bytes);
     }
   }
 

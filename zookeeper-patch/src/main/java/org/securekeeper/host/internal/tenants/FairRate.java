@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class FairRate {
   /** A request counts once more for each so many bytes of itself and of replies. */
-  static final int BYTES_A_REQUEST = 4 << 10;
+  public static final int BYTES_A_REQUEST = 4 << 10;
 
   /** A tenant that has rested may catch up by this much. */
   static final long BURST_NANOS = MILLISECONDS.toNanos(20);
@@ -68,10 +68,21 @@ public final class FairRate {
 
     /** Counts a request. Returns for how many nanoseconds its connection must pause, or 0. */
     long request(long bytes, long now) {
+      return count(bytes, true, now);
+    }
+
+    /** The same for a ping, which does not show that its tenant is at work. */
+    long ping(long bytes, long now) {
+      return count(bytes, false, now);
+    }
+
+    private long count(long bytes, boolean atWork, long now) {
       // What it takes beyond the rate while nobody minds is no debt.
       boolean free = bookedUntil.get() - now > 0 && !isAnyModest(now);
       long ahead = free ? 1 : book(1 + bytes / BYTES_A_REQUEST, now);
-      note(ahead > 0, now);
+      if (atWork || ahead > 0) {
+        note(ahead > 0, now);
+      }
       return ahead > 0 && !free && isAnyModest(now) ? ahead : 0;
     }
 

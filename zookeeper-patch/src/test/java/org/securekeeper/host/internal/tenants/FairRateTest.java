@@ -43,6 +43,14 @@ class FairRateTest {
   }
 
   @Test
+  void pingsHoldNobodyBackButAFloodOfThemIsHeld() {
+    blue.ping(0, now);
+    assertThat(flood(red, 0, NOBODY)).isEqualTo(UNHELD);
+    blue.request(0, now);
+    assertThat(red.ping(0, now)).isPositive();
+  }
+
+  @Test
   void twoFloodsDoNotHoldEachOtherBackEvenAfterAGap() {
     LongConsumer blues = time -> blue.request(0, time);
     assertThat(flood(red, 0, blues)).isGreaterThan(UNHELD * 99 / 100);
