@@ -40,9 +40,7 @@ public record Roster(long term, Seal era, List<String> witnesses) {
     }
     long term = in.u64();
     Seal era = Seal.read(in);
-    if (era.checkpoint().size() != 0) {
-      throw new MalformedMessageException("the era does not start at its first entry");
-    }
+
     List<String> witnesses =
         WireReader.split(in.rest(), WITNESSES_MAX).stream()
             .map(address -> new String(address, US_ASCII))

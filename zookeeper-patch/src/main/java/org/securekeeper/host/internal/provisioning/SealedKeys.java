@@ -59,7 +59,11 @@ public record SealedKeys(Manifest manifest, PerKind<byte[]> bundles) {
   /** Null if the deployment is not verified. */
   public @Nullable Roster roster() {
     try {
-      return Roster.of(manifest);
+      Roster roster = Roster.of(manifest);
+      if (roster != null && roster.era().checkpoint().size() != 0) {
+        throw new MalformedMessageException("the era does not start at its first entry");
+      }
+      return roster;
     } catch (MalformedMessageException e) { // the enclaves have accepted the owner's signature
       throw new UncheckedIOException(e);
     }

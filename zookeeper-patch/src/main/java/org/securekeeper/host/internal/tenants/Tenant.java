@@ -13,7 +13,6 @@ import org.securekeeper.history.internal.tenants.Amounts;
 import org.securekeeper.history.internal.tenants.Limit;
 import org.securekeeper.history.internal.tenants.Mount;
 import org.securekeeper.history.internal.tenants.TenantReport;
-import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.enclave.NoEnclaveException;
 import org.securekeeper.host.internal.enclave.Places;
@@ -96,7 +95,7 @@ public final class Tenant implements Places, TenantBounds {
     try {
       SealedKeys keys = folder.read(premises.machine().enclaves()).orElse(null);
       if (keys != null) {
-        Roster.of(keys.manifest());
+        keys.roster(); // which throws if it is malformed
       }
       return keys != null && keys.manifest().ownership().equals(mount.terms().ownership())
           ? keys
