@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.host.internal.enclave.EnclaveFactory;
+import org.securekeeper.host.internal.verified.OwnersOrders;
 import org.securekeeper.host.internal.verified.VerifiedHistory;
 import org.securekeeper.jni.Enclave;
 import org.securekeeper.protocol.EnclaveError;
@@ -93,11 +94,11 @@ final class Conversation implements AutoCloseable {
         return requireHistory().report().encode();
       }
       if (request instanceof Request.RaiseFloor order) {
-        requireHistory().ownersOrders().raiseFloor(order);
+        new OwnersOrders(requireHistory()).raiseFloor(order);
         return Messages.encode(Messages.OK, List.of());
       }
       if (request instanceof Request.Forget order) {
-        requireHistory().ownersOrders().forget(order);
+        new OwnersOrders(requireHistory()).forget(order);
         return Messages.encode(Messages.OK, List.of());
       }
       if (request instanceof Request.ReadArchive wanted) {

@@ -13,7 +13,6 @@ import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.protocol.internal.BundleField;
 import org.securekeeper.protocol.internal.Fields;
 import org.securekeeper.protocol.internal.IntentType;
-import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.Request.Forget;
@@ -30,11 +29,9 @@ public final class OwnersOrders {
   private static final int POINT_AT = 2;
 
   private final VerifiedHistory history;
-  private final Manifest manifest;
 
-  OwnersOrders(VerifiedHistory history, Manifest manifest) {
+  public OwnersOrders(VerifiedHistory history) {
     this.history = history;
-    this.manifest = manifest;
   }
 
   /** Starts to commit the owner's intent. The witnesses will show whether that has worked. */
@@ -95,7 +92,7 @@ public final class OwnersOrders {
   }
 
   private boolean isSigned(byte[] order, byte[] signature) {
-    byte[] owners = Fields.first(manifest.fields(), BundleField.OWNERS);
+    byte[] owners = Fields.first(history.manifest().fields(), BundleField.OWNERS);
     byte[] key =
         new WireWriter()
             .bytes(HexFormat.of().parseHex(KEY_PREFIX))

@@ -326,8 +326,8 @@ public final class VerifiedHistory implements TreeKeeper {
     return witnesses;
   }
 
-  public OwnersOrders ownersOrders() {
-    return new OwnersOrders(this, manifest);
+  Manifest manifest() {
+    return manifest;
   }
 
   public Lies lies() {
