@@ -218,48 +218,21 @@ class MovingTest {
         tree.setData(
             path, (path.startsWith(misread) ? "count=1" : "no quota").getBytes(UTF_8), 1, 1, 1);
       }
-      assertThat(
-              shared
-                  .asProvider(
-                      1,
-                      "load",
-                      "plain",
-                      "--from",
-                      marked(write(tree, 1, fresh()), encrypted),
-                      "--yes")
-                  .failed())
+      assertThat(refusalOf(tree, 1, encrypted))
           .contains("No client of SecureKeeper could have made the node", one.getValue());
     }
-    assertThat(
-            shared
-                .asProvider(
-                    1,
-                    "load",
-                    "plain",
-                    "--from",
-                    marked(write(new DataTree(), Long.MAX_VALUE - 1, fresh()), encrypted),
-                    "--yes")
-                .failed())
-        .contains("leave no room");
+    assertThat(refusalOf(new DataTree(), Long.MAX_VALUE - 1, encrypted)).contains("leave no room");
     DataTree crowded = new DataTree();
     crowded.setACL("/", Collections.nCopies(1001, OPEN_ACL_UNSAFE.get(0)), 1);
-    assertThat(
-            shared
-                .asProvider(
-                    1,
-                    "load",
-                    "plain",
-                    "--from",
-                    marked(write(crowded, 1, fresh()), encrypted),
-                    "--yes")
-                .failed())
-        .contains("an ACL of over 1,000 entries");
+    assertThat(refusalOf(crowded, 1, encrypted)).contains("an ACL of over 1,000 entries");
     assertThat(treeOf(plain)).isEqualTo(before);
   }
 
-  private static Path marked(Path home, Path like) throws IOException {
+  /** The tree passes for the tenant's, since it gets the mark of the folder {@code like}. */
+  private String refusalOf(DataTree tree, long zxid, Path like) throws Exception {
+    Path home = write(tree, zxid, fresh());
     Files.copy(like.resolve("securekeeper.format"), home.resolve("securekeeper.format"));
-    return home;
+    return shared.asProvider(1, "load", "plain", "--from", home, "--yes").failed();
   }
 
   @Test

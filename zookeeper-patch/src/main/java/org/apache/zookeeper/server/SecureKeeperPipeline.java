@@ -1,6 +1,7 @@
 package org.apache.zookeeper.server;
 
 import java.lang.reflect.Field;
+import org.securekeeper.host.internal.deployment.Deployment;
 import org.securekeeper.host.internal.pipeline.Answerer;
 import org.securekeeper.host.internal.pipeline.Answers;
 import org.securekeeper.host.internal.pipeline.Entrance;
@@ -36,13 +37,17 @@ public final class SecureKeeperPipeline {
 
   /** A processor that prepares the server's writes. The caller starts it. */
   public PrepRequestProcessor preparer(RequestProcessor next) {
-    if (answers instanceof SecureKeeperTenantServers servers) {
-      return new SecureKeeperSharedPreparer(server, next, servers);
-    }
+    return answers instanceof SecureKeeperTenantServers servers
+        ? new SecureKeeperSharedPreparer(server, next, servers)
+        : preparer(server, next, replica.deployment());
+  }
+
+  /** The same for a server of a single ensemble. */
+  public static PrepRequestProcessor preparer(
+      ZooKeeperServer server, RequestProcessor next, Deployment deployment) {
     Forecast forecast =
         new Forecast(
-            replica.deployment().counter(),
-            path -> SecureKeeperInternals.nextNumberUnder(server, path));
+            deployment.counter(), path -> SecureKeeperInternals.nextNumberUnder(server, path));
     VerifiedHistory history = VerifiedDatabase.historyOf(server);
     return history == null
         ? new Preparer(server, next, forecast)
