@@ -244,18 +244,19 @@ final class Generator implements AutoCloseable {
 
   /** The clients send no pings, so {@code sessionSeconds} must outlast their longest silence. */
   Clients connect(Target target, int count, int sessionSeconds) {
-    return whole(new Clients(target, target::entranceOf, count, sessionSeconds));
+    return whole(new Clients(target, target::entranceOf, count, sessionSeconds), count);
   }
 
   /** All are one tenant's. */
   Clients connect(Target target, Target.Entrance tenant, int count) {
-    return whole(new Clients(target, client -> tenant, count, 2 * PATIENCE_SECONDS));
+    return whole(new Clients(target, client -> tenant, count, 2 * PATIENCE_SECONDS), count);
   }
 
-  private static Clients whole(Clients clients) {
+  private static Clients whole(Clients clients, int count) {
     if (clients.refused > 0) {
       throw new IllegalStateException(
-          "%s refused %d clients".formatted(clients.target.variant.label, clients.refused));
+          "%s refused %d of %d clients"
+              .formatted(clients.target.variant.label, clients.refused, count));
     }
     return clients;
   }

@@ -190,7 +190,6 @@ class SecureKeeperCnxn extends NettyServerCnxn
     if (buffers.length == 1 && buffers[0] == ServerCnxnFactory.closeConn) {
       close(DisconnectReason.CLIENT_CLOSED_CONNECTION);
     } else {
-
       replies.add(buffers);
     }
   }

@@ -31,7 +31,6 @@ import org.securekeeper.host.internal.verified.VerifiedHistory;
  * the tenant's limits. One thread at a time prepares.
  */
 final class SecureKeeperTenantWrites implements Preparer.Guard {
-
   /** What the entries of the scheme "auth" may add to a write, and to each of its operations. */
   private static final long IMPLIED_BYTES = 128 << 10;
 
