@@ -31,7 +31,7 @@ final class ArchiveOptions {
     Secrets secrets;
     try (OwnerFolder owner = options.open()) {
       state = owner.state();
-      secrets = owner.secrets(options::passphrase);
+      secrets = options.secrets(owner);
     }
     return new Audit(source.open(state), era == null ? state.keys().keySet() : era, state, secrets);
   }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +86,11 @@ final class AuditCommand implements Callable<Integer> {
         listing.text("operation", event.operation());
         listing.text("outcome", event.outcome());
         listing.text("path", event.path());
-        if (event.version() != 0 && !event.liesUnder(Envelope.RESERVED)) {
+        if (event.operation().equals(Event.CHARTER)) {
+          String charter = event.version() + " " + HexFormat.of().formatHex(event.hash());
+          listing.member("charter", charter);
+          listing.cell("  (charter " + charter + ")");
+        } else if (event.version() != 0 && !event.liesUnder(Envelope.RESERVED)) {
           String version = event.version() < 0 ? "list" : "0x" + Long.toHexString(event.version());
           listing.member("version", version);
           listing.cell("  (version " + version + ")");

@@ -14,6 +14,7 @@ import org.securekeeper.owner.internal.offline.KeysInUse;
 import org.securekeeper.owner.internal.offline.SourceFolder;
 import org.securekeeper.owner.internal.provisioning.CatchUp;
 import org.securekeeper.owner.internal.state.Changes;
+import org.securekeeper.owner.internal.state.Decisions;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
@@ -62,12 +63,17 @@ final class CatchUpCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
-    try (OwnerFolder owner = OwnerFolder.open(options.folder)) {
+    try (OwnerFolder owner = options.attend(OwnerFolder.open(options.folder), true)) {
+      Decisions decisions = owner.decisions().orElse(null);
+      if (decisions != null && rules != CatchUp.Rules.NEWER) {
+        throw new BadInputException(
+            "A shared folder takes its rules from its charter. Leave out --rules.");
+      }
       if (owner.state().replicas().addresses().isEmpty() && addresses.isEmpty() && data == null) {
         throw new BadInputException("No replica is known yet. Name each by its HOST:PORT.");
       }
-      Secrets secrets = owner.secrets(options::passphrase);
-      CatchUp catchUp = new CatchUp(owner.state(), secrets, rules);
+      Secrets secrets = options.secrets(owner);
+      CatchUp catchUp = new CatchUp(owner.state(), secrets, rules, decisions);
       catchUp.fromDeposits(ProvisionCommand.normal(addresses), Instant.now());
       if (catchUp.hasDiverged()) {
         throw new BadInputException(
@@ -83,9 +89,10 @@ final class CatchUpCommand implements Callable<Integer> {
         catchUp.fromManifests();
       }
       if (catchUp.hasChanged()) {
-        apply(owner, catchUp.state().withNewKey());
+        OwnerState next = catchUp.state().withNewKey();
+        apply(owner, decisions == null ? next : decisions.imposedOn(next, "the data"));
       }
-      if (!catchUp.state().equals(proven)) {
+      if (!catchUp.state().equals(proven) && decisions == null) {
         System.err.println(
             "warning: only a deposit tells of the policy, the settings, the approved enclaves, a move to hardware and a new server CA,"
                 + " and a data folder does not tell of revocations. Repeat any that this folder lacks before you provision.");
@@ -102,7 +109,10 @@ final class CatchUpCommand implements Callable<Integer> {
     } else {
       owner.publish(next.serverCa());
       owner.save(next);
-      System.out.println("Caught up. Run 'provision', and use no other copy of this folder again.");
+      System.out.println(
+          owner.joint().isPresent()
+              ? "Caught up."
+              : "Caught up. Run 'provision', and use no other copy of this folder again.");
     }
   }
 

@@ -46,10 +46,8 @@ final class ClientCaCommand {
     try (OwnerFolder owner = options.openCurrent()) {
       OwnerState next = new Anchors(owner.state()).adding(added.cas());
       PrivateKey key = added.key();
-      owner.save(
-          key == null
-              ? next
-              : new Issuers(next, owner.secrets(options::passphrase)).preferring(key));
+      options.decide(
+          owner, key == null ? next : new Issuers(next, options.secrets(owner)).preferring(key));
       print(new Anchors(next), added.cas());
     }
     System.out.println("Added. It takes effect at the next 'provision'.");
@@ -117,7 +115,7 @@ final class ClientCaCommand {
       } else {
         throw new BadInputException("Give either HASH or --cert.");
       }
-      owner.save(anchors.removing(cas, Instant.now()));
+      options.decide(owner, anchors.removing(cas, Instant.now()));
       conclude("Removed", owner.state());
       warnOfOtherWays(new Anchors(owner.state()), cas);
     }
@@ -166,7 +164,7 @@ final class ClientCaCommand {
               .formatted(file, found.size()));
     }
     try (OwnerFolder owner = options.open()) {
-      owner.save(new Anchors(owner.state()).revoking(found.get(0), Instant.now()));
+      options.decide(owner, new Anchors(owner.state()).revoking(found.get(0), Instant.now()));
       conclude("Revoked " + Terminal.printable(Certificates.name(found.get(0))), owner.state());
     }
   }

@@ -45,7 +45,7 @@ final class CrlCommand {
           issuerFile == null ? known.issuers() : Certificates.encode(Pem.certificates(issuerFile));
       CrlSource read =
           new CrlSource(location, issuers, known.listings()).refreshed(new Anchors(state).all());
-      owner.save(state.withPki(pki.with(read)));
+      options.decide(owner, state.withPki(pki.with(read)));
       print(read);
       System.out.println("It takes effect at the next 'provision'.");
       if (owner.state().keys().newestKey() > state.keys().newestKey()) {
@@ -75,10 +75,10 @@ final class CrlCommand {
 
   @Command(description = "Stop following a file or URL, and forget what it revoked.")
   void remove(@Mixin OwnerOptions options, @Parameters(paramLabel = "FILE_OR_URL") String typed)
-      throws IOException {
+      throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
       OwnerState state = owner.state();
-      owner.save(state.withPki(state.charter().pki().without(Download.location(typed))));
+      options.decide(owner, state.withPki(state.charter().pki().without(Download.location(typed))));
     }
     System.out.println(
         "Removed. The clients that only it revoked can connect after the next 'provision'.");

@@ -90,7 +90,7 @@ final class DevDeployment {
       for (String known : state.replicas().addresses()) {
         state = addresses.contains(known) ? state : state.forgetting(known);
       }
-      secrets = owner.secrets(new OwnerOptions()::passphrase);
+      secrets = owner.secrets(new OwnPassphraseOption().source()::existing);
       owner.save(state.admitting(addresses, names));
       if (!Files.exists(client())) {
         ClientFolder.issue(owner, secrets, "dev", Duration.ofDays(3650), client());

@@ -3,6 +3,7 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -10,13 +11,17 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.ThisBuild;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.members.Card;
+import org.securekeeper.owner.internal.members.Council;
 import org.securekeeper.owner.internal.offline.FirstEra;
 import org.securekeeper.owner.internal.state.Witnessing;
 import org.securekeeper.owner.internal.witness.NextTerm;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "init", description = "Make the owner's folder, and approve this build's enclaves.")
 final class InitCommand implements Callable<Integer> {
@@ -44,6 +49,31 @@ final class InitCommand implements Callable<Integer> {
 
   @Mixin WitnessOptions witnesses;
 
+  @Option(
+      names = "--threshold",
+      paramLabel = "K",
+      description =
+          "Make it a shared folder, which so many of the members open. Nobody ever holds it alone.")
+  @Nullable Integer threshold;
+
+  @Parameters(paramLabel = "MEMBER.pem", description = "With --threshold: the members.")
+  List<Path> members = new ArrayList<>();
+
+  /** Null for one owner. */
+  private OwnerFolder.@Nullable Sharing sharing() throws IOException, GeneralSecurityException {
+    if ((threshold == null) != members.isEmpty()) {
+      throw new BadInputException(
+          "--threshold and the members' .pem files go together. Put those files before --witness.");
+    }
+    if (!owner.members.folders.isEmpty()) {
+      throw new BadInputException("init needs no member's key. Leave out --as.");
+    }
+    return threshold == null
+        ? null
+        : new OwnerFolder.Sharing(
+            new Council(threshold, Card.readAll(members), List.of()).checked(), List.of());
+  }
+
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     SafeFiles.requireEmpty(owner.folder);
@@ -53,10 +83,11 @@ final class InitCommand implements Callable<Integer> {
     }
     TrustFile trusted = TrustFile.read(clientCa, clientCaKey);
     Set<String> measurements = ThisBuild.measurements();
-    String passphrase = noPassphrase ? null : owner.newPassphrase();
+    OwnerFolder.Sharing sharing = sharing();
+    String passphrase = noPassphrase || sharing != null ? null : owner.members.source().chosen();
     var options =
         new OwnerFolder.Options(
-            passphrase, insecurePlatform, measurements, trusted.cas(), trusted.key());
+            passphrase, insecurePlatform, measurements, trusted.cas(), trusted.key(), sharing);
     if (witnesses.addresses.isEmpty()) {
       OwnerFolder.create(owner.folder, options);
     } else {
@@ -65,6 +96,9 @@ final class InitCommand implements Callable<Integer> {
     try (OwnerFolder made = owner.open()) {
       System.out.println(
           "Made " + owner.folder + ". Back it up: without it, the data cannot be read.");
+      if (sharing != null) {
+        ShareCommand.announce(sharing.council());
+      }
       measurements.forEach(measurement -> System.out.println("Approved " + measurement));
       System.out.println("Add this line to the zoo.cfg of each replica:");
       System.out.println(

@@ -31,6 +31,16 @@ import picocli.CommandLine.ScopeType;
       ProxyCommand.class,
       InitCommand.class,
       ProvisionCommand.class,
+      MemberCommand.class,
+      ShareCommand.class,
+      ProposalCommand.class,
+      CharterCommand.class,
+      ReleaseCommand.class,
+      RehearseCommand.class,
+      ServiceCommand.class,
+      ServeCommand.class,
+      SealCommand.Unseal.class,
+      SealCommand.Seal.class,
       ClientCommand.class,
       ClientCaCommand.class,
       CrlCommand.class,
@@ -73,6 +83,9 @@ public final class Main implements CommandLine.IVersionProvider {
     Objects.requireNonNull(command.getSubcommands().get("shell")).setStopAtPositional(true);
     command.setExecutionExceptionHandler(
         (failure, line, parsed) -> {
+          if (failure instanceof ProposedException) {
+            return 0;
+          }
           if (!(failure instanceof IOException
               || failure instanceof GeneralSecurityException
               || failure instanceof IllegalArgumentException)) {
@@ -86,11 +99,31 @@ public final class Main implements CommandLine.IVersionProvider {
       ((Logger) LoggerFactory.getLogger("org.apache.zookeeper")).setLevel(Level.OFF);
     }
     try {
-      return command.execute(arguments);
+      int code = command.execute(arguments);
+      if (code == 0) {
+        adjourn(command.getParseResult());
+      }
+      return code;
+    } catch (IOException e) {
+      System.err.println(
+          "securekeeper: Done, but the request for shares is still there. "
+              + Terminal.printable(describe(e)));
+      return 1;
     } catch (OutOfMemoryError e) {
       System.err.println(
           "securekeeper: Out of memory. Raise it with SECUREKEEPER_JVM_FLAGS=-Xmx8g or the like.");
       return 1;
+    }
+  }
+
+  /** Shares that were released to a command serve until it has succeeded once. */
+  private static void adjourn(CommandLine.ParseResult parsed) throws IOException {
+    for (CommandLine ran : parsed.asCommandLineList()) {
+      for (Object mixin : ran.getMixins().values()) {
+        if (mixin instanceof OwnerOptions options) {
+          options.adjourn();
+        }
+      }
     }
   }
 

@@ -43,9 +43,20 @@ abstract class MigrateCommand implements Callable<Integer> {
     SourceFolder folder = source.open();
     folder.requireUsableTarget(target.folder);
     try (OwnerFolder owner = openOwner()) {
-      migrate(ownPart(folder, owner.state()), owner, owner.secrets(options::passphrase));
+      SourceFolder part = ownPart(folder, owner.state());
+      List<String> permit =
+          owner.joint().isEmpty() || target.dryRun ? List.of() : permit(part, owner);
+      if (!permit.isEmpty()) {
+        options.requirePermit(owner, permit);
+      }
+      migrate(part, owner, options.secrets(owner));
     }
     return 0;
+  }
+
+  /** What a shared folder's charter must permit for this to run; empty if nothing. */
+  List<String> permit(SourceFolder folder, OwnerFolder owner) throws IOException {
+    return List.of();
   }
 
   /** {@code folder} itself, unless that is a shared ensemble's. */
@@ -145,9 +156,7 @@ abstract class MigrateCommand implements Callable<Integer> {
       }
       TailImport job;
       try (OwnerFolder owner = openOwner()) {
-        job =
-            new TailImport(
-                base, Keys.present(owner.state(), owner.secrets(options::passphrase)), dead);
+        job = new TailImport(base, Keys.present(owner.state(), options.secrets(owner)), dead);
       }
       TailImport.Result result =
           await
@@ -174,6 +183,13 @@ abstract class MigrateCommand implements Callable<Integer> {
       } else {
         run(migration, owner);
       }
+    }
+
+    @Override
+    List<String> permit(SourceFolder folder, OwnerFolder owner) {
+      return owner.state().witnessing().verified() && !asBase
+          ? List.of("import", "a new era from a stock ZooKeeper's data")
+          : List.of();
     }
 
     /** Until a bundle has gone out, no enclave can serve the era that ends. */

@@ -4,6 +4,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.securekeeper.attest.Verified;
 import org.securekeeper.owner.internal.provisioning.Delivery;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
@@ -15,10 +16,17 @@ final class Outcomes implements Provisioner.Report {
   private static final String FLOOR = "floor";
 
   private final Map<String, String> failures = new HashMap<>();
+  private final AtomicLong deliveries = new AtomicLong();
+
+  /** Any thread may ask. */
+  long deliveries() {
+    return deliveries.get();
+  }
 
   @Override
   public void delivered(String replica, Delivery.Receipt receipt) {
     failures.remove(replica);
+    deliveries.incrementAndGet();
     System.out.printf(
         "%s: bundle %d is in force, writing with key %d; certificate until %s%n",
         replica,

@@ -5,6 +5,7 @@ import java.security.GeneralSecurityException;
 import java.util.concurrent.Callable;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -16,7 +17,12 @@ final class PassphraseCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
-      Secrets secrets = owner.secrets(options::passphrase);
+      if (owner.joint().isPresent()) {
+        throw new BadInputException(
+            options.folder
+                + " is shared, so it has no passphrase. 'member passphrase' changes a member's.");
+      }
+      Secrets secrets = options.secrets(owner);
       owner.protect(secrets, next.chosen());
     }
     System.out.println(

@@ -19,6 +19,11 @@ record PassphraseSource(@Nullable Path file, String option, String variable) {
     return given != null ? given : ask("Passphrase: ");
   }
 
+  String existingOf(String name) throws IOException {
+    String given = given();
+    return given != null ? given : ask("Passphrase of " + name + ": ");
+  }
+
   String chosen() throws IOException {
     String passphrase = given();
     if (passphrase == null) {

@@ -18,7 +18,7 @@ final class PathCommand {
       throws IOException, GeneralSecurityException {
     PathUtils.validatePath(path);
     try (OwnerFolder owner = options.open()) {
-      Keys keys = Keys.present(owner.state(), owner.secrets(options::passphrase));
+      Keys keys = Keys.present(owner.state(), options.secrets(owner));
       System.out.println(keys.cipher().encryptPath(path));
     }
   }
@@ -27,7 +27,7 @@ final class PathCommand {
   void decrypt(@Mixin OwnerOptions options, @Parameters(paramLabel = "PATH") String path)
       throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
-      Revealer revealer = Revealer.of(owner.state(), owner.secrets(options::passphrase));
+      Revealer revealer = Revealer.of(owner.state(), options.secrets(owner));
       System.out.println(
           revealer
               .path(path)

@@ -16,6 +16,7 @@ final class PkiUpkeep {
   private final Duration interval;
   private long due = System.nanoTime();
   private List<String> printed = List.of();
+  private List<String> followed = List.of();
 
   PkiUpkeep(Duration interval) {
     this.interval = interval;
@@ -23,9 +24,11 @@ final class PkiUpkeep {
 
   /** Reads the CRLs, and checks the server CA's chain. Returns false if a CRL is out of date. */
   boolean runIfDue(StateStore store, Secrets secrets) throws IOException, GeneralSecurityException {
-    if (System.nanoTime() - due < 0) {
+    List<String> locations = store.state().charter().pki().locations();
+    if (System.nanoTime() - due < 0 && followed.containsAll(locations)) {
       return true;
     }
+    followed = locations;
     due = System.nanoTime() + interval.toNanos();
     List<String> stale = CrlRefresh.run(store, Instant.now());
     List<String> all = new ArrayList<>(stale);

@@ -73,7 +73,7 @@ final class PolicyCommand {
       description =
           "Make it the policy. It takes effect, with a new payload key, at the next 'provision'.")
   void set(@Mixin OwnerOptions options, @Parameters(paramLabel = "FILE") Path file)
-      throws IOException {
+      throws IOException, GeneralSecurityException {
     String text = TextFiles.read(file);
     Policy policy = compile(file, text);
     OwnerState state = store(options, text);
@@ -83,16 +83,17 @@ final class PolicyCommand {
   }
 
   @Command(description = "Have no policy, so that ACLs alone decide.")
-  void remove(@Mixin OwnerOptions options) throws IOException {
+  void remove(@Mixin OwnerOptions options) throws IOException, GeneralSecurityException {
     store(options, null);
     System.out.println("There is no policy. Run 'provision' to put that in force.");
   }
 
-  private static OwnerState store(OwnerOptions options, @Nullable String text) throws IOException {
+  private static OwnerState store(OwnerOptions options, @Nullable String text)
+      throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
       Policy.parse(Objects.requireNonNullElse(text, ""))
           .requireNoMarksUnless(owner.state().witnessing().verified());
-      owner.save(owner.state().withPolicy(text));
+      options.decide(owner, owner.state().withPolicy(text));
       return owner.state();
     }
   }

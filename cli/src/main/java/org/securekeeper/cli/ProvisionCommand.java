@@ -15,7 +15,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.charter.Clauses;
+import org.securekeeper.owner.internal.charter.StateClauses;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.meeting.Meeting;
 import org.securekeeper.owner.internal.provisioning.Delivery;
 import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
@@ -104,13 +107,17 @@ final class ProvisionCommand implements Callable<Integer> {
       if (replicas.isEmpty() && forgotten.isEmpty()) {
         throw new BadInputException("No replica is known yet. Name each by its HOST:PORT.");
       }
-      secrets = owner.secrets(options::passphrase);
-      owner.save(watch ? watched(state) : state);
+      boolean shared = owner.joint().isPresent();
+      if (shared) {
+        propose(options.meeting(owner), state);
+      }
+      secrets = options.secrets(owner);
+      owner.save(shared ? owner.state() : watch ? watched(state) : state);
       if (!forgotten.isEmpty()) {
         Outcomes.mentionFormerMachine();
       }
       boolean fresh = upkeep.runIfDue(owner, secrets);
-      var overrides = new Overrides(clock.ignored, normal(replaced));
+      var overrides = new Overrides(clock.ignored, shared ? Set.of() : normal(replaced));
       boolean complete =
           new Provisioner(Delivery.of(owner, secrets).with(overrides), outcomes)
               .provision(replicas, false, PATIENCE);
@@ -128,6 +135,27 @@ final class ProvisionCommand implements Callable<Integer> {
             .provision(owner.state().replicas().addresses(), true, Duration.ZERO);
       }
     }
+  }
+
+  /** Which machines get keys is for the charter to say. */
+  private void propose(Meeting meeting, OwnerState state)
+      throws IOException, GeneralSecurityException {
+    if (watch) {
+      throw new BadInputException(
+          "In a shared folder, the key service does what --watch does. Run 'securekeeper serve'.");
+    }
+    Clauses next = meeting.store().draft(state);
+    int number = meeting.store().chain().number() + 1;
+    for (String address : normal(pins.keySet())) {
+      next = StateClauses.pinning(next, address, state.journal().machines().get(address), number);
+    }
+    for (String address : normal(replaced)) {
+      next = StateClauses.pinning(next, address, null, number);
+    }
+    Motions.propose(
+        meeting,
+        next,
+        "Then a key service sends the keys, or 'provision' without further arguments does.");
   }
 
   private OwnerState pinned(OwnerState state) throws IOException {

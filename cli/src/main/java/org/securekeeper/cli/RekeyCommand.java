@@ -3,6 +3,7 @@ package org.securekeeper.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -73,6 +74,32 @@ class RekeyCommand extends MigrateCommand {
     return options.openCurrent();
   }
 
+  @Override
+  List<String> permit(SourceFolder folder, OwnerFolder owner) throws IOException {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        mayGoBack() ? "era, going back to zxid 0x%x".formatted(folder.load().zxid()) : "rekey");
+    addIf(newServerCa, lines, "a new server CA");
+    addIf(toHardware, lines, "for SGX hardware alone");
+    addIf(history.unchecked, lines, "from data that no ledger has checked");
+    addIf(keys.oldKeys, lines, "from data under retired keys");
+    addIf(noWitnesses, lines, "no witnesses");
+    addIf(
+        !witnesses.addresses.isEmpty(),
+        lines,
+        "new witnesses " + String.join(", ", ProvisionCommand.normal(witnesses.addresses)));
+    if (newOwner != null) {
+      lines.add(new Succession(options, newPassphrase, owner, newOwner).describe());
+    }
+    return lines;
+  }
+
+  private static void addIf(boolean holds, List<String> lines, String line) {
+    if (holds) {
+      lines.add(line);
+    }
+  }
+
   /** Whether the data may lack what clients have seen. */
   boolean mayGoBack() {
     return false;
@@ -100,7 +127,12 @@ class RekeyCommand extends MigrateCommand {
     SourceFolder data = checked == null ? folder : checked.source();
     EraChange.Ending ending = ending(owner, secrets, checked, !newCa);
     if (newOwner != null && !target.dryRun) {
-      move(data, old, new Inheritance(before, secrets), newOwner, ending);
+      move(
+          data,
+          old,
+          new Inheritance(before, secrets),
+          new Succession(options, newPassphrase, owner, newOwner),
+          ending);
     } else if (rewrite(Migration.rekeying(data, old, next, secrets), ending, owner, secrets)) {
       conclude(owner, before);
     }
@@ -186,30 +218,20 @@ class RekeyCommand extends MigrateCommand {
       SourceFolder folder,
       Keys old,
       Inheritance inheritance,
-      Path place,
+      Succession succession,
       EraChange.@Nullable Ending ending)
       throws IOException, GeneralSecurityException {
     if (ending != null && !noWitnesses && witnesses.addresses.isEmpty()) {
       throw new BadInputException(
           "The leaked folder has the keys of its witnesses too. Name new ones with --witness, or pass --no-witnesses.");
     }
-    Heir heir = new Heir(inheritance, place, toHardware);
-    boolean made = !OwnerFolder.exists(place);
-    String passphrase = made ? newPassphrase.chosen() : null;
-    if (made) {
-      heir.create(passphrase);
-    }
-    try (OwnerFolder owner = OwnerFolder.open(place)) {
-      if (owner.state().witnessing().verified()) {
-        throw new BadInputException(
-            place + " was made with --witness. Name a new folder, and give --witness here.");
-      }
-      OwnerState next = heir.inherit(owner.state());
-      Secrets secrets =
-          owner.secrets(passphrase == null ? newPassphrase::existing : () -> passphrase);
-      rewrite(Migration.rekeying(folder, old, next, secrets), ending, owner, secrets);
-      explainMove(place, inheritance, next);
-    }
+    succession.handOver(
+        new Heir(inheritance, succession.place(), toHardware),
+        !witnesses.addresses.isEmpty(),
+        (owner, next, secrets) -> {
+          rewrite(Migration.rekeying(folder, old, next, secrets), ending, owner, secrets);
+          explainMove(succession.place(), inheritance, next);
+        });
   }
 
   private static void explainMove(Path place, Inheritance inheritance, OwnerState next)

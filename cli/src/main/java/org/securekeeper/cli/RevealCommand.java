@@ -31,7 +31,7 @@ final class RevealCommand implements Callable<Integer> {
   public Integer call() throws IOException, GeneralSecurityException {
     Revealer revealer;
     try (OwnerFolder owner = options.open()) { // not held while a log is followed
-      revealer = Revealer.of(owner.state(), owner.secrets(options::passphrase));
+      revealer = Revealer.of(owner.state(), options.secrets(owner));
     }
     if (files.isEmpty()) {
       copy(revealer, System.in);

@@ -27,8 +27,7 @@ final class RotateCommand implements Callable<Integer> {
         throw new BadInputException("No replica is known yet. Run 'provision HOST:PORT...' first.");
       }
       Delivery delivery =
-          Delivery.of(owner, owner.secrets(options::passphrase))
-              .with(new Overrides(clock.ignored, Set.of()));
+          Delivery.of(owner, options.secrets(owner)).with(new Overrides(clock.ignored, Set.of()));
       boolean complete =
           new Provisioner(delivery, new Outcomes()).rotate(ProvisionCommand.PATIENCE);
       return Outcomes.conclude(owner.state(), complete);

@@ -41,7 +41,7 @@ final class ServerCaCommand {
       throw new BadInputException(out + " exists. Name a new file.");
     }
     try (OwnerFolder owner = options.open()) {
-      Authority ca = new CompanyRoot(owner.state(), owner.secrets(options::passphrase)).serverCa();
+      Authority ca = new CompanyRoot(owner.state(), options.secrets(owner)).serverCa();
       Identity own = new Identity(ca.subject(), List.of());
       byte[] request = ca.request((subject == null ? own : own.withSubject(subject)).subject());
       SafeFiles.write(out, Pem.encode("CERTIFICATE REQUEST", request));
@@ -68,10 +68,10 @@ final class ServerCaCommand {
       throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.openCurrent()) {
       OwnerState before = owner.state();
-      CompanyRoot root = new CompanyRoot(before, owner.secrets(options::passphrase));
+      CompanyRoot root = new CompanyRoot(before, options.secrets(owner));
       ServerChain chain = ServerChain.read(files, root.serverCa().certificate().getPublicKey());
       OwnerState next = root.adopting(chain, rename, Instant.now());
-      owner.save(next);
+      options.decide(owner, next);
       Path own = owner.publish(next.serverCa());
       System.out.printf(
           "After the next 'provision', and until %s, clients can trust %s.%n",
@@ -86,13 +86,13 @@ final class ServerCaCommand {
   }
 
   @Command(description = "Stop serving the chain. Clients must then trust server-ca.pem.")
-  void remove(@Mixin OwnerOptions options) throws IOException {
+  void remove(@Mixin OwnerOptions options) throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
       OwnerState state = owner.state();
       if (state.serverCa().chain().isEmpty()) {
         throw new BadInputException("The server CA has no chain.");
       }
-      owner.save(state.withServerCa(state.serverCa().withChain(List.of())));
+      options.decide(owner, state.withServerCa(state.serverCa().withChain(List.of())));
     }
     System.out.println("Removed. It takes effect at the next 'provision'.");
   }

@@ -1,6 +1,7 @@
 package org.securekeeper.cli;
 
 import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +22,13 @@ final class SettingsCommand implements Callable<Integer> {
   @Nullable String value;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
       List<Setting> chosen =
           name == null ? List.of(Setting.values()) : List.of(Setting.named(name));
       if (value != null) {
         Setting setting = chosen.get(0);
-        owner.save(owner.state().withSetting(setting, setting.resolve(value)));
+        options.decide(owner, owner.state().withSetting(setting, setting.resolve(value)));
       }
       for (Setting setting : chosen) {
         String shown = setting.masked(owner.state().charter().get(setting));

@@ -3,6 +3,7 @@ package org.securekeeper.cli;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,16 +13,19 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.history.internal.witness.Roster;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.meeting.Meeting;
 import org.securekeeper.owner.internal.provisioning.HistoryStatus;
 import org.securekeeper.owner.internal.provisioning.ReplicaStatus;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "status",
     description =
-        "Show what each replica and witness says of itself. Exits with 0 if all replicas are ready. It needs no certificate.")
+        "Show what each replica and witness says of itself. Exits with 0 if all replicas are ready. It needs no certificate. With --as it also asks the key services, which must then be ready too.")
 final class StatusCommand implements Callable<Integer> {
   private static final String FULL =
       "it is full, and refuses new clients (securekeeper.maxEnclaves)";
@@ -44,29 +48,47 @@ final class StatusCommand implements Callable<Integer> {
   @Option(names = "--alive", description = "Exit with 0 if all answer, ready or not.")
   boolean aliveIsEnough;
 
+  @Mixin MemberOptions members;
+
   /** What each witness has said, by its address. Each is asked once. */
   private final Map<String, HistoryStatus.Witness> witnesses = new LinkedHashMap<>();
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, GeneralSecurityException {
     byte[] deployment = null;
+    Meeting meeting = null;
+    if (owner == null && !members.folders.isEmpty()) {
+      throw new BadInputException("--as needs --owner.");
+    }
     if (owner != null) {
       try (OwnerFolder folder = OwnerFolder.open(owner)) {
         deployment = folder.state().deployment();
+        meeting = members.meet(folder, "").filter(one -> !one.present().isEmpty()).orElse(null);
         addresses.addAll(addresses.isEmpty() ? folder.state().replicas().addresses() : List.of());
         ask(folder.state().witnessing().addresses(), folder.state().witnessing().term());
       }
     }
     List<ReplicaStatus> all = new ArrayList<>();
-    for (String address : addresses.isEmpty() ? List.of("localhost:2181") : addresses) {
+    for (String address :
+        addresses.isEmpty() && meeting == null ? List.of("localhost:2181") : addresses) {
       all.add(ReplicaStatus.ask(Address.parse(address), deployment, this::witnessesOf));
     }
+    List<ServiceRow> services = meeting == null ? List.of() : ServiceRow.askAll(meeting);
     System.out.println(
         json
-            ? new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(all)
-            : replicas(all) + (witnesses.isEmpty() ? "" : "\n\n" + histories(all)));
-    return all.stream().allMatch(status -> aliveIsEnough ? status.alive() : status.ready()) ? 0 : 1;
+            ? new ObjectMapper()
+                .writerWithDefaultPrettyPrinter()
+                .writeValueAsString(meeting == null ? all : new Both(all, services))
+            : replicas(all)
+                + (witnesses.isEmpty() ? "" : "\n\n" + histories(all))
+                + (meeting == null ? "" : "\n\n" + ServiceRow.table(services)));
+    return all.stream().allMatch(status -> aliveIsEnough ? status.alive() : status.ready())
+            && services.stream().allMatch(row -> aliveIsEnough ? row.alive() : row.ready())
+        ? 0
+        : 1;
   }
+
+  private record Both(List<ReplicaStatus> replicas, List<ServiceRow> services) {}
 
   /** The owner's folder knows better than a replica who the witnesses are. */
   private List<HistoryStatus.Witness> witnessesOf(Roster roster) {

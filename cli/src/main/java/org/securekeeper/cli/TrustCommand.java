@@ -1,6 +1,7 @@
 package org.securekeeper.cli;
 
 import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,10 +20,10 @@ final class TrustCommand {
   void add(
       @Mixin OwnerOptions options,
       @Parameters(paramLabel = "MEASUREMENT") @Nullable List<String> given)
-      throws IOException {
+      throws IOException, GeneralSecurityException {
     Collection<String> measurements = given == null ? ThisBuild.measurements() : normal(given);
     try (OwnerFolder owner = options.open()) {
-      owner.save(owner.state().approving(measurements));
+      options.decide(owner, owner.state().approving(measurements));
     }
     measurements.forEach(measurement -> System.out.println("Approved " + measurement));
   }
@@ -38,9 +39,9 @@ final class TrustCommand {
   void remove(
       @Mixin OwnerOptions options,
       @Parameters(paramLabel = "MEASUREMENT", arity = "1..*") List<String> given)
-      throws IOException {
+      throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
-      owner.save(owner.state().withdrawing(normal(given)));
+      options.decide(owner, owner.state().withdrawing(normal(given)));
     }
     System.out.println(
         "Removed. Such enclaves keep the keys that they have; 'rotate' makes a new one.");

@@ -25,13 +25,23 @@ final class VerifyCommand implements Callable<Integer> {
   public Integer call() throws IOException, GeneralSecurityException {
     try (OwnerFolder owner = options.open()) {
       SourceFolder folder = source.open(owner.state());
-      Secrets secrets = owner.secrets(options::passphrase);
-      Keys keys = keyOptions.of(folder, owner.state(), secrets);
-      Database database = history.checkAndTell(folder, keys, owner, secrets).load();
-      int damaged = Verification.run(database, keys, VerifyCommand::print);
-      System.out.println("Checked " + Terminal.summary(database) + ": " + damaged + " damaged.");
-      return damaged == 0 ? 0 : 1;
+      return isSound(folder, keyOptions, history, owner, options.secrets(owner)) ? 0 : 1;
     }
+  }
+
+  /** It prints what it finds. */
+  static boolean isSound(
+      SourceFolder folder,
+      KeyOptions keyOptions,
+      HistoryOptions history,
+      OwnerFolder owner,
+      Secrets secrets)
+      throws IOException {
+    Keys keys = keyOptions.of(folder, owner.state(), secrets);
+    Database database = history.checkAndTell(folder, keys, owner, secrets).load();
+    int damaged = Verification.run(database, keys, VerifyCommand::print);
+    System.out.println("Checked " + Terminal.summary(database) + ": " + damaged + " damaged.");
+    return damaged == 0;
   }
 
   private static void print(Verification.Damage damage) {

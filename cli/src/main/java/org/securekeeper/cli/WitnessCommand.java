@@ -116,7 +116,9 @@ final class WitnessCommand implements Callable<Integer> {
         Witnessing before = owner.state().witnessing();
         NextTerm next =
             NextTerm.plan(before, removed, added.addresses, added.parent(options.folder));
-        Secrets secrets = owner.secrets(options::passphrase);
+        options.requirePermit(
+            owner, List.of("witness replace", "witnesses " + String.join(", ", next.describe())));
+        Secrets secrets = options.secrets(owner);
         new Panel(owner, secrets).handOver(next);
         System.out.println(
             "The witnesses are now "
@@ -144,7 +146,7 @@ final class WitnessCommand implements Callable<Integer> {
     public Integer call() throws IOException, GeneralSecurityException {
       try (OwnerFolder owner = openVerified(options)) {
         owner.requireWritable();
-        Secrets secrets = owner.secrets(options::passphrase);
+        Secrets secrets = options.secrets(owner);
         int floor = owner.state().keys().newestKey();
         new Panel(owner, secrets).demand(floor);
         System.out.println("A majority of the witnesses demand floor " + floor + ".");
@@ -171,7 +173,7 @@ final class WitnessCommand implements Callable<Integer> {
           throw new BadInputException(
               "This deployment has never had witnesses, and so has no receipts.");
         }
-        System.out.print(WitnessList.of(owner.state(), owner.secrets(options::passphrase)));
+        System.out.print(WitnessList.of(owner.state(), options.secrets(owner)));
       }
       return 0;
     }

@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.IntentType;
@@ -49,11 +51,33 @@ public record Intent(int type, int level, long cited, long number, byte[] bytes)
 
   /** The owner's order to raise the floor, without its MAC. */
   public static byte[] floorHead(int level) {
-    return ByteBuffer.allocate(HEAD_SIZE)
+    return floorHead(level, 0, new byte[0]);
+  }
+
+  /**
+   * The same with the hashes of charters, up to the one with the number {@code last}. A ledger does
+   * not read them, and hashes them into the history with the rest of the entry.
+   */
+  public static byte[] floorHead(int level, long last, byte[] charters) {
+    return ByteBuffer.allocate(HEAD_SIZE + charters.length)
         .order(LITTLE_ENDIAN)
         .putInt(IntentType.FLOOR)
         .putInt(level)
+        .putLong(0)
+        .putLong(last)
+        .put(charters)
         .array();
+  }
+
+  /** Of an order to raise the floor: the hash of each charter in it, by its number. */
+  public SortedMap<Long, byte[]> charters() {
+    SortedMap<Long, byte[]> all = new TreeMap<>();
+    int count = (bytes.length - SIZE_MIN) / Format.HASH_SIZE;
+    for (int i = 0; i < count; i++) {
+      int at = HEAD_SIZE + i * Format.HASH_SIZE;
+      all.put(number - count + 1 + i, Arrays.copyOfRange(bytes, at, at + Format.HASH_SIZE));
+    }
+    return all;
   }
 
   /**

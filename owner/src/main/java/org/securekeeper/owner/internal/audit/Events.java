@@ -28,7 +28,9 @@ final class Events {
     this.cipher = cipher;
   }
 
-  /** Connecting and raising the floor are no events. */
+  /**
+   * Connecting and raising the floor are no events, but each charter that comes with a floor is.
+   */
   List<Event> of(Entry entry) throws IOException {
     Intent intent = entry.intent();
     if (intent == null) {
@@ -38,6 +40,14 @@ final class Events {
       return intent.path().isEmpty()
           ? unasked("expire", List.of("/"))
           : unasked("purge", List.of(intent.path()));
+    }
+    if (intent.type() == IntentType.FLOOR) {
+      return intent.charters().entrySet().stream()
+          .map(
+              one ->
+                  new Event(
+                      Actor.NOBODY, Event.CHARTER, "/", one.getKey(), Event.OK, one.getValue()))
+          .toList();
     }
     if (intent.hasNote()) {
       return noted(entry, intent, Note.parse(cipher.openNote(intent.note())));

@@ -145,7 +145,7 @@ public final class PathHistory {
   }
 
   private static boolean changes(Event event) {
-    return event.hash().length > 0
+    return (event.hash().length > 0 && !event.operation().equals(Event.CHARTER))
         || event.operation().startsWith("delete")
         || event.operation().equals("closeSession");
   }

@@ -160,7 +160,23 @@ public record Authority(X509Certificate certificate, PrivateKey key) {
 
   public X509Certificate certifyClient(Identity identity, PublicKey client, Duration lifetime)
       throws IOException, GeneralSecurityException {
-    return sign(leaf(identity, client, Kind.CLIENT, Instant.now(), lifetime), key);
+    return certifyClient(identity, client, Instant.now().plus(lifetime));
+  }
+
+  public X509Certificate certifyClient(Identity identity, PublicKey client, Instant until)
+      throws IOException, GeneralSecurityException {
+    Instant now = Instant.now();
+    return sign(leaf(identity, client, Kind.CLIENT, now, Duration.between(now, until)), key);
+  }
+
+  /** The certificate of a member or a key service. It is known by its bytes, and needs no CA. */
+  public static X509Certificate ofOneself(String name, KeyPair pair, Extension extension)
+      throws IOException, GeneralSecurityException {
+    X500Name subject = Identity.of(name).subject();
+    return sign(
+        start(subject, subject, pair.getPublic(), Instant.now(), CA_LIFETIME)
+            .addExtension(extension),
+        pair.getPrivate());
   }
 
   /** It names its issuer's key, and not one certificate of that key, so that others fit too. */

@@ -77,6 +77,18 @@ public final class Crypto {
     return signer.sign();
   }
 
+  /** Whether {@link #sign} has made {@code signature} with the private half of {@code key}. */
+  public static boolean verifies(PublicKey key, byte[] message, byte[] signature) {
+    try {
+      Signature verifier = Signature.getInstance("SHA256withECDSAinP1363Format");
+      verifier.initVerify(key);
+      verifier.update(message);
+      return verifier.verify(signature);
+    } catch (GeneralSecurityException malformed) {
+      return false;
+    }
+  }
+
   /**
    * One link of the enclaves' chains: AES-CMAC of a block that starts with {@code purpose}, and
    * more.

@@ -17,8 +17,8 @@ import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.TextFiles;
-import org.securekeeper.owner.internal.crypto.Authority;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.owner.internal.pki.Identity;
@@ -40,6 +39,8 @@ import org.securekeeper.protocol.internal.files.SafeFiles;
 
 /** One client's credentials, in the forms that the common clients read. */
 public final class ClientFolder {
+  static final String KEY = "key.pem";
+  static final String CERTIFICATE = "cert.pem";
   private static final String PROPERTIES = "client.properties";
   private static final String KEY_STORE = "keystore.p12";
   private static final String TRUST_STORE = "truststore.p12";
@@ -61,45 +62,80 @@ public final class ClientFolder {
    */
   public record Order(String name, Identity identity, @Nullable PublicKey key, Duration lifetime) {}
 
+  /**
+   * What only the secrets can make of a client's folder.
+   *
+   * @param witnesses the text of witnesses.txt; empty if there have never been any
+   */
+  public record Issued(byte[] certificate, String witnesses) {}
+
   /** Records the certificate, writes its folder, and returns it. */
   public static X509Certificate issue(StateStore store, Secrets secrets, Order order, Path out)
       throws IOException, GeneralSecurityException {
-    if (!order.name().matches("\\P{Cc}{1,64}")) {
-      throw new BadInputException(
-          "A client's name needs 1 to 64 characters, none of them a control.");
-    }
+    requireName(order.name());
     OwnerState state = store.state();
-    Authority ca = new Issuers(state, secrets).present(Instant.now());
     SafeFiles.requireEmpty(out);
     KeyPair pair = order.key() == null ? Crypto.newP256() : new KeyPair(order.key(), null);
-    X509Certificate certificate =
-        ca.certifyClient(order.identity(), pair.getPublic(), order.lifetime());
-    if (state.clients().revokes(Sha256.hex(Certificates.key(certificate)))) {
-      throw new BadInputException("That key is revoked. The client needs a new one.");
-    }
+    Issued issued =
+        certify(
+            state,
+            secrets,
+            order.identity(),
+            pair.getPublic(),
+            Instant.now().plus(order.lifetime()));
+    X509Certificate certificate = Pem.certificate(issued.certificate);
     if (order.key() != null) { // its CSR may spell names in any way
-      Certificates.requireReadable(certificate.getEncoded(), "That certificate");
+      Certificates.requireReadable(issued.certificate, "That certificate");
     }
     // First, so that no certificate exists that could not be revoked by its name.
     store.save(state.withClient(order.name(), certificate));
-    X509Certificate serverCa = Pem.certificate(state.serverCa().certificate());
-    Map<String, byte[]> files = new HashMap<>();
-    files.put("ca.pem", Pem.encode("CERTIFICATE", serverCa.getEncoded()));
-    files.put("cert.pem", Pem.encode("CERTIFICATE", certificate.getEncoded()));
-    if (!state.witnessing().sets().isEmpty()) {
-      files.put(WitnessList.FILE, WitnessList.of(state, secrets).getBytes(UTF_8));
-    }
-    if (order.key() == null) {
-      files.putAll(privateFiles(out, certificate, pair.getPrivate(), serverCa));
-    }
-    SafeFiles.createFolder(
-        out,
-        folder -> {
-          for (var file : files.entrySet()) {
-            SafeFiles.write(folder.resolve(file.getKey()), file.getValue());
-          }
-        });
+    Map<String, byte[]> files = filesOf(issued, pair.getPrivate(), state, out);
+    SafeFiles.createFolder(out, folder -> write(files, folder));
     return certificate;
+  }
+
+  static void requireName(String name) throws BadInputException {
+    if (!name.matches("\\P{Cc}{1,64}")) {
+      throw new BadInputException(
+          "A client's name needs 1 to 64 characters, none of them a control.");
+    }
+  }
+
+  static Issued certify(
+      OwnerState state, Secrets secrets, Identity identity, PublicKey key, Instant until)
+      throws IOException, GeneralSecurityException {
+    X509Certificate certificate =
+        new Issuers(state, secrets).present(Instant.now()).certifyClient(identity, key, until);
+    if (state.clients().revokes(Sha256.hex(Certificates.key(certificate)))) {
+      throw new BadInputException("That key is revoked. The client needs a new one.");
+    }
+
+    return new Issued(
+        certificate.getEncoded(),
+        state.witnessing().sets().isEmpty() ? "" : WitnessList.of(state, secrets));
+  }
+
+  /** By name, with the certificate last. {@code key} is null if the client has it elsewhere. */
+  static Map<String, byte[]> filesOf(
+      Issued issued, @Nullable PrivateKey key, OwnerState state, Path out)
+      throws IOException, GeneralSecurityException {
+    X509Certificate serverCa = Pem.certificate(state.serverCa().certificate());
+    Map<String, byte[]> files = new LinkedHashMap<>();
+    files.put("ca.pem", Pem.encode("CERTIFICATE", serverCa.getEncoded()));
+    if (!issued.witnesses.isEmpty()) {
+      files.put(WitnessList.FILE, issued.witnesses.getBytes(UTF_8));
+    }
+    if (key != null) {
+      files.putAll(privateFiles(out, Pem.certificate(issued.certificate), key, serverCa));
+    }
+    files.put(CERTIFICATE, Pem.encode("CERTIFICATE", issued.certificate));
+    return files;
+  }
+
+  static void write(Map<String, byte[]> files, Path folder) throws IOException {
+    for (var file : files.entrySet()) {
+      SafeFiles.write(folder.resolve(file.getKey()), file.getValue());
+    }
   }
 
   private static Map<String, byte[]> privateFiles(
@@ -111,7 +147,7 @@ public final class ClientFolder {
     KeyStore trust = emptyStore();
     trust.setCertificateEntry("server-ca", serverCa);
     return Map.of(
-        "key.pem",
+        KEY,
         Pem.encode("PRIVATE KEY", key.getEncoded()),
         KEY_STORE,
         bytesOf(keys, password),

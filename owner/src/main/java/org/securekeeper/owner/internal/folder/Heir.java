@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.owner.internal.state.Inheritance;
 import org.securekeeper.owner.internal.state.OwnerState;
@@ -21,13 +23,25 @@ import org.securekeeper.protocol.internal.failure.BadInputException;
 public record Heir(Inheritance inheritance, Path folder, boolean toHardware) {
   /**
    * Makes it whole or not at all. It gets a new client CA if the old folder held the key of one.
+   *
+   * @param sharing null for one owner
+   * @return its secrets
    */
-  public void create(@Nullable String passphrase) throws IOException, GeneralSecurityException {
+  public Secrets create(@Nullable String passphrase, OwnerFolder.@Nullable Sharing sharing)
+      throws IOException, GeneralSecurityException {
     boolean caLeaked = inheritance.leakedAnyCa();
     List<X509Certificate> cas = caLeaked ? List.of() : Certificates.decode(inheritance.soundCas());
     boolean insecure = inheritance.old().charter().insecurePlatform() && !toHardware;
-    var options = new OwnerFolder.Options(passphrase, insecure, Set.of(), cas, null);
-    OwnerFolder.create(folder, options, (made, secrets) -> inheritance.passTo(made, caLeaked));
+    var options = new OwnerFolder.Options(passphrase, insecure, Set.of(), cas, null, sharing);
+    List<Secrets> own = new ArrayList<>();
+    OwnerFolder.create(
+        folder,
+        options,
+        (made, secrets) -> {
+          own.add(secrets);
+          return inheritance.passTo(made, caLeaked);
+        });
+    return own.get(0);
   }
 
   /** The state that {@code own}, which may be one that init has made, must have for the data. */

@@ -1,10 +1,15 @@
 package org.securekeeper.owner.internal.folder;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.internal.files.Json;
+import org.securekeeper.owner.internal.state.CharterMark;
 import org.securekeeper.owner.internal.state.Journal;
 
 /**
@@ -12,6 +17,9 @@ import org.securekeeper.owner.internal.state.Journal;
  * file if it has a member that it does not know.
  */
 final class JournalFile {
+  /** Of a shared folder, whose journal is in its records and deposits. */
+  private static final int FORMAT_WITH_CHARTER = 2;
+
   public int format = Json.FORMAT;
 
   @JsonSetter(nulls = Nulls.FAIL)
@@ -28,9 +36,12 @@ final class JournalFile {
   @JsonSetter(nulls = Nulls.FAIL)
   public byte[] ahead = new byte[0];
 
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public @Nullable CharterMark charter;
+
   /** A failure names {@code file}. */
   static Journal decode(byte[] json, Object file) throws IOException {
-    JournalFile stored = Json.parse(json, file, JournalFile.class);
+    JournalFile stored = Json.parse(json, file, JournalFile.class, FORMAT_WITH_CHARTER);
     return new Journal(
         stored.revisions,
         stored.machines,
@@ -38,7 +49,8 @@ final class JournalFile {
         stored.certificatesUntil,
         stored.newDeployment,
         stored.expiredClients,
-        stored.ahead);
+        stored.ahead,
+        Objects.requireNonNullElse(stored.charter, CharterMark.NONE));
   }
 
   static byte[] encode(Journal journal) throws IOException {
@@ -50,6 +62,10 @@ final class JournalFile {
     stored.newDeployment = journal.newDeployment();
     stored.expiredClients = journal.expiredClients();
     stored.ahead = journal.ahead();
+    if (journal.charter().number() > 0) {
+      stored.charter = journal.charter();
+      stored.format = FORMAT_WITH_CHARTER;
+    }
     return Json.MAPPER.writeValueAsBytes(stored);
   }
 }

@@ -9,20 +9,22 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.attest.P256;
-import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.charter.Governance;
 import org.securekeeper.owner.internal.crypto.Authority;
 import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.members.Council;
 import org.securekeeper.owner.internal.pki.Certificates;
 import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.Clients;
+import org.securekeeper.owner.internal.state.Decisions;
 import org.securekeeper.owner.internal.state.Journal;
 import org.securekeeper.owner.internal.state.KeyRing;
 import org.securekeeper.owner.internal.state.OwnerState;
@@ -47,13 +49,25 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
    *
    * @param clientCas empty to have a new one made
    * @param clientCaKey the key of the first of them, if it is at hand
+   * @param sharing null for one owner. Otherwise the passphrase is not used.
    */
   public record Options(
       @Nullable String passphrase,
       boolean insecurePlatform,
       Set<String> measurements,
       List<X509Certificate> clientCas,
-      @Nullable PrivateKey clientCaKey) {
+      @Nullable PrivateKey clientCaKey,
+      @Nullable Sharing sharing) {
+    /** For one owner. */
+    public Options(
+        @Nullable String passphrase,
+        boolean insecurePlatform,
+        Set<String> measurements,
+        List<X509Certificate> clientCas,
+        @Nullable PrivateKey clientCaKey) {
+      this(passphrase, insecurePlatform, measurements, clientCas, clientCaKey, null);
+    }
+
     /** Leaves out the passphrase and the key. */
     @Override
     public String toString() {
@@ -61,25 +75,25 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
     }
   }
 
-  private static final String STATE = "owner.json";
-  private static final String JOURNAL = "journal.json";
-  private static final String SECRETS = "secrets.json";
-  private static final String SERVER_CA = "server-ca.pem";
+  /**
+   * The members of a folder that is shared from the start, and its first charter's permit, if any.
+   */
+  public record Sharing(Council council, List<String> permit) {}
 
   private final Path folder;
   private final FileChannel lock;
   private final boolean writable;
-  private OwnerState state;
+  private StateStore store;
 
-  private OwnerFolder(Path folder, FileChannel lock, boolean writable, OwnerState state) {
+  private OwnerFolder(Path folder, FileChannel lock, boolean writable, StateStore store) {
     this.folder = folder;
     this.lock = lock;
     this.writable = writable;
-    this.state = state;
+    this.store = store;
   }
 
   public static boolean exists(Path folder) {
-    return Files.exists(folder.resolve(STATE));
+    return Files.exists(folder.resolve(SoleStore.STATE));
   }
 
   /** Makes a new deployment in {@code folder}, whole or not at all. */
@@ -137,29 +151,63 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
             Journal.NEW,
             Witnessing.NONE);
     OwnerState state = amendment.of(plain, secrets).sealed();
-    SecretsFile.write(folder.resolve(SECRETS), secrets, options.passphrase());
-    writeServerCa(folder, state.serverCa());
-    SafeFiles.write(folder.resolve(JOURNAL), JournalFile.encode(state.journal()));
-    SafeFiles.write(folder.resolve(STATE), StateFile.encode(state));
+    ServerCaFile.write(folder, state.serverCa());
+    Sharing sharing = options.sharing();
+    if (sharing == null) {
+      SoleStore.create(folder, state, secrets, options.passphrase());
+    } else {
+      Founding.share(folder, state, secrets, sharing.council(), sharing.permit());
+    }
   }
 
   public static OwnerFolder open(Path folder) throws IOException {
+    return open(folder, true, () -> governanceOf(folder));
+  }
+
+  /** It writes nothing, not even to finish what a crash has cut short. */
+  public static OwnerFolder openReadOnly(Path folder) throws IOException {
+    return open(folder, false, () -> governanceOf(folder));
+  }
+
+  /** The shared folder of {@code known}, which must have lost nothing since. */
+  public static OwnerFolder reopen(Governance known) throws IOException {
+    return open(known.chain().owner(), true, () -> Optional.of(known.reread()));
+  }
+
+  /** Empty for a folder with one owner. */
+  private interface Source {
+    Optional<Governance> read() throws IOException;
+  }
+
+  private static Optional<Governance> governanceOf(Path folder) throws IOException {
+    return Founding.isShared(folder) ? Optional.of(Governance.read(folder)) : Optional.empty();
+  }
+
+  private static OwnerFolder open(Path folder, boolean mayWrite, Source source) throws IOException {
     if (!exists(folder)) {
       throw new BadInputException(
           folder + " is not an owner's folder. securekeeper init makes one.");
     }
     Path lockFile = folder.resolve("lock");
     boolean writable =
-        Files.isWritable(folder) && (Files.isWritable(lockFile) || !Files.exists(lockFile));
+        mayWrite
+            && Files.isWritable(folder)
+            && (Files.isWritable(lockFile) || !Files.exists(lockFile));
     FileChannel lock = // a copy may lack the lock file
         writable
             ? FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
-            : FileChannel.open(Files.exists(lockFile) ? lockFile : folder.resolve(STATE));
+            : FileChannel.open(Files.exists(lockFile) ? lockFile : folder.resolve(SoleStore.STATE));
     try {
       lock.lock(0, Long.MAX_VALUE, !writable);
-      OwnerFolder opened = new OwnerFolder(folder, lock, writable, read(folder));
-      if (writable && opened.state.charter().hasSecretInClear()) { // as release 1 left it
-        opened.save(opened.state);
+      Governance shared = source.read().orElse(null);
+      OwnerFolder opened =
+          new OwnerFolder(
+              folder,
+              lock,
+              writable,
+              shared == null ? new SoleStore(folder) : new JointStore(shared, writable));
+      if (writable && opened.state().charter().hasSecretInClear()) { // as release 1 left it
+        opened.save(opened.state());
       }
       return opened;
     } catch (IOException | RuntimeException e) {
@@ -168,75 +216,79 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
     }
   }
 
-  private static OwnerState read(Path folder) throws IOException {
-    Path journal = folder.resolve(JOURNAL);
-    Path state = folder.resolve(STATE);
-    return StateFile.decode(
-        Files.readAllBytes(state),
-        state,
-        Files.exists(journal)
-            ? JournalFile.decode(Files.readAllBytes(journal), journal)
-            : Journal.NONE);
+  public Path path() {
+    return folder;
+  }
+
+  /** Empty if the folder has one owner. */
+  public Optional<JointStore> joint() {
+    return store instanceof JointStore joint ? Optional.of(joint) : Optional.empty();
   }
 
   @Override
   public OwnerState state() {
-    return state;
+    return store.state();
   }
 
-  /**
-   * The journal comes last. A crash before it leaves a serial unused, or a folder that has caught
-   * up marked as behind, and both are safe.
-   */
+  @Override
+  public Optional<Decisions> decisions() {
+    return store.decisions();
+  }
+
   @Override
   public void save(OwnerState next) throws IOException {
-    if (!writable && next.equals(state)) {
+    if (!writable && next.equals(state())) {
       return;
     }
     requireWritable();
-    OwnerState sealed;
     try {
-      sealed = next.sealed();
+      store.save(next.sealed());
     } catch (GeneralSecurityException e) {
       throw new MachineException("Cannot encrypt superDigest: " + e.getMessage(), e);
     }
-    SafeFiles.write(folder.resolve(STATE), StateFile.encode(sealed));
-    byte[] journal = JournalFile.encode(sealed.journal());
-    if (!Arrays.equals(journal, JournalFile.encode(state.journal()))) {
-      SafeFiles.write(folder.resolve(JOURNAL), journal);
-    }
-    state = sealed;
   }
 
   public void requireWritable() throws MachineException {
     if (!writable) {
-      throw new MachineException(
-          "This command changes " + folder + ", which is read-only for this user.");
+      throw JointStore.readOnly(folder);
     }
   }
 
-  /** Asks for the passphrase only if the secrets are encrypted. */
+  /** Of a folder with one owner. Asks for the passphrase only if the secrets are encrypted. */
   public Secrets secrets(Secrets.Passphrase passphrase)
       throws IOException, GeneralSecurityException {
-    return SecretsFile.read(folder.resolve(SECRETS), passphrase);
+    requireOneOwner();
+    return SoleStore.secretsIn(folder).read(passphrase);
   }
 
   /** Stores this folder's {@code secrets} under another passphrase, or under none. */
   public void protect(Secrets secrets, @Nullable String passphrase)
       throws IOException, GeneralSecurityException {
+    requireOneOwner();
     requireWritable();
-    SecretsFile.write(folder.resolve(SECRETS), secrets, passphrase);
+    SoleStore.secretsIn(folder).write(secrets, passphrase);
+  }
+
+  /** Hands the folder, whose {@code secrets} these are, from its one owner to the members. */
+  public void share(Secrets secrets, Council council) throws IOException, GeneralSecurityException {
+    requireOneOwner();
+    requireWritable();
+    Founding.share(folder, state(), secrets, council, List.of());
+    store = new JointStore(Governance.read(folder), writable);
+  }
+
+  private void requireOneOwner() throws BadInputException {
+    if (store instanceof JointStore joint) {
+      throw new BadInputException(
+          "%s is shared, so it has no passphrase: it opens for %s."
+              .formatted(folder, joint.chain().council()));
+    }
   }
 
   /** Writes the file that clients trust, and returns its path. */
   public Path publish(ServerCa serverCa) throws IOException {
     requireWritable();
-    return writeServerCa(folder, serverCa);
-  }
-
-  private static Path writeServerCa(Path folder, ServerCa serverCa) throws IOException {
-    SafeFiles.write(folder.resolve(SERVER_CA), Pem.encode("CERTIFICATE", serverCa.certificate()));
-    return folder.resolve(SERVER_CA);
+    return ServerCaFile.write(folder, serverCa);
   }
 
   @Override

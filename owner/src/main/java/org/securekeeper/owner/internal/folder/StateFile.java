@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.internal.files.Json;
 import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.ClientPki;
 import org.securekeeper.owner.internal.state.Clients;

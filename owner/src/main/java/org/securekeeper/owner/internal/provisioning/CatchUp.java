@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.state.Decisions;
 import org.securekeeper.owner.internal.state.Merge;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
@@ -38,6 +40,7 @@ public final class CatchUp implements StateStore {
 
   private final Standing standing;
   private final Rules rules;
+  private final @Nullable Decisions decisions;
   private final Set<String> named = new LinkedHashSet<>();
   private final Set<String> asked = new LinkedHashSet<>();
   private final Map<String, Sighting> seen = new LinkedHashMap<>();
@@ -45,7 +48,14 @@ public final class CatchUp implements StateStore {
   private boolean changed;
   private boolean diverged;
 
+  /** Of a folder with one owner. */
   public CatchUp(OwnerState outdated, Secrets secrets, Rules rules) {
+    this(outdated, secrets, rules, null);
+  }
+
+  /** {@code decisions} are a shared folder's, and leave no rules to choose. */
+  public CatchUp(OwnerState outdated, Secrets secrets, Rules rules, @Nullable Decisions decisions) {
+    this.decisions = decisions;
     this.rules = rules;
     state = outdated;
     standing = new Standing(this, secrets);
@@ -79,7 +89,9 @@ public final class CatchUp implements StateStore {
     }
     newer.sort(Comparator.comparingLong(theirs -> theirs.replicas().serial()));
     for (OwnerState theirs : newer) {
-      if (state.hasMissed(theirs)) {
+      if (state.hasMissed(theirs) && decisions != null) {
+        save(decisions.joining(state, theirs, "a replica's deposit"));
+      } else if (state.hasMissed(theirs)) {
         boolean news = state.lacksDecisionsOf(theirs);
         boolean theirRules =
             rules == Rules.NEWER ? Merge.continues(theirs, state) : news && rules == Rules.THEIRS;

@@ -27,11 +27,9 @@ import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.Setting;
 import org.securekeeper.owner.internal.state.StateStore;
-import org.securekeeper.policy.Policy;
 import org.securekeeper.protocol.internal.EnclaveKind;
 import org.securekeeper.protocol.internal.Manifest;
 import org.securekeeper.protocol.internal.PerKind;
-import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 import org.securekeeper.protocol.internal.messages.SignedBundle;
 
@@ -112,7 +110,7 @@ public record Delivery(
       throws IOException, GeneralSecurityException, AttestationException {
     try (Link link = new Link(address).forDeployment(store.state().deployment())) {
       Sighting seen = Sighting.over(link);
-      standing().requireCurrent(seen);
+      standing().requireCurrent(address, seen);
       if (!overrides.ignoreClock()) {
         seen.requireClockNear(clock.instant());
       }
@@ -136,13 +134,7 @@ public record Delivery(
       }
 
       var confirmed =
-          new Replicas.Replica(
-              replica.names(),
-              state.replicas().serial(),
-              Sha256.of(signed.get(EnclaveKind.ENTRY).manifest().fields()),
-              state.replicas().generation(),
-              state.keys().newestKey(),
-              renewalTime(state.charter(), now));
+          Confirmation.of(state, replica, signed.get(EnclaveKind.ENTRY).manifest(), now);
       return new Receipt(
           PerKind.from(kind -> enclaves.get(kind).verified()),
           confirmed,
@@ -214,15 +206,5 @@ public record Delivery(
         .open(state.deployment(), secrets)
         .certifyEnclave(key, names, evidence, now, state.charter().certificateLifetime())
         .getEncoded();
-  }
-
-  /**
-   * Halfway through the certificate's life, or when an embargo ends, which takes a later bundle.
-   */
-  private static long renewalTime(Charter charter, Instant now) throws IOException {
-    long halfway = now.plus(charter.certificateLifetime().dividedBy(2)).getEpochSecond();
-    return charter.policy() == null
-        ? halfway
-        : Math.min(halfway, Policy.parse(charter.policy()).nextChange(now));
   }
 }

@@ -3,6 +3,7 @@ package org.securekeeper.owner.internal.provisioning;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.securekeeper.history.internal.ledger.Checkpoint;
@@ -10,6 +11,7 @@ import org.securekeeper.history.internal.ledger.Intent;
 import org.securekeeper.owner.Address;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.state.BehindException;
+import org.securekeeper.owner.internal.state.CharterMark;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.owner.internal.witness.Panel;
@@ -25,7 +27,7 @@ public record Floor(StateStore store, Secrets secrets) {
   private static final Logger LOG = LoggerFactory.getLogger(Floor.class);
 
   /** Long enough for replicas that have just got their first keys to start and elect a leader. */
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private static final Duration RETRY = Duration.ofMillis(100);
 
@@ -55,11 +57,15 @@ public record Floor(StateStore store, Secrets secrets) {
    * @throws RefusedException if they do not within half a minute
    */
   public void raise() throws IOException, GeneralSecurityException {
+    raise(PATIENCE);
+  }
+
+  void raise(Duration patience) throws IOException, GeneralSecurityException {
     int floor = store.state().keys().newestKey();
     Panel panel = new Panel(store, secrets);
     Request.RaiseFloor order = order(floor);
     List<String> replicas = List.copyOf(store.state().replicas().addresses());
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + patience.toNanos();
     for (int attempt = 0; !isReported(panel, floor); attempt++) {
       if (System.nanoTime() - deadline > 0 || replicas.isEmpty()) {
         throw new RefusedException(
@@ -69,7 +75,7 @@ public record Floor(StateStore store, Secrets secrets) {
       send(order, replicas.get(attempt % replicas.size()));
       LockSupport.parkNanos(RETRY.toNanos());
     }
-    store.save(store.state().withWitnessing(store.state().witnessing().withFloor(floor)));
+    store.save(store.state().withFloorRaised());
   }
 
   private boolean isReported(Panel panel, int floor) {
@@ -78,7 +84,13 @@ public record Floor(StateStore store, Secrets secrets) {
   }
 
   private Request.RaiseFloor order(int floor) throws GeneralSecurityException {
-    SignedIntent signed = SignedIntent.of(Intent.floorHead(floor), store.state(), secrets);
+    CharterMark charter = store.state().journal().charter();
+    byte[] hashes = HexFormat.of().parseHex(String.join("", charter.unentered()));
+    byte[] head =
+        hashes.length == 0
+            ? Intent.floorHead(floor)
+            : Intent.floorHead(floor, charter.number(), hashes);
+    SignedIntent signed = SignedIntent.of(head, store.state(), secrets);
     return new Request.RaiseFloor(signed.intent(), signed.signature());
   }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.securekeeper.attest.AttestationException;
 import org.securekeeper.owner.Address;
+import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.state.BehindException;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
@@ -63,37 +64,58 @@ public final class Provisioner {
    */
   public boolean provision(Collection<String> replicas, boolean onlyIfDue, Duration patience)
       throws IOException {
-    delivery.standing().survey();
+    survey(store, delivery.secrets());
     if (replicas.containsAll(store.state().replicas().addresses())) { // so that a rotation can end
-      OwnerState state = store.state();
-      OwnerState next = state.noticingExpiries(delivery.clock().instant());
-      if (!next.equals(state)) {
-        store.save(next);
-      }
+      noticeExpiries();
     }
     return bothPhases(replicas, onlyIfDue, patience);
+  }
+
+  /**
+   * Asks the replicas what other copies of the folder have done. A shared folder takes that over.
+   *
+   * @throws BehindException if one proves the folder outdated
+   */
+  public static void survey(StateStore store, Secrets secrets) throws IOException {
+    new Standing(store, secrets).survey();
+  }
+
+  void noticeExpiries() throws IOException {
+    OwnerState state = store.state();
+    OwnerState next = state.noticingExpiries(delivery.clock().instant());
+    if (!next.equals(state)) {
+      store.save(next);
+    }
   }
 
   private boolean bothPhases(Collection<String> replicas, boolean onlyIfDue, Duration patience)
       throws IOException {
     boolean seeded = seedWitnesses();
-    if (store.state().witnessing().verified()) {
-      new Floor(store, delivery.secrets()).claimLevel();
-    }
+    claimLevel();
     List<String> reached = round(replicas, onlyIfDue, patience);
     boolean complete = reached.size() == replicas.size() && seeded;
     if (!reached.isEmpty() && store.state().canSwitchWrites()) {
       store.save(store.state().switchingWrites());
       complete &= round(reached, false, SECOND_PHASE_PATIENCE).size() == reached.size();
     }
-    complete &= raiseFloorIfDue();
-    if (store.state().witnessing().verified()) {
-      new Retention(store, delivery.secrets()).advance(delivery.clock().instant());
-    }
+    complete &= raiseFloorIfDue(Floor.PATIENCE);
+    advanceRetention();
     return complete;
   }
 
-  private boolean seedWitnesses() throws IOException {
+  void claimLevel() throws IOException {
+    if (store.state().witnessing().verified()) {
+      new Floor(store, delivery.secrets()).claimLevel();
+    }
+  }
+
+  void advanceRetention() throws IOException {
+    if (store.state().witnessing().verified()) {
+      new Retention(store, delivery.secrets()).advance(delivery.clock().instant());
+    }
+  }
+
+  boolean seedWitnesses() throws IOException {
     Panel panel = new Panel(store, delivery.secrets());
     boolean all = panel.seed();
     panel.failures().forEach(report::unseeded);
@@ -101,7 +123,7 @@ public final class Provisioner {
   }
 
   /** Not before every replica has the newest key, since the floor would shut the others out. */
-  private boolean raiseFloorIfDue() throws IOException {
+  boolean raiseFloorIfDue(Duration patience) throws IOException {
     OwnerState state = store.state();
     if (!state.isFloorDue() || state.replicas().addresses().isEmpty()) {
       return true;
@@ -110,7 +132,7 @@ public final class Provisioner {
       if (!state.lagging().isEmpty()) {
         throw new RefusedException("it waits for " + String.join(", ", state.lagging()));
       }
-      new Floor(store, delivery.secrets()).raise();
+      new Floor(store, delivery.secrets()).raise(patience);
       report.floorRaised(store.state().witnessing().floor());
       return true;
     } catch (RefusedException | GeneralSecurityException e) {
@@ -133,7 +155,7 @@ public final class Provisioner {
   }
 
   /** Returns the replicas that are up to date. */
-  private List<String> round(Collection<String> replicas, boolean onlyIfDue, Duration patience)
+  List<String> round(Collection<String> replicas, boolean onlyIfDue, Duration patience)
       throws IOException {
     List<String> reached = new ArrayList<>();
     for (String name : replicas) {

@@ -36,20 +36,24 @@ record Sighting(Manifest manifest, @Nullable Recollection recollection) {
    * Asks all at once, so that no host holds up the others. One that does not answer is left out.
    */
   static Map<String, Sighting> ofAll(Collection<String> addresses, byte[] deployment) {
+    return ofAll(addresses, deployment, SURVEY_SECONDS);
+  }
+
+  static Map<String, Sighting> ofAll(Collection<String> addresses, byte[] deployment, int seconds) {
     Map<String, CompletableFuture<Optional<Sighting>>> asked = new LinkedHashMap<>();
     for (String address : addresses) {
       asked.put(
           address,
           CompletableFuture.supplyAsync(
-              () -> of(address, deployment), task -> new Thread(task).start()));
+              () -> of(address, deployment, seconds), task -> new Thread(task).start()));
     }
     Map<String, Sighting> seen = new LinkedHashMap<>();
     asked.forEach((address, answer) -> answer.join().ifPresent(one -> seen.put(address, one)));
     return seen;
   }
 
-  private static Optional<Sighting> of(String address, byte[] deployment) {
-    try (Link link = new Link(Address.parse(address), SURVEY_SECONDS).forDeployment(deployment)) {
+  private static Optional<Sighting> of(String address, byte[] deployment, int seconds) {
+    try (Link link = new Link(Address.parse(address), seconds).forDeployment(deployment)) {
       return Optional.of(over(link));
     } catch (IOException noAnswer) {
       return Optional.empty();

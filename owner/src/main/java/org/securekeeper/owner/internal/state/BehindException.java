@@ -4,8 +4,20 @@ import java.io.IOException;
 
 /** There is proof that the owner's folder is an outdated copy. Asking again will not help. */
 public final class BehindException extends IOException {
+  private final int charter;
+
   private BehindException(String message) {
+    this(message, 0);
+  }
+
+  private BehindException(String message, int charter) {
     super(message);
+    this.charter = charter;
+  }
+
+  /** The number of a charter that is known to exist; 0 if the folder lacks something else. */
+  public int charter() {
+    return charter;
   }
 
   /** A replica has shown a deposit from a newer copy. */
@@ -13,6 +25,24 @@ public final class BehindException extends IOException {
     return new BehindException(
         "This owner's folder is behind: a replica was provisioned from a newer copy of it, whose"
             + " revocations and keys this one could undo. Use that copy, or run 'securekeeper catch-up'.");
+  }
+
+  /** Another copy of a shared folder has acted under a charter that this one lacks. */
+  static BehindException ofCharter(Object source, int theirs, int ours) {
+    return new BehindException(
+        theirs == ours
+            ? "%s has another charter %d than this folder: two proposals on one parent have been applied."
+                .formatted(source, theirs)
+            : "This folder is behind: %s is under charter %d, and the folder ends at charter %d. Get the newer files."
+                .formatted(source, theirs, ours),
+        theirs);
+  }
+
+  /** Another copy has made keys or witnesses that no charter of this shared folder has. */
+  static BehindException ofKeys(Object source) {
+    return new BehindException(
+        "This folder is behind: %s has a key set or witnesses that no charter here has. Another copy of the folder has made them."
+            .formatted(source));
   }
 
   /** A witness has a floor that no bundle of this folder reaches. */

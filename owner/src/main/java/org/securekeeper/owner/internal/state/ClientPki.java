@@ -84,6 +84,12 @@ public record ClientPki(List<byte[]> issuerKeys, List<CrlSource> crls, boolean r
     return new ClientPki(issuerKeys, crls, true);
   }
 
+  /** With what {@code other} has read at these locations, and no location of its own. */
+  ClientPki reading(ClientPki other) {
+    var known = other.crls.stream().filter(one -> locations().contains(one.location())).toList();
+    return keeping(new ClientPki(List.of(), known, other.revokesCas));
+  }
+
   /** With every key, CRL and revocation of both. */
   ClientPki keeping(ClientPki other) {
     List<byte[]> keys = new ArrayList<>(other.issuerKeys);

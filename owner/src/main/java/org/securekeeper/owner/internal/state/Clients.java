@@ -45,6 +45,10 @@ public record Clients(List<Client> all) {
     all = List.copyOf(all);
   }
 
+  public List<Client> revoked() {
+    return all.stream().filter(Client::revoked).toList();
+  }
+
   /** The hash of each revoked key, once. */
   public List<byte[]> revokedKeys() {
     return all.stream()
@@ -78,7 +82,7 @@ public record Clients(List<Client> all) {
    * Has every certificate of both, since the last to expire says when a revocation lapses. It
    * revokes the keys that either does. A bare hash gives way to a certificate of its key.
    */
-  Clients joining(List<Client> others) {
+  public Clients joining(List<Client> others) {
     List<Client> both = Stream.concat(all.stream(), others.stream()).toList();
     Set<String> revoked = keysOf(both, Client::revoked);
     Set<String> certified = keysOf(both, Client::hasCertificate);

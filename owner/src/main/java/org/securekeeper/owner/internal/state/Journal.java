@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param newDeployment whether the deployment has had a journal from the start
  * @param expiredClients how many clients had expired when that last started a rotation
  * @param ahead a replica's deposit which proves that this folder is behind; usually empty
+ * @param charter of a shared folder
  */
 public record Journal(
     Set<String> revisions,
@@ -31,7 +32,8 @@ public record Journal(
     long certificatesUntil,
     boolean newDeployment,
     int expiredClients,
-    byte[] ahead) {
+    byte[] ahead,
+    CharterMark charter) {
   /** Of a folder that has no journal yet. */
   public static final Journal NONE = new Journal(Set.of(), Map.of(), 0, 0, false, 0, new byte[0]);
 
@@ -43,6 +45,26 @@ public record Journal(
   public Journal {
     revisions = Collections.unmodifiableSet(new TreeSet<>(revisions));
     machines = Collections.unmodifiableMap(new TreeMap<>(machines));
+  }
+
+  /** Of a folder with one owner. */
+  public Journal(
+      Set<String> revisions,
+      Map<String, String> machines,
+      long serial,
+      long certificatesUntil,
+      boolean newDeployment,
+      int expiredClients,
+      byte[] ahead) {
+    this(
+        revisions,
+        machines,
+        serial,
+        certificatesUntil,
+        newDeployment,
+        expiredClients,
+        ahead,
+        CharterMark.NONE);
   }
 
   public boolean isBehind() {
@@ -63,7 +85,14 @@ public record Journal(
     Set<String> all = new HashSet<>(revisions);
     all.add(revision);
     return new Journal(
-        all, machines, nextSerial, until.getEpochSecond(), newDeployment, expiredClients, ahead);
+        all,
+        machines,
+        nextSerial,
+        until.getEpochSecond(),
+        newDeployment,
+        expiredClients,
+        ahead,
+        charter);
   }
 
   /** {@code machine} is null to have no pin. */
@@ -71,15 +100,45 @@ public record Journal(
     Map<String, String> all = new TreeMap<>(machines);
     all.compute(address, (same, before) -> machine);
     return new Journal(
-        revisions, all, serial, certificatesUntil, newDeployment, expiredClients, ahead);
+        revisions, all, serial, certificatesUntil, newDeployment, expiredClients, ahead, charter);
   }
 
   Journal withExpiredClients(int count) {
-    return new Journal(revisions, machines, serial, certificatesUntil, newDeployment, count, ahead);
+    return new Journal(
+        revisions, machines, serial, certificatesUntil, newDeployment, count, ahead, charter);
   }
 
   Journal behind(byte[] deposit) {
     return new Journal(
-        revisions, machines, serial, certificatesUntil, newDeployment, expiredClients, deposit);
+        revisions,
+        machines,
+        serial,
+        certificatesUntil,
+        newDeployment,
+        expiredClients,
+        deposit,
+        charter);
+  }
+
+  /** With what another copy has sent under the same charter. Where their pins differ, ours stay. */
+  Journal joining(Journal other) {
+    Set<String> all = new HashSet<>(revisions);
+    all.addAll(other.revisions);
+    Map<String, String> pins = new TreeMap<>(other.machines);
+    pins.putAll(machines);
+    return new Journal(
+        all,
+        pins,
+        Math.max(serial, other.serial),
+        Math.max(certificatesUntil, other.certificatesUntil),
+        newDeployment,
+        (other.serial > serial ? other : this).expiredClients,
+        ahead,
+        other.charter.unentered().size() < charter.unentered().size() ? other.charter : charter);
+  }
+
+  Journal under(CharterMark mark, Map<String, String> pins) {
+    return new Journal(
+        revisions, pins, serial, certificatesUntil, newDeployment, expiredClients, ahead, mark);
   }
 }

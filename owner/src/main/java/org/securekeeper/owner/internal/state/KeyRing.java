@@ -47,8 +47,8 @@ public record KeyRing(List<Integer> firstKeys, int writeKey, int newestKey) {
   }
 
   /** Every key is new, and those before are retired. */
-  KeyRing withNewSet() {
-    int first = newestKey + 1;
+  KeyRing withNewSet(int skipped) {
+    int first = newestKey + skipped + 1;
     return new KeyRing(Stream.concat(firstKeys.stream(), Stream.of(first)).toList(), first, first);
   }
 }

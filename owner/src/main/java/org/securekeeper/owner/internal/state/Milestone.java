@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * How far a majority of the witnesses had an era's history at some time, by the owner's clock.
@@ -21,6 +22,15 @@ public record Milestone(int keySet, long time, long size, long zxid, boolean exp
   public static boolean isDue(List<Milestone> all, int keySet, Instant now, Duration retention) {
     long since = now.minus(retention.isZero() ? Duration.ZERO : APART).getEpochSecond();
     return all.stream().noneMatch(one -> one.keySet == keySet && one.time > since);
+  }
+
+  /** Those of two copies, without any that an expired one has passed. */
+  static List<Milestone> joining(List<Milestone> ours, List<Milestone> theirs) {
+    List<Milestone> all = Stream.concat(ours.stream(), theirs.stream()).distinct().toList();
+    for (Milestone one : all.stream().filter(Milestone::expired).toList()) {
+      all = expiring(all, one.keySet, Instant.ofEpochSecond(one.time));
+    }
+    return all.stream().sorted(Comparator.comparingLong(Milestone::time)).toList();
   }
 
   /** Of those of that era from up to {@code limit}, only the newest stays, and has expired. */

@@ -36,6 +36,12 @@ public record OwnerState(
   /** Of a new deployment whose certificates are renewed unattended. */
   private static final String WATCHED_CERTIFICATE_DAYS = "7";
 
+  /**
+   * A new key set skips so many payload keys. A key service may have handed them out already, in
+   * rotations that this copy of a shared folder has not heard of.
+   */
+  private static final int KEYS_OF_OTHER_COPIES = 64;
+
   /** With no journal, and not verified. */
   public OwnerState(
       Charter charter, ServerCa serverCa, KeyRing keys, Clients clients, Replicas replicas) {
@@ -45,6 +51,11 @@ public record OwnerState(
   /** The deployment's id. */
   public byte[] deployment() {
     return charter.deployment();
+  }
+
+  /** Whether members own the deployment together. */
+  public boolean isShared() {
+    return journal.charter().number() > 0;
   }
 
   /** Whose the data is that was written under {@code keySet}. */
@@ -135,6 +146,15 @@ public record OwnerState(
     return witnessing.verified() && witnessing.floor() < keys.newestKey();
   }
 
+  /** A majority of the witnesses have the entry that raises the floor to the newest key. */
+  public OwnerState withFloorRaised() {
+    CharterMark mark = journal.charter();
+    return withWitnessing(witnessing.withFloor(keys.newestKey()))
+        .with(
+            journal.under(
+                new CharterMark(mark.number(), mark.hash(), List.of()), journal.machines()));
+  }
+
   private OwnerState withRevocations(Clients next) {
     return next.equals(clients) ? this : with(next).withNewKey();
   }
@@ -179,7 +199,7 @@ public record OwnerState(
 
   /** Every storage key is new, and those before are retired. The data must be rewritten. */
   public OwnerState withNewKeySet() {
-    return with(keys.withNewSet());
+    return with(keys.withNewSet(isShared() ? KEYS_OF_OTHER_COPIES : 0));
   }
 
   /**
@@ -310,7 +330,7 @@ public record OwnerState(
     return new OwnerState(charter, serverCa, keys, next, replicas, journal, witnessing);
   }
 
-  private OwnerState with(Replicas next) {
+  OwnerState with(Replicas next) {
     return new OwnerState(charter, serverCa, keys, clients, next, journal, witnessing);
   }
 

@@ -51,7 +51,15 @@ public record Replicas(long serial, long generation, Map<String, Replica> byAddr
     private Replica alsoNamed(Collection<String> more) {
       Set<String> all = new TreeSet<>(names);
       all.addAll(more);
+      return named(all);
+    }
+
+    public Replica named(Set<String> all) {
       return new Replica(all, serial, manifestHash, generation, newestKey, renewAt);
+    }
+
+    private Replica of(long otherGeneration) {
+      return new Replica(names, serial, manifestHash, otherGeneration, newestKey, renewAt);
     }
   }
 
@@ -106,6 +114,21 @@ public record Replicas(long serial, long generation, Map<String, Replica> byAddr
     Map<String, Replica> all = new LinkedHashMap<>(byAddress);
     all.put(address, replica);
     return new Replicas(serial, generation, all);
+  }
+
+  /**
+   * With the later confirmation of each replica, which {@code other} must know too. Each copy
+   * counts its own generations, so all that carries over is whether a replica is behind.
+   */
+  Replicas joining(Replicas other) {
+    long joined = Math.max(generation, other.generation);
+    Map<String, Replica> all = new LinkedHashMap<>();
+    for (String address : addresses()) {
+      Replicas later = other.get(address).serial() > get(address).serial() ? other : this;
+      Replica known = later.get(address);
+      all.put(address, known.of(known.generation() == later.generation ? joined : 0));
+    }
+    return new Replicas(Math.max(serial, other.serial), joined, all);
   }
 
   Replicas withNextSerial() {

@@ -2,10 +2,12 @@ package org.securekeeper.owner.internal.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.securekeeper.history.internal.ledger.Seal;
 import org.securekeeper.protocol.internal.WireReader;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -154,6 +156,43 @@ public record Witnessing(
 
   public Witnessing withMilestones(List<Milestone> next) {
     return new Witnessing(term, salt, members, seed, eras, floor, made, former, next);
+  }
+
+  /** Without what the witnesses have reported, which no member decides. */
+  public Witnessing asDecided() {
+    List<List<Member>> earlier = former.stream().map(set -> entered(set, List.of())).toList();
+    return new Witnessing(
+        term, salt, entered(members, List.of()), seed, eras, 0, made, earlier, List.of());
+  }
+
+  /** With all that the witnesses have reported to {@code other} too. */
+  Witnessing hearing(Witnessing other) {
+    int start = eras.isEmpty() ? 0 : (int) eras.get(eras.size() - 1).seal().checkpoint().floor();
+    List<Member> heard = Stream.concat(members.stream(), other.members.stream()).toList();
+    return new Witnessing(
+        term,
+        salt,
+        entered(members, heard),
+        seed,
+        eras,
+        Math.max(start, Math.max(floor, other.floor)),
+        made,
+        former,
+        Milestone.joining(milestones, other.milestones));
+  }
+
+  /** Each of {@code set} with the last term that {@code heard} has for it. */
+  private static List<Member> entered(List<Member> set, List<Member> heard) {
+    List<Member> all = new ArrayList<>();
+    for (Member one : set) {
+      long last =
+          heard.stream()
+              .filter(other -> Arrays.equals(other.salt, one.salt))
+              .map(Member::term)
+              .reduce(0L, Math::max);
+      all.add(new Member(one.number, one.address, one.salt, last));
+    }
+    return all;
   }
 
   /** Up to where the archive of that era need not be kept. Empty if all of it must. */

@@ -46,12 +46,22 @@ public record NextTerm(List<Member> kept, List<String> added, Path parent) {
       }
     }
     NextTerm planned = new NextTerm(kept, normal(added), parent);
-    Witnessing.requireUsable(
-        Stream.concat(kept.stream().map(Member::address), planned.added.stream()).toList());
+    Witnessing.requireUsable(planned.addresses());
     for (Path folder : planned.folders(now).values()) {
       SafeFiles.requireEmpty(folder);
     }
     return planned;
+  }
+
+  /** Of all its witnesses. A new one is marked, since it may take the address of one that goes. */
+  public List<String> describe() {
+    return Stream.concat(
+            kept.stream().map(Member::address), added.stream().map(one -> one + " (new)"))
+        .toList();
+  }
+
+  private List<String> addresses() {
+    return Stream.concat(kept.stream().map(Member::address), added.stream()).toList();
   }
 
   private static List<String> normal(List<String> addresses) throws IOException {

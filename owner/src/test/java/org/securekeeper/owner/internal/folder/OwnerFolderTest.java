@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.securekeeper.owner.internal.MemoryOwner;
+import org.securekeeper.owner.internal.files.WrongPassphraseException;
 import org.securekeeper.owner.internal.state.Clients;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;

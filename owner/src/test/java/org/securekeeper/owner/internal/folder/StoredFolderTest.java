@@ -16,6 +16,7 @@ import org.securekeeper.attest.Claims;
 import org.securekeeper.attest.P256;
 import org.securekeeper.attest.Role;
 import org.securekeeper.owner.internal.crypto.Crypto;
+import org.securekeeper.owner.internal.files.Json;
 import org.securekeeper.owner.internal.provisioning.Bundle;
 import org.securekeeper.owner.internal.state.Clients;
 import org.securekeeper.owner.internal.state.KeyRing;

@@ -21,6 +21,7 @@ import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.MemoryOwner;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.crypto.StorageKeys;
+import org.securekeeper.owner.internal.files.Json;
 import org.securekeeper.owner.internal.state.Journal;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Setting;

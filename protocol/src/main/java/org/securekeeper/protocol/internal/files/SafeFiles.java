@@ -117,6 +117,15 @@ public final class SafeFiles {
         folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
+  /** As {@link #createPrivateDirectories}, and no power cut takes them back. */
+  public static void createDurableDirectories(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      createDurableDirectories(parent(folder));
+      createPrivateDirectories(folder);
+      sync(parent(folder));
+    }
+  }
+
   public static void deleteAtExit(Path root) {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(root, false)));
   }
@@ -133,8 +142,12 @@ public final class SafeFiles {
 
   private static void rename(Path from, Path to) throws IOException {
     Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
-    try (FileChannel folder = FileChannel.open(parent(to), StandardOpenOption.READ)) {
-      folder.force(true);
+    sync(parent(to));
+  }
+
+  private static void sync(Path folder) throws IOException {
+    try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
+      channel.force(true);
     }
   }
 

@@ -48,6 +48,9 @@ final class Conversation implements AutoCloseable {
   private final Map<EnclaveKind, Enclave> challenged = new EnumMap<>(EnclaveKind.class);
   private @Nullable PerKind<Offer> offered;
 
+  /** The serial in force when the owner asked for the deposit; null if it has not. */
+  private volatile @Nullable Long recalled;
+
   Conversation(
       EnclaveFactory enclaves,
       KeysInForce inForce,
@@ -84,6 +87,7 @@ final class Conversation implements AutoCloseable {
         return inForce.folder().prove(identify.point(), requireOffers()).encode();
       }
       if (request instanceof Request.Recall) {
+        recalled = inForce.serial();
         return new Recollection(Instant.now().getEpochSecond(), inForce.folder().deposit())
             .encode();
       }
@@ -166,7 +170,7 @@ final class Conversation implements AutoCloseable {
                   Objects.requireNonNull(challenged.get(kind))
                       .call(FrameType.INSTALL, bundles.get(kind)));
       SignedBundle entry = SignedBundle.decode(bundles.get(EnclaveKind.ENTRY));
-      inForce.adopt(new SealedKeys(entry.manifest(), sealed), entry.deposit());
+      inForce.adopt(new SealedKeys(entry.manifest(), sealed), entry.deposit(), recalled);
     } finally {
       close();
     }

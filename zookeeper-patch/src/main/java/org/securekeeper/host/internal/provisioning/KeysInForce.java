@@ -49,6 +49,12 @@ public final class KeysInForce {
     return keys;
   }
 
+  /** Of the bundle in force; 0 if there is none. */
+  long serial() {
+    SealedKeys current = keys;
+    return current == null ? 0 : current.manifest().serial();
+  }
+
   KeyFolder folder() {
     return folder;
   }
@@ -57,12 +63,19 @@ public final class KeysInForce {
    * Stores newer keys and puts them in force, or leaves the keys as they are.
    *
    * @param deposit empty to keep the last one. It is written first, so it is never the older.
+   * @param expected the serial whose deposit the sender has read; null if it has read none. Two key
+   *     services may be at work, and neither must replace a bundle that it knows nothing of.
    */
-  synchronized void adopt(SealedKeys newer, byte[] deposit) throws IOException {
+  synchronized void adopt(SealedKeys newer, byte[] deposit, @Nullable Long expected)
+      throws IOException {
     SealedKeys current = keys;
     long serial = newer.manifest().serial();
     if (current != null && serial <= current.manifest().serial()) { // overtaken since its challenge
       throw new RefusedException(EnclaveError.BUNDLE_SERIAL.text());
+    }
+    if (expected != null && expected != serial()) {
+      throw new RefusedException(
+          "it has just got a bundle from elsewhere, which this one might undo");
     }
     Ownership offered = newer.manifest().ownership();
     if (required != null && !required.equals(offered)) {

@@ -42,7 +42,7 @@ class KeysInForceTest {
   @Test
   void newerKeysAreStoredAndPutInForce() throws Exception {
     KeysInForce inForce = starting(older.manifest().ownership(), older);
-    inForce.adopt(newer, new byte[0]);
+    inForce.adopt(newer, new byte[0], null);
     assertThat(inForce.keys()).isSameAs(newer);
     assertThat(announced).containsExactly(newer);
     assertThat(keyFolder.read(LoopbackDeployment.ENCLAVES).orElseThrow().encode())
@@ -53,7 +53,7 @@ class KeysInForceTest {
   void aBundleThatWasOvertakenChangesNothing() throws Exception {
     KeysInForce inForce = starting(null, newer);
     for (SealedKeys late : List.of(older, newer)) {
-      assertThatThrownBy(() -> inForce.adopt(late, new byte[0]))
+      assertThatThrownBy(() -> inForce.adopt(late, new byte[0], null))
           .isInstanceOf(RefusedException.class);
     }
     assertThat(announced).isEmpty();
@@ -64,7 +64,7 @@ class KeysInForceTest {
   void keysThatCannotReadTheDataChangeNothing() throws Exception {
     KeysInForce inForce =
         starting(new Ownership(older.manifest().ownership().deployment(), 2), null);
-    assertThatThrownBy(() -> inForce.adopt(newer, new byte[0]))
+    assertThatThrownBy(() -> inForce.adopt(newer, new byte[0], null))
         .isInstanceOf(ForeignDataException.class);
     assertThat(inForce.keys()).isNull();
     assertThat(keyFolder.sealedFile()).doesNotExist();
@@ -74,7 +74,8 @@ class KeysInForceTest {
   void keysThatCannotBeStoredAreNotPutInForce() throws Exception {
     KeysInForce inForce = starting(null, older);
     Files.writeString(folder.resolve("keys"), "a file where the folder should be");
-    assertThatThrownBy(() -> inForce.adopt(newer, new byte[0])).isInstanceOf(IOException.class);
+    assertThatThrownBy(() -> inForce.adopt(newer, new byte[0], null))
+        .isInstanceOf(IOException.class);
     assertThat(inForce.keys()).isSameAs(older);
     assertThat(announced).isEmpty();
   }

@@ -1,4 +1,4 @@
-package org.securekeeper.owner.internal.folder;
+package org.securekeeper.owner.internal.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,37 +16,37 @@ import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.protocol.internal.Format;
 import org.securekeeper.protocol.internal.files.SafeFiles;
 
-/** Reads and writes secrets.json, which a passphrase may encrypt. */
-final class SecretsFile {
+/**
+ * A file of secrets, which a passphrase may encrypt.
+ *
+ * @param purpose keeps one kind of file from passing for another
+ */
+public record PassphraseFile<T>(Path file, String purpose, Class<T> type) {
   /** Without a salt, the content is not encrypted. */
   private record Stored(int format, byte @Nullable [] salt, byte[] content) {}
 
-  private static final String PURPOSE = "SecureKeeper v1 owner";
-
-  private SecretsFile() {}
-
-  static void write(Path file, Secrets secrets, @Nullable String passphrase)
+  public void write(T secrets, @Nullable String passphrase)
       throws IOException, GeneralSecurityException {
     byte[] content = Json.MAPPER.writeValueAsBytes(secrets);
     byte[] salt = null;
     if (passphrase != null) {
       salt = Crypto.random(16);
-      content = Crypto.cipherOnce(Cipher.ENCRYPT_MODE, stretch(passphrase, salt), PURPOSE, content);
+      content = Crypto.cipherOnce(Cipher.ENCRYPT_MODE, stretch(passphrase, salt), purpose, content);
     }
     SafeFiles.write(file, Json.MAPPER.writeValueAsBytes(new Stored(Json.FORMAT, salt, content)));
   }
 
-  static Secrets read(Path file, Secrets.Passphrase passphrase)
-      throws IOException, GeneralSecurityException {
+  /** Asks for the passphrase only if the file is encrypted. */
+  public T read(Secrets.Passphrase passphrase) throws IOException, GeneralSecurityException {
     Stored stored = Json.read(file, Stored.class);
     byte[] content = stored.content();
     byte[] salt = stored.salt();
     try {
       if (salt != null) {
         byte[] key = stretch(passphrase.get(), salt);
-        content = Crypto.cipherOnce(Cipher.DECRYPT_MODE, key, PURPOSE, content);
+        content = Crypto.cipherOnce(Cipher.DECRYPT_MODE, key, purpose, content);
       }
-      return Json.MAPPER.readValue(content, Secrets.class);
+      return Json.MAPPER.readValue(content, type);
     } catch (AEADBadTagException e) {
       throw new WrongPassphraseException(file, e);
     } catch (JacksonException e) {

@@ -1,4 +1,4 @@
-package org.securekeeper.owner.internal.folder;
+package org.securekeeper.owner.internal.files;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,23 +10,25 @@ import java.nio.file.Path;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 
 /** The owner's files: JSON, each with the number of its format. */
-final class Json {
-  static final int FORMAT = 1;
-  static final ObjectMapper MAPPER = new ObjectMapper().enable(SerializationFeature.INDENT_OUTPUT);
+public final class Json {
+  public static final int FORMAT = 1;
+  public static final ObjectMapper MAPPER =
+      new ObjectMapper().enable(SerializationFeature.INDENT_OUTPUT);
 
   private Json() {}
 
-  static <T> T read(Path file, Class<T> type) throws IOException {
+  public static <T> T read(Path file, Class<T> type) throws IOException {
     return parse(Files.readAllBytes(file), file, type);
   }
 
   /** A failure names {@code file}. */
-  static <T> T parse(byte[] json, Object file, Class<T> type) throws IOException {
+  public static <T> T parse(byte[] json, Object file, Class<T> type) throws IOException {
     return parse(json, file, type, FORMAT);
   }
 
   /** The same for a file that has formats up to {@code newest}. */
-  static <T> T parse(byte[] json, Object file, Class<T> type, int newest) throws IOException {
+  public static <T> T parse(byte[] json, Object file, Class<T> type, int newest)
+      throws IOException {
     try {
       JsonNode tree = MAPPER.readTree(json);
       int format = tree.path("format").asInt();
@@ -41,7 +43,7 @@ final class Json {
   }
 
   /** Without Jackson's message, which would quote a file that may hold keys. */
-  static DamagedFileException damaged(Object file, JacksonException cause) {
+  public static DamagedFileException damaged(Object file, JacksonException cause) {
     return new DamagedFileException(file + " is damaged. Restore it from a backup.", cause);
   }
 }

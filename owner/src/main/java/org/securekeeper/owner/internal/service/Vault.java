@@ -1,0 +1,253 @@
+package org.securekeeper.owner.internal.service;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.securekeeper.owner.Secrets;
+import org.securekeeper.owner.internal.charter.Governance;
+import org.securekeeper.owner.internal.charter.Grant;
+import org.securekeeper.owner.internal.folder.ClientFolder;
+import org.securekeeper.owner.internal.folder.PendingClient;
+import org.securekeeper.owner.internal.meeting.Release;
+import org.securekeeper.owner.internal.members.Card;
+import org.securekeeper.owner.internal.members.Council;
+import org.securekeeper.owner.internal.members.Custody;
+import org.securekeeper.owner.internal.provisioning.Patrol;
+import org.securekeeper.protocol.internal.failure.BadInputException;
+import org.securekeeper.protocol.internal.failure.RefusedException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A key service's memory: the shares that it has been given, the secrets once they are enough, and
+ * the newest charter that it has seen, behind which it never goes back. Any thread may use it.
+ */
+public final class Vault {
+  private static final Logger LOG = LoggerFactory.getLogger(Vault.class);
+
+  /** A stranger's handshake has the folder read no more often than this. */
+  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+
+  /** Work that needs the secrets. It must keep no reference to them. */
+  interface Work {
+    void run(Governance known, Secrets secrets) throws IOException, GeneralSecurityException;
+  }
+
+  private final Card own;
+
+  /** Held while the secrets are at work, so that they are not wiped under it. */
+  private final ReentrantLock atWork = new ReentrantLock(true);
+
+  private final Map<String, Custody.Share> shares = new TreeMap<>();
+  private final AtomicLong refusedShares = new AtomicLong();
+  private Governance governance;
+  private @Nullable Secrets secrets;
+  private long nextLook = System.nanoTime();
+  private String problem = "";
+  private Map<String, Patrol.Condition> replicas = Map.of();
+
+  /** It starts sealed. */
+  public Vault(Governance governance, Card own) throws BadInputException {
+    this.governance = governance;
+    this.own = own;
+    requireInCharter();
+  }
+
+  /** Where the charter says that members reach it. */
+  public synchronized String address() throws BadInputException {
+    return requireInCharter().address();
+  }
+
+  private Council.Service requireInCharter() throws BadInputException {
+    return governance.council().services().stream()
+        .filter(one -> one.card().equals(own))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "Charter %d has no key service %s with this key. 'service add' proposes one."
+                        .formatted(governance.chain().number(), own)));
+  }
+
+  /** Reads the folder again. */
+  synchronized void refresh() throws IOException {
+    advance(governance.reread());
+  }
+
+  /** Takes {@code next} unless something newer is known by now. */
+  synchronized void advance(Governance next) throws IOException {
+    next.requireAll(governance.seen(), "The key service");
+    governance = next;
+    shares.values().removeIf(share -> !next.custody().fits(share));
+  }
+
+  synchronized boolean isMember(X509Certificate shown) {
+    if (memberWith(shown).isEmpty() && System.nanoTime() - nextLook >= 0) {
+      nextLook = System.nanoTime() + BETWEEN_LOOKS.toNanos();
+      try {
+        refresh();
+      } catch (IOException e) {
+        LOG.debug("The next round will report it", e);
+      }
+    }
+    return memberWith(shown).isPresent();
+  }
+
+  private Optional<Card> memberWith(X509Certificate shown) {
+    return governance.council().members().stream()
+        .filter(one -> one.certificate().equals(shown))
+        .findFirst();
+  }
+
+  /** A handshake is not enough, since a session can be resumed after its member has left. */
+  synchronized String nameOf(X509Certificate caller) throws RefusedException {
+    return memberWith(caller)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "The caller is no member under charter " + governance.chain().number() + "."))
+        .name();
+  }
+
+  synchronized void unseal(X509Certificate caller, List<Release> releases)
+      throws IOException, GeneralSecurityException {
+    refresh();
+    requireInCharter();
+    String member = nameOf(caller);
+    try {
+      if (releases.size() != 1 || !releases.get(0).share().member().equals(member)) {
+        throw new RefusedException(member + " can give only their own share.");
+      }
+      shares.put(member, releases.get(0).acceptedBy(governance));
+    } catch (RefusedException e) {
+      refusedShares.incrementAndGet();
+      throw e;
+    }
+    LOG.info("{} has given a share", member);
+    if (secrets == null && shares.size() >= governance.council().threshold()) {
+      secrets = governance.custody().open(shares.values());
+      LOG.info("Unsealed by {}, under charter {}", shares.keySet(), governance.chain().number());
+    }
+    if (secrets != null) {
+      dropShares();
+    }
+  }
+
+  private void dropShares() {
+    shares.values().forEach(share -> Arrays.fill(share.value(), (byte) 0));
+    shares.clear();
+  }
+
+  /** Returns once the secrets are no longer in use. */
+  void seal(String who) {
+    atWork.lock();
+    try {
+      synchronized (this) {
+        dropShares();
+        if (secrets != null) {
+          Stream.of(
+                  secrets.root(),
+                  secrets.signingKey(),
+                  secrets.serverCaKey(),
+                  secrets.clientCaKey())
+              .filter(Objects::nonNull)
+              .forEach(key -> Arrays.fill(key, (byte) 0));
+          LOG.info("Sealed by {}", who);
+        }
+        secrets = null;
+        replicas = Map.of();
+      }
+    } finally {
+      atWork.unlock();
+    }
+  }
+
+  /** Certifies a client that the charter has, and no other. */
+  synchronized ClientFolder.Issued certify(X509Certificate caller, String id)
+      throws IOException, GeneralSecurityException {
+    refresh();
+    requireInCharter();
+    String member = nameOf(caller);
+    Grant grant =
+        Grant.allIn(governance.chain().clauses()).stream()
+            .filter(one -> one.id().equals(id))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        "Its charter, "
+                            + governance.chain().number()
+                            + ", has no such client yet."));
+    if (secrets == null) {
+      throw new RefusedException("It is sealed.");
+    }
+    ClientFolder.Issued issued =
+        PendingClient.certify(grant, governance.decisions().chartered(), secrets);
+    LOG.info("Certified the client {} for {}", grant.id(), member);
+    return issued;
+  }
+
+  /** Does nothing while it is sealed. It seals itself once the charter no longer has it. */
+  void ifUnsealed(Work work) throws IOException, GeneralSecurityException {
+    atWork.lock();
+    try {
+      Governance known;
+      Secrets held;
+      synchronized (this) {
+        refresh();
+        known = governance;
+        held = secrets;
+      }
+      sealIfDismissed();
+      if (held != null) {
+        work.run(known, held);
+      }
+    } finally {
+      atWork.unlock();
+    }
+  }
+
+  void sealIfDismissed() throws BadInputException {
+    try {
+      address();
+    } catch (BadInputException e) {
+      seal("the charter");
+      throw e;
+    }
+  }
+
+  /** {@code failure} is empty if the round has succeeded. */
+  synchronized void ended(String failure) {
+    problem = failure;
+  }
+
+  synchronized void found(Map<String, Patrol.Condition> conditions) {
+    replicas = conditions;
+  }
+
+  public synchronized ServiceStatus status() {
+    return new ServiceStatus(
+        own.name(),
+        secrets == null,
+        governance.council().threshold(),
+        List.copyOf(shares.keySet()),
+        governance.chain().number(),
+        problem,
+        replicas);
+  }
+
+  public long refusedShares() {
+    return refusedShares.get();
+  }
+}
