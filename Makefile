@@ -90,6 +90,7 @@ install: all
 	mkdir -p "$(DESTDIR)$(PREFIX)/lib" "$(DESTDIR)$(PREFIX)/bin"
 	cp -R dist "$(DESTDIR)$(PREFIX)/lib/securekeeper"
 	ln -sf ../lib/securekeeper/bin/securekeeper "$(DESTDIR)$(PREFIX)/bin/securekeeper"
+	ln -sf ../lib/securekeeper/bin/securekeeper-sync "$(DESTDIR)$(PREFIX)/bin/securekeeper-sync"
 
 run: all
 	dist/bin/securekeeper dev --verified

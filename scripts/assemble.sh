@@ -59,4 +59,4 @@ cp LICENSE NOTICE dist
 cp build/deps/mbedtls/LICENSE dist/licences/mbedtls.txt
 cp build/deps/ipp/LICENSE.txt dist/licences/ipp-crypto.txt
 java -cp 'dist/lib/*' org.securekeeper.cli.Main generate-completion >dist/share/securekeeper.bash
-install -m 755 cli/src/main/sh/securekeeper dist/bin
+install -m 755 cli/src/main/sh/securekeeper cli/src/main/sh/securekeeper-sync dist/bin

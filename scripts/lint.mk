@@ -52,11 +52,11 @@ MANIFESTS := packaging/kubernetes
 lint-containers: $(LINTERS)/.fetched
 	$(call linter,hadolint) packaging/Containerfile
 	$(call validate,$(addprefix $(MANIFESTS)/,replicas.yaml network.yaml provisioner/provisioner.yaml \
-	  witness/witness.yaml))
+	  witness/witness.yaml key-service/key-service.yaml))
 
 # The same for what kustomize makes of them. Not in `lint`, since kustomize takes a minute to compile.
 lint-kustomize: $(LINTERS)/.fetched
-	for folder in $(MANIFESTS) $(MANIFESTS)/provisioner $(MANIFESTS)/witness; do \
+	for folder in $(MANIFESTS) $(MANIFESTS)/provisioner $(MANIFESTS)/witness $(MANIFESTS)/key-service; do \
 	  go run sigs.k8s.io/kustomize/kustomize/v5@v5.8.1 build $$folder >build/kustomized.yaml && \
 	  $(call validate,build/kustomized.yaml) || exit; done
 

@@ -30,8 +30,8 @@ final class ArchiveOptions {
     OwnerState state;
     Secrets secrets;
     try (OwnerFolder owner = options.open()) {
+      secrets = options.secretsUpToDate(owner);
       state = owner.state();
-      secrets = options.secrets(owner);
     }
     return new Audit(source.open(state), era == null ? state.keys().keySet() : era, state, secrets);
   }

@@ -4,16 +4,20 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import org.securekeeper.owner.internal.charter.CharterChain;
 import org.securekeeper.owner.internal.charter.Explanation;
 import org.securekeeper.owner.internal.charter.Governance;
 import org.securekeeper.owner.internal.charter.SignedRevocations;
+import org.securekeeper.owner.internal.folder.OwnerFolder;
+import org.securekeeper.owner.internal.meeting.Meeting;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "charter",
-    description = "Verify and read a shared folder's charter. It needs no key.")
+    description = "Verify and read a shared folder's charter, which needs no key.")
 final class CharterCommand {
   @Command(description = "Verify every charter and revocation, and print who approved what.")
   void log(@Mixin OwnerOptions options) throws IOException, GeneralSecurityException {
@@ -53,6 +57,20 @@ final class CharterCommand {
         entry.revocation().clients().stream()
             .map(one -> one.name() + " sha256:" + one.keyHash())
             .toList());
+  }
+
+  @Command(
+      description =
+          "Propose to give up a charter that another copy of the folder has applied in the place of one here.")
+  void abandon(@Mixin OwnerOptions options, @Parameters(paramLabel = "HASH") String hash)
+      throws IOException, GeneralSecurityException {
+    try (OwnerFolder owner = options.open()) {
+      Meeting meeting = options.meeting(owner);
+      Motions.propose(
+          meeting,
+          meeting.store().governance().abandoning(hash.strip().toLowerCase(Locale.ROOT)),
+          "");
+    }
   }
 
   @Command(description = "Print the charter in force.")

@@ -166,6 +166,7 @@ final class ClientCaCommand {
     try (OwnerFolder owner = options.open()) {
       options.decide(owner, new Anchors(owner.state()).revoking(found.get(0), Instant.now()));
       conclude("Revoked " + Terminal.printable(Certificates.name(found.get(0))), owner.state());
+      Motions.mentionRevocation(owner.state());
     }
   }
 

@@ -108,7 +108,9 @@ final class ClientCommand {
       for (String address : meeting.council().serviceAddresses()) {
         try {
           return new ServiceLink(
-                  Address.parse(address), meeting.requirePresent().get(0), meeting.council())
+                  Address.parse(address),
+                  meeting.requirePresent().get(0),
+                  meeting.store().governance())
               .certify(grant);
         } catch (RefusedException | UnreachableException e) {
           Warnings.print(String.valueOf(e.getMessage()));
@@ -167,6 +169,7 @@ final class ClientCommand {
       System.out.println(
           "Revoked. It takes effect, with a new payload key, at the next 'provision'.");
       Exposure.print(owner.state(), "let this client read");
+      Motions.mentionRevocation(owner.state());
     }
   }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.meeting.Meeting;
@@ -39,6 +40,28 @@ final class MemberCommand {
     System.out.println(
         (next.none ? "The keys are now unencrypted." : "Changed the passphrase.")
             + " If an older copy has leaked, have the member replaced.");
+  }
+
+  @Command(description = "Take on a further deployment. A member's first needs no such step.")
+  void join(
+      @Mixin OwnerOptions options,
+      @Parameters(
+              paramLabel = "DEPLOYMENT",
+              description = "Its id, from a source other than its repository.")
+          String typed)
+      throws IOException {
+    String id =
+        typed.strip().toLowerCase(Locale.ROOT).replaceFirst("^securekeeper\\.deployment=", "");
+    try (OwnerFolder owner = OwnerFolder.openReadOnly(options.folder)) {
+      if (!owner.state().ownership(1).deployment().equals(id)) {
+        throw new BadInputException(options.folder + " is not of that deployment.");
+      }
+      options.join(id);
+      Meeting meeting = options.meeting(options.attend(owner, true));
+      meeting
+          .requirePresent()
+          .forEach(member -> System.out.println(member.name() + " now knows this deployment."));
+    }
   }
 
   @Command(description = "List the members, with their fingerprints.")

@@ -57,8 +57,8 @@ final class MemberOptions {
         files == 0 ? null : passphraseFiles.get(files == 1 ? 0 : place), PASSPHRASE_FILE, VARIABLE);
   }
 
-  /** Empty if the folder has one owner. {@code command} is for absent members to read. */
-  Optional<Meeting> meet(OwnerFolder owner, String command) throws IOException {
+  /** Empty if the folder has one owner. {@link Meeting} explains the texts. */
+  Optional<Meeting> meet(OwnerFolder owner, String command, String joining) throws IOException {
     JointStore store = owner.joint().orElse(null);
     if (store == null) {
       if (!folders.isEmpty()) {
@@ -70,7 +70,7 @@ final class MemberOptions {
     }
     store.warnings().forEach(Warnings::print);
     try {
-      return Optional.of(new Meeting(store, present(), command));
+      return Optional.of(new Meeting(store, present(), command, joining));
     } catch (GeneralSecurityException e) {
       throw new BadInputException("A member's folder is damaged: " + e.getMessage(), e);
     }

@@ -49,7 +49,8 @@ abstract class MigrateCommand implements Callable<Integer> {
       if (!permit.isEmpty()) {
         options.requirePermit(owner, permit);
       }
-      migrate(part, owner, options.secrets(owner));
+      migrate(
+          part, owner, permit.isEmpty() ? options.secrets(owner) : options.secretsUpToDate(owner));
     }
     return 0;
   }

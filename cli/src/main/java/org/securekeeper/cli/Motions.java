@@ -10,6 +10,7 @@ import org.securekeeper.owner.internal.charter.Motion;
 import org.securekeeper.owner.internal.charter.Proposal;
 import org.securekeeper.owner.internal.meeting.Meeting;
 import org.securekeeper.owner.internal.members.Council;
+import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 
 /** How commands put a change to the members, and tell how it stands. */
@@ -24,10 +25,14 @@ final class Motions {
    */
   static void propose(Meeting meeting, Clauses next, String afterwards)
       throws IOException, GeneralSecurityException {
-    if (meeting.store().chain().clauses().differencesTo(next).isEmpty()) {
-      return;
+    if (!meeting.store().chain().clauses().differencesTo(next).isEmpty()) {
+      conclude(meeting, meeting.propose(next), afterwards);
     }
-    Motion motion = meeting.propose(next);
+  }
+
+  /** The same for a proposal that has been written. */
+  static void conclude(Meeting meeting, Motion motion, String afterwards)
+      throws IOException, GeneralSecurityException {
     describe(motion.proposal());
     if (!motion.hasPassed() || (motion.proposal().splitsSecrets() && !meeting.hasQuorum())) {
       advise(motion);
@@ -74,6 +79,13 @@ final class Motions {
   static void describe(Proposal proposal) throws IOException, GeneralSecurityException {
     System.out.printf("Proposal %s, to follow charter %d:%n", proposal.id(), proposal.number() - 1);
     printIndented(Explanation.of(proposal));
+  }
+
+  static void mentionRevocation(OwnerState state) {
+    if (state.isShared()) {
+      System.out.println(
+          "Pass the folder's files on. 'status --as' fails for as long as a key service lacks this revocation.");
+    }
   }
 
   static void printIndented(List<String> lines) {

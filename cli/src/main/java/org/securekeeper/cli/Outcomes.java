@@ -1,9 +1,9 @@
 package org.securekeeper.cli;
 
 import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.securekeeper.attest.Verified;
 import org.securekeeper.owner.internal.provisioning.Delivery;
@@ -11,14 +11,13 @@ import org.securekeeper.owner.internal.provisioning.Provisioner;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.EnclaveKind;
 
-/** Prints what provisioning did. A failure that goes on is printed once. */
+/** Prints what provisioning did. A failure that goes on is printed once. Any thread may use it. */
 final class Outcomes implements Provisioner.Report {
   private static final String FLOOR = "floor";
 
-  private final Map<String, String> failures = new HashMap<>();
+  private final Map<String, String> failures = new ConcurrentHashMap<>();
   private final AtomicLong deliveries = new AtomicLong();
 
-  /** Any thread may ask. */
   long deliveries() {
     return deliveries.get();
   }

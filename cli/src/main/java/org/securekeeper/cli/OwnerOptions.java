@@ -14,6 +14,7 @@ import org.securekeeper.owner.internal.charter.Clause;
 import org.securekeeper.owner.internal.folder.JointStore;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.meeting.Meeting;
+import org.securekeeper.owner.internal.provisioning.Provisioner;
 import org.securekeeper.owner.internal.state.BehindException;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -47,6 +48,13 @@ final class OwnerOptions {
   /** Of each shared folder that has been opened. */
   private final Map<OwnerFolder, Meeting> meetings = new HashMap<>();
 
+  private String joining = "";
+
+  /** Those present know this deployment to be theirs, even if they have never used it. */
+  void join(String deployment) {
+    joining = deployment;
+  }
+
   /** Warns if the folder is known to be behind. */
   OwnerFolder open() throws IOException {
     OwnerFolder owner = attend(OwnerFolder.open(folder), true);
@@ -75,7 +83,7 @@ final class OwnerOptions {
    */
   OwnerFolder attend(OwnerFolder owner, boolean remembered) throws IOException {
     try {
-      Meeting meeting = members.meet(owner, commandLine()).orElse(null);
+      Meeting meeting = members.meet(owner, commandLine(), joining).orElse(null);
       if (meeting != null) {
         meetings.put(owner, meeting);
         if (remembered) {
@@ -128,6 +136,18 @@ final class OwnerOptions {
     return owner.joint().isPresent()
         ? meeting(owner).secrets()
         : owner.secrets(members.source()::existing);
+  }
+
+  /**
+   * The same for a command that relies on the newest keys. A clone of a shared folder often lags
+   * behind its key service, so it first takes over what the replicas know.
+   */
+  Secrets secretsUpToDate(OwnerFolder owner) throws IOException, GeneralSecurityException {
+    Secrets secrets = secrets(owner);
+    if (owner.joint().isPresent() && owner.isWritable()) {
+      Provisioner.survey(owner, secrets);
+    }
+    return secrets;
   }
 
   /**

@@ -2,6 +2,7 @@ package org.securekeeper.cli;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.List;
 import org.securekeeper.owner.internal.charter.Docket;
 import org.securekeeper.owner.internal.charter.Explanation;
@@ -16,7 +17,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "proposal", description = "Decide on changes to a shared folder's charter.")
 final class ProposalCommand {
-  private static final String ID = "As 'list' prints it, or its first 8 digits or more.";
+  private static final String ID = "As 'list' prints it.";
 
   @Command(description = "List the proposals that have not been applied.")
   void list(
@@ -89,9 +90,26 @@ final class ProposalCommand {
           Warnings.print(
               "proposal "
                   + rival.id()
-                  + " has the same parent. Only one of the two can be applied.");
+                  + " has the same parent. Only one of the two can be applied, unless you combine them.");
         }
       }
+    }
+  }
+
+  @Command(
+      description =
+          "Propose the changes of several proposals as one. Those of your own are withdrawn.")
+  void combine(
+      @Mixin OwnerOptions options,
+      @Parameters(paramLabel = "ID", arity = "2..*", description = ID) List<String> ids)
+      throws IOException, GeneralSecurityException {
+    try (OwnerFolder owner = options.open()) {
+      Meeting meeting = options.meeting(owner);
+      List<Motion> parts = new ArrayList<>();
+      for (String id : ids) {
+        parts.add(docketOf(meeting).motion(id));
+      }
+      Motions.conclude(meeting, meeting.combine(parts), "");
     }
   }
 
@@ -102,6 +120,8 @@ final class ProposalCommand {
     try (OwnerFolder owner = options.open()) {
       Meeting meeting = options.meeting(owner);
       Motions.advise(meeting.withdraw(docketOf(meeting).motion(id)));
+      System.out.println(
+          "A dishonest member could still use the approvals so far, until any other proposal has been applied.");
     }
   }
 

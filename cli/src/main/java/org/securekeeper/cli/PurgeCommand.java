@@ -28,7 +28,7 @@ final class PurgeCommand implements Callable<Integer> {
       if (!owner.state().witnessing().verified()) {
         throw new BadInputException("This deployment is not verified, so it keeps no old values.");
       }
-      Secrets secrets = options.secrets(owner);
+      Secrets secrets = options.secretsUpToDate(owner);
       String stored = Keys.present(owner.state(), secrets).cipher().encryptPath(path);
       long zxid = new Retention(owner, secrets).purge(stored);
       System.out.printf(

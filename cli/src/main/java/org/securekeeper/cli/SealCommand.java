@@ -43,7 +43,9 @@ abstract class SealCommand implements Callable<Integer> {
       try {
         for (Keyholder member : meeting.requirePresent()) {
           ServiceStatus status =
-              order(new ServiceLink(Address.parse(address), member, meeting.council()), meeting);
+              order(
+                  new ServiceLink(Address.parse(address), member, meeting.store().governance()),
+                  meeting);
           System.out.println(
               Terminal.escaped(
                   status.name() + " at " + address + " is " + describe(status, meeting.council())));

@@ -1,11 +1,13 @@
 package org.securekeeper.cli;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Address;
@@ -88,6 +90,8 @@ final class ServeCommand implements Callable<Integer> {
       System.out.printf(
           "listening: the key service %s on port %d, sealed. Members run 'securekeeper unseal'.%n",
           service.name(), port.port());
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("chores", true))
+          .scheduleWithFixedDelay(rounds::chores, interval, interval, TimeUnit.SECONDS);
       while (true) {
         rounds.round();
         TimeUnit.SECONDS.sleep(interval);

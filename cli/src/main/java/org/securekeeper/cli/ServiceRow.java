@@ -36,7 +36,9 @@ record ServiceRow(
       try {
         ServiceStatus status =
             new ServiceLink(
-                    Address.parse(one.address()), meeting.present().get(0), meeting.council())
+                    Address.parse(one.address()),
+                    meeting.present().get(0),
+                    meeting.store().governance())
                 .status();
         String problem =
             status.sealed() && status.problem().isEmpty()

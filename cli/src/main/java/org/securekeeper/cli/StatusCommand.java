@@ -63,7 +63,7 @@ final class StatusCommand implements Callable<Integer> {
     if (owner != null) {
       try (OwnerFolder folder = OwnerFolder.open(owner)) {
         deployment = folder.state().deployment();
-        meeting = members.meet(folder, "").filter(one -> !one.present().isEmpty()).orElse(null);
+        meeting = members.meet(folder, "", "").filter(one -> !one.present().isEmpty()).orElse(null);
         addresses.addAll(addresses.isEmpty() ? folder.state().replicas().addresses() : List.of());
         ask(folder.state().witnessing().addresses(), folder.state().witnessing().term());
       }

@@ -96,6 +96,9 @@ record Succession(
           "%s is shared, and %s is not. 'share' that first, and name a new folder here."
               .formatted(place, old.path()));
     }
+    if (made != null) {
+      options.join(owner.state().ownership(1).deployment());
+    }
     options.attend(owner, true);
     if (made != null) {
       options.meeting(owner).store().unlock(made);

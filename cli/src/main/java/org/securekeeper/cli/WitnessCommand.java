@@ -118,7 +118,7 @@ final class WitnessCommand implements Callable<Integer> {
             NextTerm.plan(before, removed, added.addresses, added.parent(options.folder));
         options.requirePermit(
             owner, List.of("witness replace", "witnesses " + String.join(", ", next.describe())));
-        Secrets secrets = options.secrets(owner);
+        Secrets secrets = options.secretsUpToDate(owner);
         new Panel(owner, secrets).handOver(next);
         System.out.println(
             "The witnesses are now "
@@ -146,7 +146,10 @@ final class WitnessCommand implements Callable<Integer> {
     public Integer call() throws IOException, GeneralSecurityException {
       try (OwnerFolder owner = openVerified(options)) {
         owner.requireWritable();
-        Secrets secrets = options.secrets(owner);
+        Secrets secrets = options.secretsUpToDate(owner);
+        if (owner.state().isShared()) {
+          new Floor(owner, secrets).claimLevel();
+        }
         int floor = owner.state().keys().newestKey();
         new Panel(owner, secrets).demand(floor);
         System.out.println("A majority of the witnesses demand floor " + floor + ".");

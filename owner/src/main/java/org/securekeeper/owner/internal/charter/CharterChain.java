@@ -6,7 +6,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
-import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -170,7 +169,8 @@ public final class CharterChain {
       throw new BadInputException(
           "Proposal %s has not passed. %s".formatted(step.id(), votes.shortfall(council)));
     }
-    return with(step, votes, next.clauses, next.council);
+    Votes withdrawals = Votes.count(folder, step, Votes.Word.WITHDRAWAL, council);
+    return with(step, votes.noting(withdrawals, step), next.clauses, next.council);
   }
 
   /** As {@link #followedBy}, but whoever has signed. */
@@ -185,10 +185,7 @@ public final class CharterChain {
         throw new BadInputException("it is of another deployment");
       }
       return longer;
-    } catch (IOException
-        | GeneralSecurityException
-        | IllegalArgumentException
-        | IndexOutOfBoundsException e) {
+    } catch (IOException | GeneralSecurityException | RuntimeException e) {
       throw unsound(step, e);
     }
   }
@@ -237,15 +234,14 @@ public final class CharterChain {
       if (isOpen) {
         Soundness.ofValues(head().step, clauses);
       }
-    } catch (IOException
-        | GeneralSecurityException
-        | IllegalArgumentException
-        | IndexOutOfBoundsException
-        | DateTimeException e) {
+    } catch (IOException | GeneralSecurityException | RuntimeException e) {
       throw unsound(head().step, e);
     }
   }
 
+  /**
+   * Parsers of certificates and names throw all kinds of things at bytes that were written by hand.
+   */
   private static BadInputException unsound(Proposal step, Exception cause) {
     String why =
         cause instanceof BadInputException

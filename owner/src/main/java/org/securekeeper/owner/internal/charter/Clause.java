@@ -24,6 +24,7 @@ public enum Clause {
   KEY_SETS(false, Change.BY_OUTCOME),
   WITNESSES(false, Change.BY_OUTCOME),
   HISTORY(false, Change.BY_OUTCOME),
+  ABANDONED(true, Change.BY_PROPOSAL),
   PERMIT(false, Change.BY_EITHER);
 
   private enum Change {

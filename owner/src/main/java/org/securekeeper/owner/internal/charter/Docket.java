@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -16,7 +18,6 @@ import org.securekeeper.protocol.internal.failure.DamagedFileException;
 
 /** The proposals in a shared folder that are no charter. */
 public record Docket(CharterChain chain) {
-  private static final int ID_DIGITS_MIN = 8;
 
   /**
    * One of them.
@@ -32,7 +33,7 @@ public record Docket(CharterChain chain) {
             .map(one -> one.hash().substring(0, Proposal.ID_DIGITS))
             .collect(Collectors.toSet());
     List<Item> items = new ArrayList<>();
-    for (Path folder : folders("")) {
+    for (Path folder : Documents.in(chain.owner().resolve(Proposal.FOLDER), Proposal.ID)) {
       String id = folder.getFileName().toString();
       if (!applied.contains(id) && Files.exists(folder.resolve(Proposal.FILE))) {
         try {
@@ -53,12 +54,6 @@ public record Docket(CharterChain chain) {
         .toList();
   }
 
-  private List<Path> folders(String start) throws IOException {
-    return Documents.in(
-        chain.owner().resolve("proposals"),
-        "%s[0-9a-f]{%d}".formatted(start, Proposal.ID_DIGITS - start.length()));
-  }
-
   /** By its id as a user gave it. */
   public Motion motion(String typed) throws IOException {
     return Motion.read(chain, folderOf(typed));
@@ -69,18 +64,28 @@ public record Docket(CharterChain chain) {
     return Proposal.read(folderOf(typed));
   }
 
-  private Path folderOf(String typed) throws IOException {
-    String start = typed.strip().toLowerCase(Locale.ROOT);
-    List<Path> found =
-        start.matches("[0-9a-f]{%d,%d}".formatted(ID_DIGITS_MIN, Proposal.ID_DIGITS))
-            ? folders(start)
-            : List.of();
-    if (found.size() != 1) {
+  /** No shorter form is taken, since two proposals with the same first digits are easy to make. */
+  private Path folderOf(String typed) throws BadInputException {
+    String id = typed.strip().toLowerCase(Locale.ROOT);
+    if (!id.matches(Proposal.ID) || !Files.exists(Proposal.folderOf(chain.owner(), id))) {
       throw new BadInputException(
-          "%s is not the id of one proposal, or its first %d digits or more. 'proposal list' prints them."
-              .formatted(typed, ID_DIGITS_MIN));
+          "There is no proposal " + typed + ". Give the whole id, as 'proposal list' prints it.");
     }
-    return found.get(0);
+    return Proposal.folderOf(chain.owner(), id);
+  }
+
+  /** The charter that all of {@code motions} together lead to. */
+  public Clauses combining(List<Motion> motions) throws BadInputException {
+    Map<String, Clauses.Difference> all = new LinkedHashMap<>();
+    for (Motion motion : motions) {
+      for (Clauses.Difference change : motion.proposal().changes()) {
+        if (!all.computeIfAbsent(change.clause(), same -> change).equals(change)) {
+          throw new BadInputException(
+              "These proposals change " + change.clause() + " in different ways.");
+        }
+      }
+    }
+    return chain.clauses().after(List.copyOf(all.values()));
   }
 
   /** Writes the proposal that leads to {@code next}, unless an open one does. */

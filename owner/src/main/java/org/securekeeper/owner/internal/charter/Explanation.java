@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.cert.CRL;
 import java.security.cert.X509Certificate;
-import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -50,7 +49,7 @@ public final class Explanation {
           add(lines, "+ ", change.clause(), change.becomes());
         }
       }
-    } catch (IllegalArgumentException | IndexOutOfBoundsException | DateTimeException e) {
+    } catch (RuntimeException e) { // as parsers of names throw at bytes that were written by hand
       throw new BadInputException(what + " is not sound: a clause is malformed.", e);
     }
     return lines;
@@ -64,13 +63,18 @@ public final class Explanation {
     }
   }
 
-  private static String meaning(Clause kind, String subject, List<String> lines)
+  static String meaning(Clause kind, String subject, List<String> lines)
       throws IOException, GeneralSecurityException {
     List<String> rest = lines.subList(1, lines.size());
     return switch (kind) {
       case MEMBER -> lines.get(0);
       case SERVICE -> lines.get(0) + " at " + lines.get(2);
-      case SETTING -> Setting.named(subject).masked(lines.get(0));
+      case SETTING -> {
+        String masked = Setting.named(subject).masked(lines.get(0));
+        yield masked.equals(lines.get(0))
+            ? masked
+            : masked + ", with a password that only whoever set it can vouch for";
+      }
       case CLIENT_CA -> Certificates.name(Pem.certificate(Clauses.decode(lines.get(0))));
       case SERVER_CA_CHAIN -> certificates(lines);
       case SERVER_CA -> certificates(lines.subList(0, 1));

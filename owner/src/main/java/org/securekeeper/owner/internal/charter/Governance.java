@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.List;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.files.Documents;
@@ -12,6 +13,7 @@ import org.securekeeper.owner.internal.members.Council;
 import org.securekeeper.owner.internal.members.Custody;
 import org.securekeeper.owner.internal.members.Seen;
 import org.securekeeper.owner.internal.state.Decisions;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 import org.securekeeper.protocol.internal.failure.RefusedException;
 
@@ -46,8 +48,11 @@ public record Governance(CharterChain chain, Custody custody, SignedRevocations 
 
   private static CharterChain ahead(CharterChain marked, Custody custody, Path file)
       throws IOException {
-    Path folder = Proposal.folderOf(marked.owner(), custody.charter());
-    Proposal step = Files.exists(folder) ? Proposal.read(folder) : null;
+    Path folder =
+        custody.charter().matches("[0-9a-f]{64}")
+            ? Proposal.folderOf(marked.owner(), custody.charter())
+            : null;
+    Proposal step = folder != null && Files.exists(folder) ? Proposal.read(folder) : null;
     if (step == null || !step.follows().equals(marked.hash()) || !step.splitsSecrets()) {
       throw new DamagedFileException(
           "%s has the shares of other members than those of charter %d. One of the two has been rolled back."
@@ -101,6 +106,22 @@ public record Governance(CharterChain chain, Custody custody, SignedRevocations 
     return new Decisions(
         StateClauses.stateIn(chain.clauses(), revocations.clients(), revocations.revokesCas()),
         StateClauses.unpinnedIn(chain.clauses()),
-        chain.entries().stream().map(CharterChain.Entry::hash).toList());
+        chain.entries().stream().map(CharterChain.Entry::hash).toList(),
+        chain.clauses().all(Clause.ABANDONED).keySet(),
+        Clauses.NONE.after(chain.entries().get(0).step().changes()).lines(Clause.KEY_SETS).size());
+  }
+
+  /**
+   * The charter that gives up the one with that hash, which another copy of the folder has applied.
+   */
+  public Clauses abandoning(String hash) throws BadInputException {
+    if (!hash.matches("[0-9a-f]{64}")
+        || chain.entries().stream().anyMatch(one -> one.hash().equals(hash))) {
+      throw new BadInputException(
+          "Give the 64 hex digits of a charter that this folder does not have.");
+    }
+    return chain
+        .clauses()
+        .with(Clause.ABANDONED, hash, List.of("what it has decided may be undone"));
   }
 }

@@ -26,10 +26,18 @@ public record Motion(CharterChain parent, Proposal proposal, Votes approvals, St
     }
     String withdrawnBy =
         withdrawals.times().keySet().stream()
-            .filter(member -> proposal.proposer().isEmpty() || proposal.proposer().equals(member))
+            .filter(member -> canWithdraw(member, proposal))
             .findFirst()
             .orElse("");
     return new Motion(parent, proposal, approvals.without(withdrawals), withdrawnBy);
+  }
+
+  private static boolean canWithdraw(String member, Proposal proposal) {
+    return proposal.proposer().isEmpty() || proposal.proposer().equals(member);
+  }
+
+  public boolean canBeWithdrawnBy(String member) {
+    return canWithdraw(member, proposal);
   }
 
   public String id() {
@@ -62,13 +70,10 @@ public record Motion(CharterChain parent, Proposal proposal, Votes approvals, St
    */
   public Motion withdrawnBy(Signed.Signer member) throws IOException, GeneralSecurityException {
     requireStanding();
-    String proposer = proposal.proposer();
-    if (!proposer.isEmpty()
-        && !proposer.equals(member.name())
-        && !approvals.times().containsKey(member.name())) {
+    if (!canBeWithdrawnBy(member.name()) && !approvals.times().containsKey(member.name())) {
       throw new BadInputException(
           "Only %s can withdraw proposal %s, and %s has no approval to take back."
-              .formatted(proposer, id(), member.name()));
+              .formatted(proposal.proposer(), id(), member.name()));
     }
     Votes.Word.WITHDRAWAL.write(folder(), proposal, member);
     return read(parent, folder());

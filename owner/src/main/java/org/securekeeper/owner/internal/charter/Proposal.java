@@ -41,6 +41,8 @@ public record Proposal(
    */
   static final int ID_DIGITS = 32;
 
+  static final String ID = "[0-9a-f]{" + ID_DIGITS + "}";
+  static final String FOLDER = "proposals";
   static final String FILE = "proposal.json";
 
   public String hash() {
@@ -53,7 +55,7 @@ public record Proposal(
   }
 
   static Path folderOf(Path owner, String hashOrId) {
-    return owner.resolve("proposals").resolve(hashOrId.substring(0, ID_DIGITS));
+    return owner.resolve(FOLDER).resolve(hashOrId.substring(0, ID_DIGITS));
   }
 
   /** Refuses one that is not what its folder's name promises. */

@@ -2,6 +2,7 @@ package org.securekeeper.owner.internal.charter;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
+import java.security.cert.CRL;
 import java.util.List;
 import org.securekeeper.owner.internal.members.Council;
 import org.securekeeper.owner.internal.state.Anchors;
@@ -78,7 +79,7 @@ final class Soundness {
           Policy.parse(String.join("\n", lines))
               .requireNoMarksUnless(state.witnessing().verified());
       case CLIENT_CA -> Anchors.requireFew(new Anchors(state).all());
-      case CLIENT -> Grant.of(subject, lines);
+      case CLIENT, SERVER_CA, SERVER_CA_CHAIN, CRL -> Explanation.meaning(kind, subject, lines);
       case REPLICA -> state.admitting(List.of(subject), lines.subList(1, lines.size()));
       default -> {}
     }

@@ -97,6 +97,17 @@ public record Votes(SortedMap<String, String> times, List<String> flaws) {
     return new Votes(times, flaws);
   }
 
+  /** A withdrawal cannot undo a charter, or one member could undo any. But it is told. */
+  Votes noting(Votes withdrawals, Proposal applied) {
+    List<String> all = new ArrayList<>(flaws);
+    withdrawals.times.forEach(
+        (member, time) ->
+            all.add(
+                "%s withdrew from proposal %s at %s, and it is a charter all the same."
+                    .formatted(member, applied.id(), time)));
+    return new Votes(times, all);
+  }
+
   Votes without(Votes withdrawals) {
     SortedMap<String, String> rest = new TreeMap<>(times);
     rest.keySet().removeAll(withdrawals.times.keySet());

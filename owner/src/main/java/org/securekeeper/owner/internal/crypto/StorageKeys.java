@@ -23,6 +23,11 @@ public record StorageKeys(Secrets secrets, byte[] deployment) {
     return derive("payload " + id, Format.KEY_SIZE);
   }
 
+  /** The same in a key set that a shared folder has made. */
+  public byte[] payload(int id, int keySet) {
+    return derive("payload " + id + " of " + keySet, Format.KEY_SIZE);
+  }
+
   /** Encrypts the key of the server CA that has this certificate. */
   public byte[] serverCaWrapping(byte[] certificate) {
     return derive("server CA " + Sha256.hex(certificate), Format.KEY_SIZE);

@@ -19,6 +19,7 @@ import java.io.CharConversionException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
@@ -113,6 +114,20 @@ public final class Documents {
       return STRICT.writeValueAsString(document).getBytes(UTF_8);
     } catch (JsonProcessingException e) {
       throw new IllegalStateException("records of text and numbers can always be written", e);
+    }
+  }
+
+  /**
+   * Refuses a link in or in place of {@code folder}, which would lead writes out of the owner's.
+   */
+  public static void requireNoLinks(Path folder) throws IOException {
+    List<Path> all = new ArrayList<>(List.of(folder));
+    all.addAll(in(folder, "(?s).*"));
+    for (Path one : all) {
+      if (Files.isSymbolicLink(one)) {
+        throw new DamagedFileException(
+            one + " is a link, which a shared folder never has. Remove it.");
+      }
     }
   }
 

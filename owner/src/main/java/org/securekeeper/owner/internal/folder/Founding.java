@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.TextFiles;
 import org.securekeeper.owner.internal.charter.CharterChain;
@@ -33,7 +35,15 @@ final class Founding {
 
   private static final int FORMAT_SHARED = 4;
 
-  private static final String IGNORED = "/lock\n/" + Records.COPY_ID + "\n.*.tmp\n";
+  static final List<String> FOLDERS =
+      List.of("charter", "proposals", "records", "requests", "revocations");
+
+  /** All else is ignored, so that no client's key or exported data is committed by mistake. */
+  private static final String IGNORED =
+      Stream.concat(
+              Stream.of(".gitignore", SoleStore.STATE, Governance.SECRETS, "server-ca.pem"),
+              FOLDERS.stream())
+          .collect(Collectors.joining("\n!/", "/*\n!/", "\n.*.tmp\n"));
 
   private Founding() {}
 
@@ -88,7 +98,7 @@ final class Founding {
               + " has been shared before, and has since got its old owner.json and secrets.json back. Restore the newer ones.");
     }
     for (Path left :
-        Documents.in(folder, "charter|proposals|records|revocations|\\.secrets\\.json.*\\.tmp")) {
+        Documents.in(folder, String.join("|", FOLDERS) + "|\\.secrets\\.json.*\\.tmp")) {
       SafeFiles.deleteTree(left);
     }
   }

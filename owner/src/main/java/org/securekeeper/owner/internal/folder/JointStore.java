@@ -16,6 +16,7 @@ import org.securekeeper.owner.internal.charter.Governance;
 import org.securekeeper.owner.internal.charter.Motion;
 import org.securekeeper.owner.internal.charter.SignedRevocations;
 import org.securekeeper.owner.internal.charter.StateClauses;
+import org.securekeeper.owner.internal.files.Documents;
 import org.securekeeper.owner.internal.files.Signed;
 import org.securekeeper.owner.internal.state.Clients;
 import org.securekeeper.owner.internal.state.Decisions;
@@ -23,6 +24,8 @@ import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.MachineException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The state of a shared folder: its records, under its charter and revocations. Saving changes only
@@ -30,6 +33,8 @@ import org.securekeeper.protocol.internal.failure.MachineException;
  * that has {@linkplain #claim claimed} the charter's permit.
  */
 public final class JointStore implements StateStore {
+  private static final Logger LOG = LoggerFactory.getLogger(JointStore.class);
+
   private final Path folder;
   private final boolean writable;
   private final Records records;
@@ -39,11 +44,20 @@ public final class JointStore implements StateStore {
   private OwnerState state;
   private @Nullable Secrets secrets;
   private boolean permitted;
+  private Listener listener = () -> {};
+
+  /** Hears of each new charter and revocation. */
+  public interface Listener {
+    void changed() throws IOException;
+  }
 
   JointStore(Governance governance, boolean writable) throws IOException {
     this.folder = governance.chain().owner();
     this.writable = writable;
     this.governance = governance;
+    for (String name : Founding.FOLDERS) {
+      Documents.requireNoLinks(folder.resolve(name));
+    }
     decisions = governance.decisions();
     records = new Records(folder);
     state = records.read(governance.chain(), decisions);
@@ -91,6 +105,10 @@ public final class JointStore implements StateStore {
     return Optional.of(decisions);
   }
 
+  public void onChange(Listener next) {
+    listener = next;
+  }
+
   /** From now on it can save. {@code opened} are this folder's secrets. */
   public void unlock(Secrets opened) {
     secrets = opened;
@@ -129,20 +147,34 @@ public final class JointStore implements StateStore {
             folder + " is shared, so only its members can make this change.");
       }
       requireWritable();
-      OwnerState saved = decides ? conclude(wanted, next) : next;
-      records.write(saved, signer());
-      state = saved;
+      if (decides) {
+        conclude(wanted, next);
+      } else {
+        records.write(next, signer());
+        state = next;
+      }
     } catch (GeneralSecurityException e) {
       throw new MachineException("Cannot sign the folder's record: " + e.getMessage(), e);
     }
   }
 
-  private OwnerState conclude(Clauses outcome, OwnerState next)
+  /**
+   * Once the outcome counts nothing may fail, or the caller would discard the data that goes with
+   * it.
+   */
+  private void conclude(Clauses outcome, OwnerState next)
       throws IOException, GeneralSecurityException {
     requireWritable();
     permitted = false;
     chain().withOutcome(outcome, signer());
-    return reload(next);
+    try {
+      reload(next);
+      records.write(state, signer());
+    } catch (IOException e) {
+      LOG.warn(
+          "The new charter is in force, and the next command will write what goes with it: {}",
+          e.getMessage());
+    }
   }
 
   /** Adds the revocations that {@code next} has, and this folder lacks. */
@@ -183,12 +215,12 @@ public final class JointStore implements StateStore {
     reload(state);
   }
 
-  private OwnerState reload(OwnerState had) throws IOException {
+  private void reload(OwnerState had) throws IOException {
     governance = governance.reread();
     decisions = governance.decisions();
     state = decisions.imposedOn(had, folder);
+    listener.changed();
     settle();
-    return state;
   }
 
   /** The deployment's own. It must be unlocked. */

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.internal.files.Json;
 import org.securekeeper.owner.internal.state.CharterMark;
 import org.securekeeper.owner.internal.state.Journal;
+import org.securekeeper.protocol.internal.failure.DamagedFileException;
 
 /**
  * The members of journal.json, format 1. They are not in owner.json, because release 1 refuses that
@@ -42,6 +43,9 @@ final class JournalFile {
   /** A failure names {@code file}. */
   static Journal decode(byte[] json, Object file) throws IOException {
     JournalFile stored = Json.parse(json, file, JournalFile.class, FORMAT_WITH_CHARTER);
+    if ((stored.format == FORMAT_WITH_CHARTER) != (stored.charter != null)) {
+      throw new DamagedFileException(file + " is damaged. Restore it from a backup.");
+    }
     return new Journal(
         stored.revisions,
         stored.machines,

@@ -195,7 +195,12 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
             && (Files.isWritable(lockFile) || !Files.exists(lockFile));
     FileChannel lock = // a copy may lack the lock file
         writable
-            ? FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)
+            ? FileChannel.open(
+                lockFile,
+                StandardOpenOption.WRITE,
+                Files.isSymbolicLink(lockFile)
+                    ? StandardOpenOption.WRITE
+                    : StandardOpenOption.CREATE)
             : FileChannel.open(Files.exists(lockFile) ? lockFile : folder.resolve(SoleStore.STATE));
     try {
       lock.lock(0, Long.MAX_VALUE, !writable);
@@ -246,6 +251,10 @@ public final class OwnerFolder implements StateStore, AutoCloseable {
     } catch (GeneralSecurityException e) {
       throw new MachineException("Cannot encrypt superDigest: " + e.getMessage(), e);
     }
+  }
+
+  public boolean isWritable() {
+    return writable;
   }
 
   public void requireWritable() throws MachineException {

@@ -42,14 +42,16 @@ public final class Meeting {
    * any of them has seen.
    *
    * @param command what they are running, for absent members to read
+   * @param joining the id of a deployment that they know to be theirs; usually empty
    */
-  public Meeting(JointStore store, List<Keyholder> present, String command) throws IOException {
+  public Meeting(JointStore store, List<Keyholder> present, String command, String joining)
+      throws IOException {
     this.store = store;
     this.present = List.copyOf(present);
     this.command = command;
     Set<String> names = new HashSet<>();
     for (Keyholder one : present) {
-      requireSeenBy(one);
+      requireSeenBy(one, joining);
       if (!isMember(one)) {
         throw new BadInputException(
             "%s (%s) is no member under charter %d%s. It takes %s."
@@ -68,10 +70,16 @@ public final class Meeting {
     }
   }
 
-  private void requireSeenBy(Keyholder one) throws IOException {
-    Seen seen = Seen.by(one, store.chain().deployment()).orElse(null);
+  /** Anybody can make a folder with the members' public keys, and put it in the place of theirs. */
+  private void requireSeenBy(Keyholder one, String joining) throws IOException {
+    String deployment = store.chain().deployment();
+    Seen seen = Seen.by(one, deployment).orElse(null);
     if (seen != null) {
       store.governance().requireAll(seen, one.name());
+    } else if (!joining.equals(deployment) && Seen.anyBy(one)) {
+      throw new BadInputException(
+          "%s is of a deployment that %s does not know, and may have been put in the place of the real one. If it is a further one, get its id from whoever made it, and run 'member join ID'."
+              .formatted(store.chain().owner(), one.name()));
     }
   }
 
@@ -101,11 +109,15 @@ public final class Meeting {
     return present;
   }
 
-  /** Each of them will refuse an older folder from now on. */
+  /**
+   * Each of them will refuse an older folder from now on, also than any that this command makes.
+   */
   public void remember() throws IOException {
     for (Keyholder one : present) {
       store.governance().seen().keepFor(one, store.chain().deployment());
+      ShareRequest.dropExpiredKeys(one, Instant.now());
     }
+    store.onChange(this::remember);
   }
 
   /** That member's share, for somebody else to use. */
@@ -187,7 +199,6 @@ public final class Meeting {
   public void revoke(OwnerState next) throws IOException, GeneralSecurityException {
     if (store.lacksRevocationOf(next)) {
       store.revoke(next, signerOf(requirePresent().get(0)));
-      remember();
     }
   }
 
@@ -199,6 +210,20 @@ public final class Meeting {
     }
     return approve(
         new Docket(store.chain()).propose(next, present.isEmpty() ? "" : present.get(0).name()));
+  }
+
+  /** Proposes all their changes as one, and withdraws those that the first member present can. */
+  public Motion combine(List<Motion> parts) throws IOException, GeneralSecurityException {
+    Keyholder first = requirePresent().get(0);
+    Motion whole = propose(new Docket(store.chain()).combining(parts));
+    for (Motion part : parts) {
+      if (!part.id().equals(whole.id())
+          && !part.isWithdrawn()
+          && part.canBeWithdrawnBy(first.name())) {
+        part.withdrawnBy(signerOf(first));
+      }
+    }
+    return whole;
   }
 
   public Motion approve(Motion motion) throws IOException, GeneralSecurityException {
@@ -231,7 +256,6 @@ public final class Meeting {
       secrets();
     }
     store.apply(motion);
-    remember();
   }
 
   private Signed.Signer signerOf(Keyholder member) throws IOException, GeneralSecurityException {

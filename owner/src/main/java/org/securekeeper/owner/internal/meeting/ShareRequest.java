@@ -43,6 +43,7 @@ public record ShareRequest(Path folder, String asker, Terms terms) {
   private static final String FILE = "request.json";
   private static final String SHARE = "share-of-";
   private static final String COMMAND = "SecureKeeper v1 command";
+  private static final String KEY_FILE = "[0-9a-f]+\\.json";
   private static final int ID_DIGITS = 32;
 
   /**
@@ -58,8 +59,11 @@ public record ShareRequest(Path folder, String asker, Terms terms) {
     }
   }
 
-  /** Something encrypted: a release, or the request's own key. */
+  /** A release, encrypted. */
   private record Box(int format, byte[] box) {}
+
+  /** The request's private key, encrypted to its asker. */
+  private record OwnKey(int format, long expires, byte[] box) {}
 
   static ShareRequest create(Governance governance, Keyholder asker, String command, Instant now)
       throws IOException, GeneralSecurityException {
@@ -76,7 +80,10 @@ public record ShareRequest(Path folder, String asker, Terms terms) {
         new ShareRequest(chain.owner().resolve(FOLDER).resolve(terms.id()), asker.name(), terms);
     Documents.write(
         request.keyFile(asker),
-        new Box(Json.FORMAT, Mailbox.seal(asker.card().mailbox(), request.purpose("key"), key)));
+        new OwnKey(
+            Json.FORMAT,
+            terms.expires,
+            Mailbox.seal(asker.card().mailbox(), request.purpose("key"), key)));
     Documents.write(
         request.folder.resolve(FILE), asker.signerFor(chain.deployment()).sign(KIND, terms));
     return request;
@@ -129,7 +136,7 @@ public record ShareRequest(Path folder, String asker, Terms terms) {
   static Optional<ShareRequest> find(
       Governance governance, Keyholder asker, String command, Instant now)
       throws IOException, GeneralSecurityException {
-    for (Path key : Documents.in(keysOf(asker), "[0-9a-f]+\\.json")) {
+    for (Path key : Documents.in(keysOf(asker), KEY_FILE)) {
       Path folder =
           governance
               .chain()
@@ -146,6 +153,15 @@ public record ShareRequest(Path folder, String asker, Terms terms) {
       }
     }
     return Optional.empty();
+  }
+
+  /** Whatever has become of their requests, since the repository's history keeps the shares. */
+  static void dropExpiredKeys(Keyholder own, Instant now) throws IOException {
+    for (Path file : Documents.in(keysOf(own), KEY_FILE)) {
+      if (Documents.read(file, OwnKey.class).expires <= now.getEpochSecond()) {
+        Files.delete(file);
+      }
+    }
   }
 
   /** Those that a member could answer now. */
@@ -187,7 +203,7 @@ public record ShareRequest(Path folder, String asker, Terms terms) {
   List<Custody.Share> collect(Governance governance, Keyholder own, List<String> flaws)
       throws IOException, GeneralSecurityException {
     byte[] key =
-        own.decrypt(purpose("key"), Documents.read(keyFile(own), Box.class).box)
+        own.decrypt(purpose("key"), Documents.read(keyFile(own), OwnKey.class).box)
             .orElseThrow(
                 () ->
                     new DamagedFileException(

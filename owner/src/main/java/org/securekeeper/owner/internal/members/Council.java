@@ -81,16 +81,15 @@ public record Council(int threshold, List<Card> members, List<Service> services)
 
   /** Says who has {@code done} their part, and how many more it takes. */
   public String shortfall(Collection<String> those, String done) {
-    int missing = Math.max(0, threshold - those.size());
-    return "It takes %s. %s %s, and %d %s missing."
+    int missing = threshold - those.size();
+    return "It takes %s. %s %s%s."
         .formatted(
             this,
             those.isEmpty()
                 ? "Nobody has"
                 : String.join(", ", those) + (those.size() == 1 ? " has" : " have"),
             done,
-            missing,
-            missing == 1 ? "is" : "are");
+            missing <= 0 ? "" : ", and " + missing + (missing == 1 ? " is" : " are") + " missing");
   }
 
   /** Such as "2 of alice, bob, carol". */

@@ -17,12 +17,19 @@ import org.securekeeper.owner.internal.files.Json;
  * @param revocations the ids of the revocations
  */
 public record Seen(int format, int number, String charter, List<String> revocations) {
+  private static final String FOLDER = "seen";
+
   public Seen(int number, String charter, Collection<String> revocations) {
     this(Json.FORMAT, number, charter, revocations.stream().sorted().toList());
   }
 
   public static Path fileOf(Keyholder member, String deployment) {
-    return member.folder().resolve("seen").resolve(deployment + ".json");
+    return member.folder().resolve(FOLDER).resolve(deployment + ".json");
+  }
+
+  /** Whether that member has used a folder of any deployment. */
+  public static boolean anyBy(Keyholder member) throws IOException {
+    return !Documents.in(member.folder().resolve(FOLDER), "[0-9a-f]{64}\\.json").isEmpty();
   }
 
   /** Empty if that member has never used a folder of this deployment. */

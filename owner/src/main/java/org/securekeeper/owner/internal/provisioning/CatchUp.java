@@ -18,6 +18,7 @@ import org.securekeeper.owner.internal.state.Merge;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.protocol.internal.Manifest;
+import org.securekeeper.protocol.internal.failure.BadInputException;
 
 /**
  * Works out what an outdated owner's folder has missed, from what the replicas hold. It changes
@@ -89,7 +90,10 @@ public final class CatchUp implements StateStore {
     }
     newer.sort(Comparator.comparingLong(theirs -> theirs.replicas().serial()));
     for (OwnerState theirs : newer) {
-      if (state.hasMissed(theirs) && decisions != null) {
+      if (theirs.isShared() && decisions == null) {
+        throw new BadInputException(
+            "A newer copy of this folder has been shared. Only that copy, and its members, can go on.");
+      } else if (state.hasMissed(theirs) && decisions != null) {
         save(decisions.joining(state, theirs, "a replica's deposit"));
       } else if (state.hasMissed(theirs)) {
         boolean news = state.lacksDecisionsOf(theirs);

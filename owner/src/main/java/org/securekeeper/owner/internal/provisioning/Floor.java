@@ -27,7 +27,7 @@ public record Floor(StateStore store, Secrets secrets) {
   private static final Logger LOG = LoggerFactory.getLogger(Floor.class);
 
   /** Long enough for replicas that have just got their first keys to start and elect a leader. */
-  static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private static final Duration RETRY = Duration.ofMillis(100);
 
@@ -37,7 +37,7 @@ public record Floor(StateStore store, Secrets secrets) {
    *
    * @throws BehindException if another copy has gone further still
    */
-  void claimLevel() throws IOException {
+  public void claimLevel() throws IOException {
     OwnerState state = store.state();
     long reported =
         new Panel(store, secrets)
@@ -57,15 +57,12 @@ public record Floor(StateStore store, Secrets secrets) {
    * @throws RefusedException if they do not within half a minute
    */
   public void raise() throws IOException, GeneralSecurityException {
-    raise(PATIENCE);
-  }
 
-  void raise(Duration patience) throws IOException, GeneralSecurityException {
     int floor = store.state().keys().newestKey();
     Panel panel = new Panel(store, secrets);
     Request.RaiseFloor order = order(floor);
     List<String> replicas = List.copyOf(store.state().replicas().addresses());
-    long deadline = System.nanoTime() + patience.toNanos();
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
     for (int attempt = 0; !isReported(panel, floor); attempt++) {
       if (System.nanoTime() - deadline > 0 || replicas.isEmpty()) {
         throw new RefusedException(

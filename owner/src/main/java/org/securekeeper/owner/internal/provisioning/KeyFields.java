@@ -49,7 +49,7 @@ public record KeyFields(OwnerState state, Secrets secrets) {
   public Fields withOnlyKey(int keySet, int id) {
     Fields fields = new Fields();
     addAllButPayloadKeys(fields, fields, keySet, Instant.EPOCH);
-    addPayloadKey(fields, fields, id, KeyState.WRITE);
+    addPayloadKey(fields, fields, keySet, id, KeyState.WRITE);
     return fields;
   }
 
@@ -86,7 +86,7 @@ public record KeyFields(OwnerState state, Secrets secrets) {
   void addTo(Fields manifest, Fields hidden, int keySet, Instant now) {
     addAllButPayloadKeys(manifest, hidden, keySet, now);
     for (int id = 1; id <= state.keys().newestKey(); id++) {
-      addPayloadKey(manifest, hidden, id, state.keys().stateOf(id, keySet));
+      addPayloadKey(manifest, hidden, keySet, id, state.keys().stateOf(id, keySet));
     }
   }
 
@@ -102,10 +102,15 @@ public record KeyFields(OwnerState state, Secrets secrets) {
         .add(BundleField.SEQUENCE_KEY, keys().sequence(keySet));
   }
 
-  private void addPayloadKey(Fields manifest, Fields hidden, int id, KeyState keyState) {
+  private void addPayloadKey(
+      Fields manifest, Fields hidden, int keySet, int id, KeyState keyState) {
     manifest.add(BundleField.KEY_STATE, new WireWriter().u32(id).u32(keyState.code()));
     if (keyState != KeyState.RETIRED) {
-      hidden.add(BundleField.PAYLOAD_KEY, new WireWriter().u32(id).bytes(keys().payload(id)));
+      byte[] key =
+          state.journal().charter().separates(keySet)
+              ? keys().payload(id, keySet)
+              : keys().payload(id);
+      hidden.add(BundleField.PAYLOAD_KEY, new WireWriter().u32(id).bytes(key));
     }
   }
 

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.Replicas;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.protocol.internal.Sha256;
@@ -22,16 +23,11 @@ import org.securekeeper.protocol.internal.Sha256;
  */
 public final class Patrol {
   private static final int ANSWER_SECONDS = 2;
-  private static final Duration FLOOR_PATIENCE = Duration.ofSeconds(2);
-  private static final Duration BETWEEN_RETENTIONS = Duration.ofMinutes(10);
 
   /**
-   * Whatever has failed rests so many times as long as it took, so a stalling host costs little.
+   * A replica that fails rests so many times as long as it took, so a stalling host costs little.
    */
   private static final int REST = 4;
-
-  private static final String WITNESSES = "the witnesses";
-  private static final String RETENTION = "the retention";
 
   /** How a replica stands after a round. */
   public enum Condition {
@@ -42,7 +38,7 @@ public final class Patrol {
 
   private final Provisioner.Report report;
 
-  /** By System.nanoTime, when a replica or another task may be tried again. */
+  /** By System.nanoTime, when each replica may be tried again. */
   private final Map<String, Long> resting = new HashMap<>();
 
   public Patrol(Provisioner.Report report) {
@@ -65,24 +61,19 @@ public final class Patrol {
             Comparator.comparing(
                 address -> Objects.requireNonNull(seen.get(address)).manifest().serial() > 0))
         .forEach(due::add);
-    if (due.stream().anyMatch(this::hasRested) && store.state().isFloorDue()) {
+    OwnerState state = store.state();
+    boolean newLevel =
+        state.isFloorDue() && state.lagging().containsAll(state.replicas().addresses());
+    if (newLevel && due.stream().anyMatch(this::hasRested)) {
       provisioner.claimLevel();
     }
     for (String address : List.copyOf(due)) {
-      if (attempt(
-          address, () -> !provisioner.round(List.of(address), false, Duration.ZERO).isEmpty())) {
+      if (hasRested(address) && deliver(provisioner, address)) {
         due.remove(address);
       }
     }
     if (store.state().canSwitchWrites() && !seen.isEmpty()) { // the next round delivers it
       store.save(store.state().switchingWrites());
-    }
-    attempt(
-        WITNESSES,
-        () -> provisioner.seedWitnesses() && provisioner.raiseFloorIfDue(FLOOR_PATIENCE));
-    if (hasRested(RETENTION) && due.isEmpty()) {
-      resting.put(RETENTION, System.nanoTime() + BETWEEN_RETENTIONS.toNanos());
-      provisioner.advanceRetention();
     }
     return conditions(delivery, seen.keySet(), due);
   }
@@ -114,23 +105,16 @@ public final class Patrol {
     return all;
   }
 
-  private interface Task {
-    boolean succeeds() throws IOException;
-  }
-
-  private boolean attempt(String what, Task task) throws IOException {
-    if (!hasRested(what)) {
-      return false;
-    }
+  private boolean deliver(Provisioner provisioner, String address) throws IOException {
     long start = System.nanoTime();
-    boolean done = task.succeeds();
+    boolean done = !provisioner.round(List.of(address), false, Duration.ZERO).isEmpty();
     long end = System.nanoTime();
-    resting.put(what, done ? end : end + REST * (end - start));
+    resting.put(address, done ? end : end + REST * (end - start));
     return done;
   }
 
-  private boolean hasRested(String what) {
-    Long until = resting.get(what);
+  private boolean hasRested(String address) {
+    Long until = resting.get(address);
     return until == null || System.nanoTime() - until >= 0;
   }
 }

@@ -98,7 +98,7 @@ public final class Provisioner {
       store.save(store.state().switchingWrites());
       complete &= round(reached, false, SECOND_PHASE_PATIENCE).size() == reached.size();
     }
-    complete &= raiseFloorIfDue(Floor.PATIENCE);
+    complete &= raiseFloorIfDue();
     advanceRetention();
     return complete;
   }
@@ -123,7 +123,7 @@ public final class Provisioner {
   }
 
   /** Not before every replica has the newest key, since the floor would shut the others out. */
-  boolean raiseFloorIfDue(Duration patience) throws IOException {
+  boolean raiseFloorIfDue() throws IOException {
     OwnerState state = store.state();
     if (!state.isFloorDue() || state.replicas().addresses().isEmpty()) {
       return true;
@@ -132,7 +132,7 @@ public final class Provisioner {
       if (!state.lagging().isEmpty()) {
         throw new RefusedException("it waits for " + String.join(", ", state.lagging()));
       }
-      new Floor(store, delivery.secrets()).raise(patience);
+      new Floor(store, delivery.secrets()).raise();
       report.floorRaised(store.state().witnessing().floor());
       return true;
     } catch (RefusedException | GeneralSecurityException e) {

@@ -6,90 +6,177 @@ import java.security.GeneralSecurityException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.charter.Docket;
-import org.securekeeper.owner.internal.charter.Governance;
 import org.securekeeper.owner.internal.charter.Motion;
 import org.securekeeper.owner.internal.folder.JointStore;
 import org.securekeeper.owner.internal.folder.OwnerFolder;
 import org.securekeeper.owner.internal.members.Card;
 import org.securekeeper.owner.internal.members.Council;
+import org.securekeeper.owner.internal.provisioning.Chores;
 import org.securekeeper.owner.internal.provisioning.Delivery;
 import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.owner.internal.provisioning.Patrol;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
 import org.securekeeper.owner.internal.state.BehindException;
+import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
+import org.securekeeper.protocol.internal.failure.MachineException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * What a key service does while it is unsealed. It needs no leader: several can work side by side,
- * since each takes over what the others have done before it sends anything. It is for one thread.
+ * since each takes over what the others have done before it sends anything.
+ *
+ * <p>One thread makes the {@linkplain #round rounds}, and another does the {@linkplain #chores
+ * chores}, so that no replica waits for a witness or a CRL. No failure ends either, since it would
+ * take members to unseal the service again.
  */
 public final class KeyService {
   private static final Logger LOG = LoggerFactory.getLogger(KeyService.class);
 
-  /** Further work that needs the secrets, once the replicas have been seen to. */
+  /** Further chores that need the secrets. */
   public interface Upkeep {
     void run(StateStore store, Secrets secrets) throws IOException, GeneralSecurityException;
   }
 
+  private interface Visit {
+    void in(JointStore store) throws IOException, GeneralSecurityException;
+  }
+
   private final Vault vault;
   private final Patrol patrol;
+  private final Chores chores;
   private final Overrides overrides;
   private final Upkeep upkeep;
+
+  /** The folder's own lock keeps out other processes, but not the other thread. */
+  private final ReentrantLock folder = new ReentrantLock(true);
 
   /** What the last round has warned of. A warning that goes on is logged once. */
   private Set<String> warned = Set.of();
 
+  private String failedChore = "";
+
   /** The last proof of a newer charter. It holds even when no replica shows it any more. */
   private @Nullable BehindException awaited;
 
+  /** As the last round has left it; null if that has failed. */
+  private volatile @Nullable OwnerState latest;
+
+  /** Both threads use {@code report}. */
   public KeyService(Vault vault, Provisioner.Report report, Overrides overrides, Upkeep upkeep) {
     this.vault = vault;
     this.patrol = new Patrol(report);
+    this.chores = new Chores(report);
     this.overrides = overrides;
     this.upkeep = upkeep;
   }
 
-  /** No failure ends the service, since it would take members to unseal it again. */
+  /** Applies a proposal that has passed, and sees to the replicas. */
   public void round() {
     Set<String> warnings = new LinkedHashSet<>();
     try {
-      vault.ifUnsealed((known, secrets) -> work(known, secrets, warnings));
+      vault.refresh();
+      vault.sealIfDismissed();
+      vault.ifUnsealed(secrets -> visit(secrets, store -> patrol(store, secrets, warnings)));
       vault.ended("");
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
       if (e instanceof BehindException behind && behind.charter() > 0) {
         awaited = behind;
       }
-      String why =
-          e instanceof FileSystemException || e instanceof RuntimeException
-              ? e.toString()
-              : String.valueOf(e.getMessage());
-      vault.ended(why);
-      warnings.add("It provisions nothing. " + why);
+      latest = null;
+      vault.ended(describe(e));
+      warnings.add("It provisions nothing. " + describe(e));
     }
     warnings.stream().filter(one -> !warned.contains(one)).forEach(one -> LOG.warn("{}", one));
     warned = warnings;
   }
 
-  private void work(Governance known, Secrets secrets, Set<String> warnings)
+  private static String describe(Exception e) {
+    return e instanceof FileSystemException || e instanceof RuntimeException
+        ? e.toString()
+        : String.valueOf(e.getMessage());
+  }
+
+  private void patrol(JointStore store, Secrets secrets, Set<String> warnings)
       throws IOException, GeneralSecurityException {
-    try (OwnerFolder owner = OwnerFolder.reopen(known)) {
-      JointStore store = owner.joint().orElseThrow();
+    warnings.addAll(store.warnings());
+    applyPassed(store, warnings);
+    vault.advance(store.governance());
+    vault.address();
+    if (awaited != null && awaited.charter() > store.chain().number()) {
+      throw awaited;
+    }
+    vault.found(patrol.round(Delivery.of(store, secrets).with(overrides)));
+    latest = store.state();
+  }
+
+  private void visit(Secrets secrets, Visit visit) throws IOException, GeneralSecurityException {
+    folder.lock();
+    try (OwnerFolder owner = OwnerFolder.reopen(vault.known())) {
       owner.requireWritable();
+      JointStore store = owner.joint().orElseThrow();
       store.unlock(secrets);
-      warnings.addAll(store.warnings());
-      applyPassed(store, warnings);
-      vault.advance(store.governance());
-      vault.sealIfDismissed();
-      if (awaited != null && awaited.charter() > store.chain().number()) {
-        throw awaited;
+      visit.in(store);
+    } finally {
+      folder.unlock();
+    }
+  }
+
+  /** Whatever can take long: the witnesses, the floor, the archives' retention and the upkeep. */
+  public void chores() {
+    String failure = "";
+    try {
+      vault.ifUnsealed(
+          secrets -> {
+            OwnerState start = latest;
+            if (start != null) {
+              StateStore store = new Aside(start, secrets);
+              chores.run(Delivery.of(store, secrets));
+              upkeep.run(store, secrets);
+            }
+          });
+    } catch (IOException | GeneralSecurityException | RuntimeException e) {
+      failure = describe(e);
+    }
+    if (!failure.isEmpty() && !failure.equals(failedChore)) {
+      LOG.warn("A chore has failed. {}", failure);
+    }
+    failedChore = failure;
+  }
+
+  /** A state that goes its own way while rounds are made. Each save joins it to the folder's. */
+  private final class Aside implements StateStore {
+    private final Secrets secrets;
+    private OwnerState state;
+
+    Aside(OwnerState state, Secrets secrets) {
+      this.state = state;
+      this.secrets = secrets;
+    }
+
+    @Override
+    public OwnerState state() {
+      return state;
+    }
+
+    @Override
+    public void save(OwnerState next) throws IOException {
+      try {
+        visit(
+            secrets,
+            store -> {
+              store.save(store.decisions().orElseThrow().joining(store.state(), next, "a chore"));
+              latest = latest == null ? null : store.state();
+            });
+      } catch (GeneralSecurityException e) {
+        throw new MachineException("Cannot save what a chore has done: " + e.getMessage(), e);
       }
-      vault.found(patrol.round(Delivery.of(owner, secrets).with(overrides)));
-      upkeep.run(owner, secrets);
+      state = next;
     }
   }
 

@@ -8,11 +8,11 @@ import java.util.List;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import org.securekeeper.owner.Address;
+import org.securekeeper.owner.internal.charter.Governance;
 import org.securekeeper.owner.internal.charter.Grant;
 import org.securekeeper.owner.internal.files.Documents;
 import org.securekeeper.owner.internal.folder.ClientFolder;
 import org.securekeeper.owner.internal.meeting.Release;
-import org.securekeeper.owner.internal.members.Council;
 import org.securekeeper.owner.internal.members.Keyholder;
 import org.securekeeper.protocol.internal.WireWriter;
 import org.securekeeper.protocol.internal.failure.RefusedException;
@@ -22,7 +22,7 @@ import org.securekeeper.protocol.internal.failure.UnreachableException;
  * A member's calls to one key service. Nothing is sent before the service has proved a key that the
  * member's own charter names.
  */
-public record ServiceLink(Address address, Keyholder member, Council council) {
+public record ServiceLink(Address address, Keyholder member, Governance known) {
   private static final int CONNECT_MILLIS = 5000;
 
   public ServiceStatus status() throws IOException, GeneralSecurityException {
@@ -53,7 +53,7 @@ public record ServiceLink(Address address, Keyholder member, Council council) {
         PinnedTls.context(
             member,
             shown ->
-                council.services().stream()
+                known.council().services().stream()
                     .anyMatch(one -> one.card().certificate().equals(shown)));
     String service = "The key service at " + address;
     byte[] answer;
@@ -63,7 +63,8 @@ public record ServiceLink(Address address, Keyholder member, Council council) {
           exchange(
               socket,
               Documents.compact(
-                  new ServiceMessages.Call(ServiceMessages.VERSION, verb, releases, grant)));
+                  new ServiceMessages.Call(
+                      ServiceMessages.VERSION, verb, releases, grant, known.seen())));
     }
     ServiceMessages.Answer read =
         Documents.parse(answer, service + "'s answer", ServiceMessages.Answer.class);

@@ -3,6 +3,7 @@ package org.securekeeper.owner.internal.service;
 import java.util.List;
 import org.securekeeper.owner.internal.folder.ClientFolder;
 import org.securekeeper.owner.internal.meeting.Release;
+import org.securekeeper.owner.internal.members.Seen;
 
 /**
  * What a member and a key service say. Each connection has one call and one answer, as sized JSON.
@@ -26,8 +27,9 @@ final class ServiceMessages {
    *
    * @param releases that member's own, to unseal
    * @param grant the id of one in the charter, to certify
+   * @param seen for a status to say if the service lacks any of it
    */
-  record Call(int format, Verb verb, List<Release> releases, String grant) {}
+  record Call(int format, Verb verb, List<Release> releases, String grant, Seen seen) {}
 
   /** {@code refusal} is empty unless the call has failed. */
   record Answer(

@@ -153,7 +153,10 @@ public final class ServicePort implements AutoCloseable {
         throw new RefusedException("The call is of a newer release.");
       }
       switch (call.verb()) {
-        case STATUS -> service.nameOf(caller);
+        case STATUS -> {
+          return new ServiceMessages.Answer(
+              ServiceMessages.VERSION, "", service.statusFor(caller, call.seen()), issued);
+        }
         case SEAL -> service.seal(service.nameOf(caller));
         case UNSEAL -> service.unseal(caller, call.releases());
         case CERTIFY -> issued.add(service.certify(caller, call.grant()));

@@ -11,7 +11,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.securekeeper.owner.Secrets;
@@ -23,6 +24,7 @@ import org.securekeeper.owner.internal.meeting.Release;
 import org.securekeeper.owner.internal.members.Card;
 import org.securekeeper.owner.internal.members.Council;
 import org.securekeeper.owner.internal.members.Custody;
+import org.securekeeper.owner.internal.members.Seen;
 import org.securekeeper.owner.internal.provisioning.Patrol;
 import org.securekeeper.protocol.internal.failure.BadInputException;
 import org.securekeeper.protocol.internal.failure.RefusedException;
@@ -41,13 +43,13 @@ public final class Vault {
 
   /** Work that needs the secrets. It must keep no reference to them. */
   interface Work {
-    void run(Governance known, Secrets secrets) throws IOException, GeneralSecurityException;
+    void run(Secrets secrets) throws IOException, GeneralSecurityException;
   }
 
   private final Card own;
 
   /** Held while the secrets are at work, so that they are not wiped under it. */
-  private final ReentrantLock atWork = new ReentrantLock(true);
+  private final ReadWriteLock atWork = new ReentrantReadWriteLock(true);
 
   private final Map<String, Custody.Share> shares = new TreeMap<>();
   private final AtomicLong refusedShares = new AtomicLong();
@@ -85,7 +87,7 @@ public final class Vault {
     advance(governance.reread());
   }
 
-  /** Takes {@code next} unless something newer is known by now. */
+  /** Refuses {@code next} if something newer is known by now. */
   synchronized void advance(Governance next) throws IOException {
     next.requireAll(governance.seen(), "The key service");
     governance = next;
@@ -151,7 +153,7 @@ public final class Vault {
 
   /** Returns once the secrets are no longer in use. */
   void seal(String who) {
-    atWork.lock();
+    atWork.writeLock().lock();
     try {
       synchronized (this) {
         dropShares();
@@ -169,7 +171,7 @@ public final class Vault {
         replicas = Map.of();
       }
     } finally {
-      atWork.unlock();
+      atWork.writeLock().unlock();
     }
   }
 
@@ -198,26 +200,29 @@ public final class Vault {
     return issued;
   }
 
-  /** Does nothing while it is sealed. It seals itself once the charter no longer has it. */
+  /** Does nothing while it is sealed. Several threads can be at work at once. */
   void ifUnsealed(Work work) throws IOException, GeneralSecurityException {
-    atWork.lock();
+    atWork.readLock().lock();
     try {
-      Governance known;
-      Secrets held;
-      synchronized (this) {
-        refresh();
-        known = governance;
-        held = secrets;
-      }
-      sealIfDismissed();
+      Secrets held = held();
       if (held != null) {
-        work.run(known, held);
+        work.run(held);
       }
     } finally {
-      atWork.unlock();
+      atWork.readLock().unlock();
     }
   }
 
+  private synchronized @Nullable Secrets held() {
+    return secrets;
+  }
+
+  /** No older than what any member has seen who has given a share so far. */
+  synchronized Governance known() {
+    return governance;
+  }
+
+  /** Not for a thread that is at work. */
   void sealIfDismissed() throws BadInputException {
     try {
       address();
@@ -236,14 +241,30 @@ public final class Vault {
     replicas = conditions;
   }
 
+  /** A change that has not reached it is a problem, since no replica gets that from it. */
+  synchronized ServiceStatus statusFor(X509Certificate caller, Seen seen) throws RefusedException {
+    String member = nameOf(caller);
+    try {
+      refresh();
+      governance.requireAll(seen, member);
+      return status();
+    } catch (IOException e) {
+      return statusWith(String.valueOf(e.getMessage()));
+    }
+  }
+
   public synchronized ServiceStatus status() {
+    return statusWith(problem);
+  }
+
+  private ServiceStatus statusWith(String why) {
     return new ServiceStatus(
         own.name(),
         secrets == null,
         governance.council().threshold(),
         List.copyOf(shares.keySet()),
         governance.chain().number(),
-        problem,
+        why,
         replicas);
   }
 

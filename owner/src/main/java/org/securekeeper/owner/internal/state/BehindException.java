@@ -30,12 +30,16 @@ public final class BehindException extends IOException {
   /** Another copy of a shared folder has acted under a charter that this one lacks. */
   static BehindException ofCharter(Object source, int theirs, int ours) {
     return new BehindException(
-        theirs == ours
-            ? "%s has another charter %d than this folder: two proposals on one parent have been applied."
-                .formatted(source, theirs)
-            : "This folder is behind: %s is under charter %d, and the folder ends at charter %d. Get the newer files."
-                .formatted(source, theirs, ours),
+        "This folder is behind: %s is under charter %d, and the folder ends at charter %d. Get the newer files."
+            .formatted(source, theirs, ours),
         theirs);
+  }
+
+  /** Another copy has acted under a charter that this folder has another one in the place of. */
+  static BehindException ofFork(Object source, CharterMark theirs) {
+    return new BehindException(
+        "Two proposals on one parent have been applied: %s is under another charter %d than this folder has, %s."
+            .formatted(source, theirs.number(), theirs.hash()));
   }
 
   /** Another copy has made keys or witnesses that no charter of this shared folder has. */

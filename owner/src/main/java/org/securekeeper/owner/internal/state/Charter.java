@@ -121,15 +121,20 @@ public record Charter(
   /** In clear, and empty if there is none. */
   public String superDigest(Secrets secrets) throws DamagedFileException {
     String[] parts = get(Setting.SUPER_DIGEST).split(Pattern.quote(SEALED), 2);
+    if (parts.length == 1) {
+      return parts[0];
+    }
+    String damaged = "The setting superDigest is damaged. Set it again.";
     try {
-      return parts.length == 1
-          ? parts[0]
-          : new String(
-              OwnerBox.open(
-                  Pem.privateKey(secrets.signingKey()), Base64.getDecoder().decode(parts[1])),
-              UTF_8);
+      byte[] box = Base64.getDecoder().decode(parts[1]);
+      String digest = new String(OwnerBox.open(Pem.privateKey(secrets.signingKey()), box), UTF_8);
+      if (!digest.startsWith(
+          parts[0] + ":")) { // anybody can seal one, and members approve that name
+        throw new DamagedFileException(damaged);
+      }
+      return digest;
     } catch (GeneralSecurityException | IllegalArgumentException e) {
-      throw new DamagedFileException("The setting superDigest is damaged. Set it again.", e);
+      throw new DamagedFileException(damaged, e);
     }
   }
 

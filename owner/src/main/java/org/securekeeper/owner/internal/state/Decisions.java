@@ -19,8 +19,14 @@ import java.util.stream.Collectors;
  * @param unpinned for each replica that the charter does not pin, the charter from which the first
  *     machine that answers counts
  * @param hashes of every charter, from the first
+ * @param abandoned the hashes of charters on another branch, which the members have given up
  */
-public record Decisions(OwnerState chartered, Map<String, Integer> unpinned, List<String> hashes) {
+public record Decisions(
+    OwnerState chartered,
+    Map<String, Integer> unpinned,
+    List<String> hashes,
+    Set<String> abandoned,
+    int foundingKeySet) {
   /** So many hashes go into one entry of the history at most. Each commits to those before it. */
   private static final int UNENTERED_MAX = 1000;
 
@@ -41,25 +47,31 @@ public record Decisions(OwnerState chartered, Map<String, Integer> unpinned, Lis
             keysAfter(had.keys()),
             chartered.clients().joining(had.clients().revoked()),
             replicasOf(had.replicas()),
-            had.journal()
-                .under(markAfter(had.journal().charter()), pinsOf(had.journal()))
-                .behind(new byte[0]),
+            had.journal().under(markAfter(had), pinsOf(had)).behind(new byte[0]),
             chartered.witnessing().hearing(had.witnessing())));
   }
 
-  /**
-   * A state from a shorter branch of the charters passes, or nothing could end a fork. Its rules
-   * count for nothing anyway.
-   */
   private void requireKnown(OwnerState had, Object source) throws BehindException {
     CharterMark mark = had.journal().charter();
-    if (mark.number() >= hashes.size() && !mark.hash().equals(hashes.get(hashes.size() - 1))) {
-      throw BehindException.ofCharter(source, mark.number(), hashes.size());
+    if (!isOnChain(mark) && !abandoned.contains(mark.hash())) {
+      throw mark.number() > hashes.size()
+          ? BehindException.ofCharter(source, mark.number(), hashes.size())
+          : BehindException.ofFork(source, mark);
     }
     if (Collections.indexOfSubList(chartered.keys().firstKeys(), had.keys().firstKeys()) != 0
         || had.witnessing().term() > chartered.witnessing().term()) {
       throw BehindException.ofKeys(source);
     }
+  }
+
+  private boolean isOnChain(CharterMark mark) {
+    return mark.number() == 0
+        || (mark.number() <= hashes.size() && hashes.get(mark.number() - 1).equals(mark.hash()));
+  }
+
+  /** The last charter whose pins and history {@code had} can speak for. */
+  private int reachOf(OwnerState had) {
+    return isOnChain(had.journal().charter()) ? had.journal().charter().number() : 0;
   }
 
   private KeyRing keysAfter(KeyRing had) {
@@ -81,19 +93,21 @@ public record Decisions(OwnerState chartered, Map<String, Integer> unpinned, Lis
     return new Replicas(had.serial(), had.generation(), all);
   }
 
-  private CharterMark markAfter(CharterMark had) {
-    int from = Math.max(had.number() - had.unentered().size(), hashes.size() - UNENTERED_MAX);
+  private CharterMark markAfter(OwnerState had) {
+    int entered =
+        had.witnessing().verified() ? reachOf(had) - had.journal().charter().unentered().size() : 0;
+    int from = Math.max(0, Math.max(entered, hashes.size() - UNENTERED_MAX));
     return new CharterMark(
         hashes.size(),
         hashes.get(hashes.size() - 1),
-        chartered.witnessing().verified() ? hashes.subList(from, hashes.size()) : List.of());
+        chartered.witnessing().verified() ? hashes.subList(from, hashes.size()) : List.of(),
+        foundingKeySet);
   }
 
-  private Map<String, String> pinsOf(Journal had) {
-    Map<String, String> pins = new HashMap<>(had.machines());
+  private Map<String, String> pinsOf(OwnerState had) {
+    Map<String, String> pins = new HashMap<>(had.journal().machines());
     pins.keySet()
-        .removeIf(
-            address -> unpinned.getOrDefault(address, Integer.MAX_VALUE) > had.charter().number());
+        .removeIf(address -> unpinned.getOrDefault(address, Integer.MAX_VALUE) > reachOf(had));
     pins.putAll(chartered.journal().machines());
     return pins;
   }

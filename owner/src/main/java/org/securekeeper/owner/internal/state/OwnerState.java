@@ -37,7 +37,7 @@ public record OwnerState(
   private static final String WATCHED_CERTIFICATE_DAYS = "7";
 
   /**
-   * A new key set skips so many payload keys. A key service may have handed them out already, in
+   * A new key set skips so many payload keys. A key service may have used those ids already, in
    * rotations that this copy of a shared folder has not heard of.
    */
   private static final int KEYS_OF_OTHER_COPIES = 64;
@@ -148,11 +148,9 @@ public record OwnerState(
 
   /** A majority of the witnesses have the entry that raises the floor to the newest key. */
   public OwnerState withFloorRaised() {
-    CharterMark mark = journal.charter();
+
     return withWitnessing(witnessing.withFloor(keys.newestKey()))
-        .with(
-            journal.under(
-                new CharterMark(mark.number(), mark.hash(), List.of()), journal.machines()));
+        .with(journal.under(journal.charter().entered(), journal.machines()));
   }
 
   private OwnerState withRevocations(Clients next) {
