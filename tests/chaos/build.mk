@@ -4,7 +4,8 @@
 
 .PHONY: chaos
 CHAOS := build/chaos
-CHAOS_TRIALS := ChaosTrial,$(if $(VERIFIED),WitnessInterruptionTrial,InterruptionTrial)
+WRITERS := InterruptionTrial,MembersInterruptionTrial
+CHAOS_TRIALS := ChaosTrial,$(if $(VERIFIED),WitnessInterruptionTrial,$(WRITERS))
 CHAOS_TRIALS := $(if $(TENANTS),TenantChaosTrial,$(CHAOS_TRIALS))
 
 $(CHAOS)/checker: $(wildcard tests/chaos/checker/*)

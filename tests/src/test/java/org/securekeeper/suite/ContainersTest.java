@@ -15,7 +15,9 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.securekeeper.kit.Members;
 import org.securekeeper.kit.Ports;
+import org.securekeeper.kit.Probe;
 import org.securekeeper.kit.Product;
 import org.securekeeper.owner.internal.provisioning.HistoryStatus;
 
@@ -175,6 +177,41 @@ class ContainersTest {
     start("securekeeper-0", REPLICAS);
     awaitAnswer("readinessProbe", 0, "200");
     assertThat(asOwner(shell + " get /password")).contains("hunter2");
+  }
+
+  @Test
+  void aKeyServicePodClonesTheFolderAndServesOnceTheCharterHasIt() throws Exception {
+    Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost\n");
+    Path workload = MANIFESTS.resolve("key-service/key-service.yaml");
+    String manifest = Product.read(workload);
+    Path root = folder.resolve("key-service-0");
+    ports.addAll(all("containerPort: (\\d+)", manifest));
+    mount(root, workload, "");
+    start("key-service-0", manifest);
+    Path card = root.resolve("volumes/keys/service/service.pem");
+    await().until(() -> Files.exists(card));
+
+    Members members = Members.create(folder, folder.resolve("owner"));
+    members.found("init");
+    members.both("service", "add", card, address(0) + ":" + (block + ports.size() - 2));
+    Path bundle = root.resolve("tmp/owner.bundle");
+    String publish =
+        "git init -q && git add -A && git -c user.name=t -c user.email=t@example.org commit -qm t && git bundle create -q $0 --all";
+    Product.run(Product.process("sh", "-ec", publish, bundle).directory(members.owner().toFile()))
+        .ok();
+    ProcessBuilder sync =
+        container(root, "key-service-0", manifest.substring(manifest.indexOf("- name: sync")));
+    sync.environment().put("REPOSITORY", bundle.toString());
+    processes.add(Product.start(sync, folder.resolve("sync.log")));
+
+    Probe ready =
+        new Probe(
+            address(0),
+            block + ports.size() - 1,
+            all("readinessProbe:\\s+httpGet: .path: ([^,]+)", manifest).get(0));
+    await().untilAsserted(() -> assertThat(ready.ask()).startsWith("503"));
+    members.both("unseal");
+    assertThat(ready.ask()).startsWith("200");
   }
 
   @Test

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.kit.Ensemble;
 import org.securekeeper.kit.Options;
 import org.securekeeper.kit.Ports;
+import org.securekeeper.kit.Probe;
 import org.securekeeper.kit.Product;
 
 /** The HTTP probes say what `status` says, in each state of a replica's life. */

@@ -61,6 +61,16 @@ class KeysInForceTest {
   }
 
   @Test
+  void aBundleWhoseSenderHasNotSeenTheOneInForceChangesNothing() throws Exception {
+    KeysInForce inForce = starting(null, older);
+    assertThatThrownBy(() -> inForce.adopt(newer, new byte[0], 0L))
+        .hasMessageContaining("a bundle from elsewhere");
+    assertThat(announced).isEmpty();
+    inForce.adopt(newer, new byte[0], older.manifest().serial());
+    assertThat(announced).containsExactly(newer);
+  }
+
+  @Test
   void keysThatCannotReadTheDataChangeNothing() throws Exception {
     KeysInForce inForce =
         starting(new Ownership(older.manifest().ownership().deployment(), 2), null);

@@ -1,4 +1,4 @@
-package org.securekeeper.suite;
+package org.securekeeper.kit;
 
 import java.io.IOException;
 import java.net.URI;
@@ -7,13 +7,13 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 
-/** One of a replica's HTTP probes. */
-record Probe(String host, int port, String path) {
+/** One of a server's HTTP probes. */
+public record Probe(String host, int port, String path) {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
 
   /** The status code and the text, as in "200 alive". */
-  String ask() throws IOException, InterruptedException {
+  public String ask() throws IOException, InterruptedException {
     URI uri = URI.create("http://" + host + ":" + port + path);
     HttpResponse<String> response =
         CLIENT.send(
