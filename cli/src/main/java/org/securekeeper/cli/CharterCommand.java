@@ -77,6 +77,6 @@ final class CharterCommand {
   void show(@Mixin OwnerOptions options) throws IOException, GeneralSecurityException {
     CharterChain chain = options.meeting().store().chain();
     System.out.printf("Charter %d  %s%n", chain.number(), chain.hash());
-    Motions.printIndented(Explanation.of(chain));
+    Motions.printIndented(Explanation.of(chain.clauses()));
   }
 }

@@ -1,5 +1,7 @@
 package org.securekeeper.cli;
 
+import java.util.Optional;
+
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import java.io.IOException;
@@ -77,10 +79,8 @@ public final class Main implements CommandLine.IVersionProvider {
 
   private static int run(String[] arguments) {
     CommandLine command =
-        new CommandLine(new Main())
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true);
-    Objects.requireNonNull(command.getSubcommands().get("shell")).setStopAtPositional(true);
+        parserFor(arguments).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
+    Optional.ofNullable(command.getSubcommands().get("shell")).ifPresent(shell -> shell.setStopAtPositional(true));
     command.setExecutionExceptionHandler(
         (failure, line, parsed) -> {
           if (failure instanceof ProposedException) {
@@ -115,6 +115,22 @@ public final class Main implements CommandLine.IVersionProvider {
       return 1;
     }
   }
+
+  /** Reading the flags of all commands would take longer than most of them run. */
+  private static CommandLine parserFor(String[] arguments) {
+    for (Class<?> one : Main.class.getAnnotation(Command.class).subcommands()) {
+      if (arguments.length > 0
+          && one != AutoComplete.GenerateCompletion.class
+          && one.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return new CommandLine(new Alone()).addSubcommand(one);
+      }
+    }
+    return new CommandLine(new Main());
+  }
+
+  /** The top of a parser that has only the command which was named. */
+  @Command(name = "securekeeper", mixinStandardHelpOptions = true, versionProvider = Main.class, scope = ScopeType.INHERIT)
+  private static final class Alone {}
 
   /** Shares that were released to a command serve until it has succeeded once. */
   private static void adjourn(CommandLine.ParseResult parsed) throws IOException {

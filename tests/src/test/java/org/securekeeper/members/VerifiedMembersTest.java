@@ -117,8 +117,9 @@ class VerifiedMembersTest {
   }
 
   private void loseSealedFile() throws Exception {
-    ours.kill(1);
-    Files.delete(ours.host(1).resolve("keys/keys.sealed"));
+    ours.stop();
+ ours.launchWitness(1);
+ Files.delete(ours.host(1).resolve("keys/keys.sealed"));
     ours.launch(1);
     ours.awaitServing(1);
   }

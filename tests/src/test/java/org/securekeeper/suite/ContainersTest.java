@@ -74,10 +74,10 @@ class ContainersTest {
   /** Mounts a workload's volumes, and the files of its ConfigMap with more lines for zoo.cfg. */
   private void mount(Path root, Path workload, String lines) throws IOException {
     String manifest = Product.read(workload);
-    for (String mount : all("mountPath: ([/\\w]+)", manifest)) {
+    for (String mount : all("mountPath: ([/\\w-]+)", manifest)) {
       Files.setAttribute(Files.createDirectories(Path.of(root + mount)), "unix:mode", 02775);
     }
-    Path config = Path.of(root + all("mountPath: ([/\\w]+), readOnly: true", manifest).get(0));
+    Path config = Path.of(root + all("mountPath: ([/\\w-]+), readOnly: true", manifest).get(0));
     String generator = Product.read(workload.resolveSibling("kustomization.yaml"));
     for (String name : all("files: \\[(.*)]", generator).get(0).split(", ")) {
       String text = localized(Files.readString(workload.resolveSibling(name)), root);

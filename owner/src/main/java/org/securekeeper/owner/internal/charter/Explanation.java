@@ -29,9 +29,9 @@ public final class Explanation {
     return of(proposal.changes(), "Proposal " + proposal.id());
   }
 
-  /** A line for each thing that the charter in force has. */
-  public static List<String> of(CharterChain chain) throws IOException, GeneralSecurityException {
-    return of(Clauses.NONE.differencesTo(chain.clauses()), "The charter").stream()
+  /** A line for each thing that a charter has. */
+  public static List<String> of(Clauses charter) throws IOException, GeneralSecurityException {
+    return of(Clauses.NONE.differencesTo(charter), "The charter").stream()
         .map(line -> line.substring(2))
         .toList();
   }
