@@ -66,7 +66,8 @@ public final class Bench implements Callable<Integer> {
     TENANT_FLOOD,
     /** Stands for the four before it. */
     TENANTS,
-    /** Only if it is asked for. */
+ KEY_SERVICE,
+ /** Only if it is asked for. */
     SOAK
   }
 
@@ -156,7 +157,7 @@ public final class Bench implements Callable<Integer> {
       parts.addAll(
           quick
               ? List.of(Part.CELLS, Part.VERIFIED, Part.ARCHIVE)
-              : EnumSet.range(Part.CELLS, Part.TENANTS));
+              : EnumSet.range(Part.CELLS, Part.KEY_SERVICE));
     }
     if (parts.contains(Part.VERIFIED)) {
       parts.addAll(EnumSet.range(Part.VERIFIED_CELLS, Part.VERIFIED_MILLION));
@@ -251,6 +252,11 @@ public final class Bench implements Callable<Integer> {
       verified(lab, run);
       archive(lab, run);
       tenants(lab, run);
+      try (Fleet fleet = fleet(lab, run, 3, List.of(Part.KEY_SERVICE), VERIFIED)) {
+        for (Target target : fleet.targets()) {
+          new LostKeys(run, target).measure();
+        }
+      }
       try (Fleet fleet = fleet(lab, run, 1, List.of(Part.SOAK), SECUREKEEPER)) {
         for (Target target : fleet.targets()) {
           new Soak(run).measure(target);

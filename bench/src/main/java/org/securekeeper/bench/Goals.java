@@ -30,13 +30,20 @@ final class Goals {
     return new Goals(results).againstStock()
         + new Goals(results).ofVerified()
         + new Goals(results).ofArchive()
-        + new Goals(results).ofTenants();
+        + new Goals(results).ofTenants()
+ + new Goals(results).ofKeyService();
   }
 
   private String table(String title) {
     return rows.isEmpty()
         ? ""
         : "\n| %s | Wanted | Measured | |\n| --- | --- | --- | --- |\n%s".formatted(title, rows);
+  }
+
+  private String ofKeyService() {
+    atMost("Seconds until a replica has its lost keys again, at worst", 10, results.highest(LostKeys.KEYED, Variant.VERIFIED));
+    atMost("Seconds from its launch until it serves, at worst", 10, results.highest(LostKeys.SERVING, Variant.VERIFIED));
+    return table("A key service");
   }
 
   private String againstStock() {

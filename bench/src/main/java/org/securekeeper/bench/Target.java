@@ -158,6 +158,10 @@ final class Target implements AutoCloseable {
     return modes;
   }
 
+  Process process(int k) {
+ return processes.get(k);
+ }
+
   void kill(int k) throws IOException {
     profile.leave(processes.get(k));
     processes.get(k).destroyForcibly().onExit().join();

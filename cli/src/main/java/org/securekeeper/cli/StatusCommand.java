@@ -64,6 +64,9 @@ final class StatusCommand implements Callable<Integer> {
       try (OwnerFolder folder = OwnerFolder.open(owner)) {
         deployment = folder.state().deployment();
         meeting = members.meet(folder, "", "").filter(one -> !one.present().isEmpty()).orElse(null);
+        if (meeting != null) {
+          meeting.remember();
+        }
         addresses.addAll(addresses.isEmpty() ? folder.state().replicas().addresses() : List.of());
         ask(folder.state().witnessing().addresses(), folder.state().witnessing().term());
       }
