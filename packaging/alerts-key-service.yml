@@ -1,4 +1,5 @@
 # Further rules for Prometheus, for key services. docs/key-service.md says what to do.
+# The first rule expects their scrape job to have the name securekeeper-key-service.
 groups:
   - name: securekeeper-key-service
     rules:
@@ -20,6 +21,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: This key service provisions nothing. Its log says why.
+      - alert: SecureKeeperKeyServiceUnfinished
+        expr: securekeeper_service_unfinished > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A floor, a witness or a CRL is not up to date, so a revocation may not be enforced.
       - alert: SecureKeeperReplicaNotProvisioned
         expr: securekeeper_service_replicas{condition="outdated"} > 0
         for: 5m

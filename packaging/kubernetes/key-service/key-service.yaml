@@ -21,7 +21,10 @@ spec:
           requiredDuringSchedulingIgnoredDuringExecution:
             - topologyKey: kubernetes.io/hostname
               labelSelector:
-                matchLabels: {app.kubernetes.io/name: securekeeper-key-service}
+                matchExpressions:
+                  - key: app.kubernetes.io/name
+                    operator: In
+                    values: [securekeeper-key-service, securekeeper]
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001

@@ -1,5 +1,6 @@
 # Two key services. Once they are unsealed, whoever controls their cluster can read all the data, so
-# all members must trust it. docs/containers.md says what to fill in.
+# all members must trust it, and it must not be the replicas'.
+# docs/containers.md says what to fill in.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: securekeeper

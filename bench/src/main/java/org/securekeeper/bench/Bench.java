@@ -66,8 +66,8 @@ public final class Bench implements Callable<Integer> {
     TENANT_FLOOD,
     /** Stands for the four before it. */
     TENANTS,
- KEY_SERVICE,
- /** Only if it is asked for. */
+    KEY_SERVICE,
+    /** Only if it is asked for. */
     SOAK
   }
 

@@ -31,7 +31,7 @@ final class Goals {
         + new Goals(results).ofVerified()
         + new Goals(results).ofArchive()
         + new Goals(results).ofTenants()
- + new Goals(results).ofKeyService();
+        + new Goals(results).ofKeyService();
   }
 
   private String table(String title) {
@@ -41,8 +41,14 @@ final class Goals {
   }
 
   private String ofKeyService() {
-    atMost("Seconds until a replica has its lost keys again, at worst", 10, results.highest(LostKeys.KEYED, Variant.VERIFIED));
-    atMost("Seconds from its launch until it serves, at worst", 10, results.highest(LostKeys.SERVING, Variant.VERIFIED));
+    atMost(
+        "Seconds until a replica has its lost keys again, at worst",
+        10,
+        results.highest(LostKeys.KEYED, Variant.VERIFIED));
+    atMost(
+        "Seconds from its launch until it serves, at worst",
+        10,
+        results.highest(LostKeys.SERVING, Variant.VERIFIED));
     return table("A key service");
   }
 

@@ -1,6 +1,18 @@
 package org.securekeeper.bench;
 
-/** How soon a key service serves a replica that has lost its sealed file. It shares the target's folder. */
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * How soon a key service serves a replica that has lost its sealed file. It shares the target's
+ * folder.
+ */
 record LostKeys(Run run, Target target) {
   static final String SECTION = "A replica that has lost its sealed file";
   static final String KEYED = "s from waiting for keys to having them";
@@ -34,7 +46,10 @@ record LostKeys(Run run, Target target) {
     Lab.run(lab.ownersCommand("service", "add", own + "/service.pem", address, "--as", member));
     Path log = lab.folder.resolve("service.log");
     Process service =
-        new ProcessBuilder(lab.ownersCommand("serve", "--dir", own)).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        new ProcessBuilder(lab.ownersCommand("serve", "--dir", own))
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
     Runtime.getRuntime().addShutdownHook(new Thread(service::destroyForcibly));
     Target.awaitLog(service, log, "listening: ");
     Lab.run(lab.ownersCommand("unseal", "--as", member));
@@ -48,7 +63,8 @@ record LostKeys(Run run, Target target) {
     for (int round = 0; round < run.rounds(); round++) {
       target.kill(0);
       Files.delete(target.keyDir(0).resolve("keys.sealed"));
-      TimeUnit.MILLISECONDS.sleep(ThreadLocalRandom.current().nextInt(2 * INTERVAL_MILLIS)); // or it would keep step
+      TimeUnit.MILLISECONDS.sleep(
+          ThreadLocalRandom.current().nextInt(2 * INTERVAL_MILLIS)); // or it would keep step
       long launched = System.nanoTime();
       target.restart(0);
       Target.awaitLog(target.process(0), log, "Waiting for keys");
@@ -63,6 +79,7 @@ record LostKeys(Run run, Target target) {
   }
 
   private void note(String row, String metric, long since) {
-    run.results().add(SECTION, row, target.variant, Map.of(metric, (System.nanoTime() - since) / 1e9));
+    run.results()
+        .add(SECTION, row, target.variant, Map.of(metric, (System.nanoTime() - since) / 1e9));
   }
 }

@@ -159,8 +159,8 @@ final class Target implements AutoCloseable {
   }
 
   Process process(int k) {
- return processes.get(k);
- }
+    return processes.get(k);
+  }
 
   void kill(int k) throws IOException {
     profile.leave(processes.get(k));

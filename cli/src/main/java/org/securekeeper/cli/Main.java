@@ -1,7 +1,5 @@
 package org.securekeeper.cli;
 
-import java.util.Optional;
-
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import java.io.IOException;
@@ -9,7 +7,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.security.GeneralSecurityException;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import org.apache.zookeeper.Version;
 import org.slf4j.LoggerFactory;
 import picocli.AutoComplete;
@@ -80,7 +78,8 @@ public final class Main implements CommandLine.IVersionProvider {
   private static int run(String[] arguments) {
     CommandLine command =
         parserFor(arguments).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
-    Optional.ofNullable(command.getSubcommands().get("shell")).ifPresent(shell -> shell.setStopAtPositional(true));
+    Optional.ofNullable(command.getSubcommands().get("shell"))
+        .ifPresent(shell -> shell.setStopAtPositional(true));
     command.setExecutionExceptionHandler(
         (failure, line, parsed) -> {
           if (failure instanceof ProposedException) {
@@ -129,7 +128,11 @@ public final class Main implements CommandLine.IVersionProvider {
   }
 
   /** The top of a parser that has only the command which was named. */
-  @Command(name = "securekeeper", mixinStandardHelpOptions = true, versionProvider = Main.class, scope = ScopeType.INHERIT)
+  @Command(
+      name = "securekeeper",
+      mixinStandardHelpOptions = true,
+      versionProvider = Main.class,
+      scope = ScopeType.INHERIT)
   private static final class Alone {}
 
   /** Shares that were released to a command serve until it has succeeded once. */

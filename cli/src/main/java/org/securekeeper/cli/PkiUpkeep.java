@@ -17,6 +17,7 @@ final class PkiUpkeep {
   private long due = System.nanoTime();
   private List<String> printed = List.of();
   private List<String> followed = List.of();
+  private boolean fresh = true;
 
   PkiUpkeep(Duration interval) {
     this.interval = interval;
@@ -26,7 +27,7 @@ final class PkiUpkeep {
   boolean runIfDue(StateStore store, Secrets secrets) throws IOException, GeneralSecurityException {
     List<String> locations = store.state().charter().pki().locations();
     if (System.nanoTime() - due < 0 && followed.containsAll(locations)) {
-      return true;
+      return fresh;
     }
     followed = locations;
     due = System.nanoTime() + interval.toNanos();
@@ -39,6 +40,7 @@ final class PkiUpkeep {
       }
     }
     printed = all;
-    return stale.isEmpty();
+    fresh = stale.isEmpty();
+    return fresh;
   }
 }

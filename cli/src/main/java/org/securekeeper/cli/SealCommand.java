@@ -33,8 +33,7 @@ abstract class SealCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
-    Meeting meeting =
-        options.meeting(); // a service on this machine needs the folder to end its round
+    Meeting meeting = options.meeting();
     if (meeting.council().services().isEmpty()) {
       throw new BadInputException("The charter has no key service. 'service add' proposes one.");
     }

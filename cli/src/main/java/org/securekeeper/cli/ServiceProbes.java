@@ -118,6 +118,10 @@ final class ServiceProbes extends AbstractHandler {
             PREFIX + "failing",
             "1 if its last round has failed.",
             status.problem().isEmpty() ? 0 : 1),
+        new GaugeMetricFamily(
+            PREFIX + "unfinished",
+            "1 while a floor, a witness or a CRL is not up to date.",
+            status.unfinished().isEmpty() ? 0 : 1),
         replicas,
         new CounterMetricFamily(
             PREFIX + "bundles_total",

@@ -40,17 +40,18 @@ record ServiceRow(
                     meeting.present().get(0),
                     meeting.store().governance())
                 .status();
-        String problem =
-            status.sealed() && status.problem().isEmpty()
+        String rest =
+            status.sealed()
                 ? meeting.council().shortfall(status.given(), "given a share")
-                : status.problem();
+                : status.unfinished();
+        String problem = status.problem().isEmpty() ? rest : status.problem();
         rows.add(
             new ServiceRow(
                 name,
                 one.address(),
                 true,
                 status.sealed(),
-                status.isReady(),
+                problem.isEmpty(),
                 status.given(),
                 status.charter(),
                 status.count(Patrol.Condition.CURRENT),
@@ -78,7 +79,7 @@ record ServiceRow(
       table.add(
           row.service,
           row.address,
-          !row.alive ? "down" : row.sealed ? "sealed" : row.ready ? "ready" : "failing",
+          !row.alive ? "down" : row.sealed ? "sealed" : row.ready ? "ready" : "unsealed",
           row.alive ? row.charter : "",
           row.sealed ? "" : row.current,
           Terminal.escaped(row.problem));

@@ -118,8 +118,8 @@ class VerifiedMembersTest {
 
   private void loseSealedFile() throws Exception {
     ours.stop();
- ours.launchWitness(1);
- Files.delete(ours.host(1).resolve("keys/keys.sealed"));
+    ours.launchWitness(1);
+    Files.delete(ours.host(1).resolve("keys/keys.sealed"));
     ours.launch(1);
     ours.awaitServing(1);
   }

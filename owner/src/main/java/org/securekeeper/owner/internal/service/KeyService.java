@@ -3,8 +3,10 @@ package org.securekeeper.owner.internal.service;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ import org.securekeeper.owner.internal.provisioning.Overrides;
 import org.securekeeper.owner.internal.provisioning.Patrol;
 import org.securekeeper.owner.internal.provisioning.Provisioner;
 import org.securekeeper.owner.internal.state.BehindException;
+import org.securekeeper.owner.internal.state.Decisions;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.owner.internal.state.StateStore;
 import org.securekeeper.protocol.internal.failure.MachineException;
@@ -40,7 +43,8 @@ public final class KeyService {
 
   /** Further chores that need the secrets. */
   public interface Upkeep {
-    void run(StateStore store, Secrets secrets) throws IOException, GeneralSecurityException;
+    /** Returns false for as long as a CRL is out of date. */
+    boolean run(StateStore store, Secrets secrets) throws IOException, GeneralSecurityException;
   }
 
   private interface Visit {
@@ -59,7 +63,7 @@ public final class KeyService {
   /** What the last round has warned of. A warning that goes on is logged once. */
   private Set<String> warned = Set.of();
 
-  private String failedChore = "";
+  private String lastUndone = "";
 
   /** The last proof of a newer charter. It holds even when no replica shows it any more. */
   private @Nullable BehindException awaited;
@@ -82,10 +86,10 @@ public final class KeyService {
     try {
       vault.refresh();
       vault.sealIfDismissed();
-      vault.ifUnsealed(secrets -> visit(secrets, store -> patrol(store, secrets, warnings)));
+      vault.ifUnsealed(held -> visit(held, store -> patrol(store, held, warnings)));
       vault.ended("");
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
-      if (e instanceof BehindException behind && behind.charter() > 0) {
+      if (e instanceof BehindException behind && behind.charter().number() > 0) {
         awaited = behind;
       }
       latest = null;
@@ -102,25 +106,46 @@ public final class KeyService {
         : String.valueOf(e.getMessage());
   }
 
-  private void patrol(JointStore store, Secrets secrets, Set<String> warnings)
+  private void patrol(JointStore store, Unsealed held, Set<String> warnings)
       throws IOException, GeneralSecurityException {
     warnings.addAll(store.warnings());
     applyPassed(store, warnings);
     vault.advance(store.governance());
-    vault.address();
-    if (awaited != null && awaited.charter() > store.chain().number()) {
+    vault.sealIfDismissed();
+    if (awaited != null && !store.decisions().orElseThrow().knows(awaited.charter())) {
       throw awaited;
     }
-    vault.found(patrol.round(Delivery.of(store, secrets).with(overrides)));
+    vault.found(
+        patrol.round(Delivery.of(new UntilSealed(store, held), held.secrets()).with(overrides)));
     latest = store.state();
   }
 
-  private void visit(Secrets secrets, Visit visit) throws IOException, GeneralSecurityException {
+  /** No bundle leaves before its serial has been saved, so this stops a round. */
+  private record UntilSealed(JointStore store, Unsealed held) implements StateStore {
+    @Override
+    public OwnerState state() {
+      return store.state();
+    }
+
+    @Override
+    public void save(OwnerState next) throws IOException {
+      held.requireNotSealed();
+      store.save(next);
+    }
+
+    @Override
+    public Optional<Decisions> decisions() {
+      return store.decisions();
+    }
+  }
+
+  private void visit(Unsealed held, Visit visit) throws IOException, GeneralSecurityException {
     folder.lock();
     try (OwnerFolder owner = OwnerFolder.reopen(vault.known())) {
       owner.requireWritable();
       JointStore store = owner.joint().orElseThrow();
-      store.unlock(secrets);
+      held.requireNotSealed();
+      store.unlock(held.secrets());
       visit.in(store);
     } finally {
       folder.unlock();
@@ -129,34 +154,40 @@ public final class KeyService {
 
   /** Whatever can take long: the witnesses, the floor, the archives' retention and the upkeep. */
   public void chores() {
-    String failure = "";
+    List<String> undone = new ArrayList<>();
     try {
-      vault.ifUnsealed(
-          secrets -> {
-            OwnerState start = latest;
-            if (start != null) {
-              StateStore store = new Aside(start, secrets);
-              chores.run(Delivery.of(store, secrets));
-              upkeep.run(store, secrets);
-            }
-          });
+      vault.ifUnsealed(held -> doChores(held, undone));
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
-      failure = describe(e);
+      undone.add(describe(e));
     }
-    if (!failure.isEmpty() && !failure.equals(failedChore)) {
-      LOG.warn("A chore has failed. {}", failure);
+    String all = String.join(" ", undone);
+    if (!all.isEmpty() && !all.equals(lastUndone)) {
+      LOG.warn("A chore is left undone. {}", all);
     }
-    failedChore = failure;
+    lastUndone = all;
+    vault.left(all);
+  }
+
+  private void doChores(Unsealed held, List<String> undone)
+      throws IOException, GeneralSecurityException {
+    OwnerState start = latest;
+    if (start != null) {
+      StateStore store = new Aside(start, held);
+      undone.addAll(chores.run(Delivery.of(store, held.secrets())));
+      if (!upkeep.run(store, held.secrets())) {
+        undone.add("A CRL is out of date.");
+      }
+    }
   }
 
   /** A state that goes its own way while rounds are made. Each save joins it to the folder's. */
   private final class Aside implements StateStore {
-    private final Secrets secrets;
+    private final Unsealed held;
     private OwnerState state;
 
-    Aside(OwnerState state, Secrets secrets) {
+    Aside(OwnerState state, Unsealed held) {
       this.state = state;
-      this.secrets = secrets;
+      this.held = held;
     }
 
     @Override
@@ -168,7 +199,7 @@ public final class KeyService {
     public void save(OwnerState next) throws IOException {
       try {
         visit(
-            secrets,
+            held,
             store -> {
               store.save(store.decisions().orElseThrow().joining(store.state(), next, "a chore"));
               latest = latest == null ? null : store.state();

@@ -3,6 +3,7 @@ package org.securekeeper.owner.internal.service;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -98,6 +99,9 @@ public record ServiceLink(Address address, Keyholder member, Governance known) {
       socket.getOutputStream().write(WireWriter.join(List.of(call)));
       DataInputStream input = new DataInputStream(socket.getInputStream());
       return input.readNBytes(Math.max(0, Math.min(input.readInt(), ServiceMessages.SIZE_MAX)));
+    } catch (SocketTimeoutException e) {
+      throw new UnreachableException(
+          "The key service at " + address + " has not answered in time.", e);
     } catch (IOException e) {
       throw new UnreachableException(
           "The key service at %s has hung up (%s). Its copy of the folder may not have %s as a member yet."

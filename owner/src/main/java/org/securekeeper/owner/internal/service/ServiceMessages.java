@@ -12,8 +12,7 @@ final class ServiceMessages {
   static final int VERSION = 1;
   static final int SIZE_MAX = 4 << 20;
 
-  /** A service answers "seal" only once its round has ended. */
-  static final int CONNECTION_SECONDS = 150;
+  static final int CONNECTION_SECONDS = 60;
 
   enum Verb {
     STATUS,

@@ -10,6 +10,7 @@ import org.securekeeper.owner.internal.provisioning.Patrol;
  * @param given the members whose shares it holds while it is sealed
  * @param charter the number of the one that it is under
  * @param problem why its last round failed; empty if it did not
+ * @param unfinished what its chores have left undone; empty if nothing
  * @param replicas the condition of each, as of the last round
  */
 public record ServiceStatus(
@@ -19,6 +20,7 @@ public record ServiceStatus(
     List<String> given,
     int charter,
     String problem,
+    String unfinished,
     Map<String, Patrol.Condition> replicas) {
   public boolean isReady() {
     return !sealed && problem.isEmpty();

@@ -7,15 +7,10 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.charter.Governance;
 import org.securekeeper.owner.internal.charter.Grant;
 import org.securekeeper.owner.internal.folder.ClientFolder;
@@ -43,20 +38,18 @@ public final class Vault {
 
   /** Work that needs the secrets. It must keep no reference to them. */
   interface Work {
-    void run(Secrets secrets) throws IOException, GeneralSecurityException;
+    void run(Unsealed held) throws IOException, GeneralSecurityException;
   }
 
   private final Card own;
 
-  /** Held while the secrets are at work, so that they are not wiped under it. */
-  private final ReadWriteLock atWork = new ReentrantReadWriteLock(true);
-
   private final Map<String, Custody.Share> shares = new TreeMap<>();
   private final AtomicLong refusedShares = new AtomicLong();
   private Governance governance;
-  private @Nullable Secrets secrets;
+  private @Nullable Unsealed secrets;
   private long nextLook = System.nanoTime();
   private String problem = "";
+  private String unfinished = "";
   private Map<String, Patrol.Condition> replicas = Map.of();
 
   /** It starts sealed. */
@@ -138,7 +131,7 @@ public final class Vault {
     }
     LOG.info("{} has given a share", member);
     if (secrets == null && shares.size() >= governance.council().threshold()) {
-      secrets = governance.custody().open(shares.values());
+      secrets = new Unsealed(governance.custody().open(shares.values()));
       LOG.info("Unsealed by {}, under charter {}", shares.keySet(), governance.chain().number());
     }
     if (secrets != null) {
@@ -151,28 +144,16 @@ public final class Vault {
     shares.clear();
   }
 
-  /** Returns once the secrets are no longer in use. */
-  void seal(String who) {
-    atWork.writeLock().lock();
-    try {
-      synchronized (this) {
-        dropShares();
-        if (secrets != null) {
-          Stream.of(
-                  secrets.root(),
-                  secrets.signingKey(),
-                  secrets.serverCaKey(),
-                  secrets.clientCaKey())
-              .filter(Objects::nonNull)
-              .forEach(key -> Arrays.fill(key, (byte) 0));
-          LOG.info("Sealed by {}", who);
-        }
-        secrets = null;
-        replicas = Map.of();
-      }
-    } finally {
-      atWork.writeLock().unlock();
+  /** No further bundle is made, even by a round that is under way. */
+  synchronized void seal(String who) {
+    dropShares();
+    if (secrets != null) {
+      secrets.seal();
+      LOG.info("Sealed by {}", who);
     }
+    secrets = null;
+    replicas = Map.of();
+    unfinished = "";
   }
 
   /** Certifies a client that the charter has, and no other. */
@@ -195,25 +176,27 @@ public final class Vault {
       throw new RefusedException("It is sealed.");
     }
     ClientFolder.Issued issued =
-        PendingClient.certify(grant, governance.decisions().chartered(), secrets);
+        PendingClient.certify(grant, governance.decisions().chartered(), secrets.secrets());
     LOG.info("Certified the client {} for {}", grant.id(), member);
     return issued;
   }
 
   /** Does nothing while it is sealed. Several threads can be at work at once. */
   void ifUnsealed(Work work) throws IOException, GeneralSecurityException {
-    atWork.readLock().lock();
-    try {
-      Secrets held = held();
-      if (held != null) {
+    Unsealed held = enter();
+    if (held != null) {
+      try {
         work.run(held);
+      } finally {
+        held.leave();
       }
-    } finally {
-      atWork.readLock().unlock();
     }
   }
 
-  private synchronized @Nullable Secrets held() {
+  private synchronized @Nullable Unsealed enter() {
+    if (secrets != null) {
+      secrets.enter();
+    }
     return secrets;
   }
 
@@ -222,8 +205,7 @@ public final class Vault {
     return governance;
   }
 
-  /** Not for a thread that is at work. */
-  void sealIfDismissed() throws BadInputException {
+  synchronized void sealIfDismissed() throws BadInputException {
     try {
       address();
     } catch (BadInputException e) {
@@ -235,6 +217,11 @@ public final class Vault {
   /** {@code failure} is empty if the round has succeeded. */
   synchronized void ended(String failure) {
     problem = failure;
+  }
+
+  /** {@code what} is empty if the chores are done. */
+  synchronized void left(String what) {
+    unfinished = what;
   }
 
   synchronized void found(Map<String, Patrol.Condition> conditions) {
@@ -265,6 +252,7 @@ public final class Vault {
         List.copyOf(shares.keySet()),
         governance.chain().number(),
         why,
+        unfinished,
         replicas);
   }
 

@@ -4,19 +4,19 @@ import java.io.IOException;
 
 /** There is proof that the owner's folder is an outdated copy. Asking again will not help. */
 public final class BehindException extends IOException {
-  private final int charter;
+  private final transient CharterMark charter;
 
   private BehindException(String message) {
-    this(message, 0);
+    this(message, CharterMark.NONE);
   }
 
-  private BehindException(String message, int charter) {
+  private BehindException(String message, CharterMark charter) {
     super(message);
     this.charter = charter;
   }
 
-  /** The number of a charter that is known to exist; 0 if the folder lacks something else. */
-  public int charter() {
+  /** One that is known to exist. Its number is 0 if the folder lacks something else. */
+  public CharterMark charter() {
     return charter;
   }
 
@@ -28,18 +28,14 @@ public final class BehindException extends IOException {
   }
 
   /** Another copy of a shared folder has acted under a charter that this one lacks. */
-  static BehindException ofCharter(Object source, int theirs, int ours) {
+  static BehindException ofCharter(Object source, CharterMark theirs, int ours) {
     return new BehindException(
-        "This folder is behind: %s is under charter %d, and the folder ends at charter %d. Get the newer files."
-            .formatted(source, theirs, ours),
+        theirs.number() > ours
+            ? "This folder is behind: %s is under charter %d, and the folder ends at charter %d. Get the newer files. Its hash is %s."
+                .formatted(source, theirs.number(), ours, theirs.hash())
+            : "Two proposals on one parent have been applied: %s is under another charter %d than this folder has. Its hash is %s."
+                .formatted(source, theirs.number(), theirs.hash()),
         theirs);
-  }
-
-  /** Another copy has acted under a charter that this folder has another one in the place of. */
-  static BehindException ofFork(Object source, CharterMark theirs) {
-    return new BehindException(
-        "Two proposals on one parent have been applied: %s is under another charter %d than this folder has, %s."
-            .formatted(source, theirs.number(), theirs.hash()));
   }
 
   /** Another copy has made keys or witnesses that no charter of this shared folder has. */

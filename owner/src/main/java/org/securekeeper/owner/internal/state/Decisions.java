@@ -53,10 +53,8 @@ public record Decisions(
 
   private void requireKnown(OwnerState had, Object source) throws BehindException {
     CharterMark mark = had.journal().charter();
-    if (!isOnChain(mark) && !abandoned.contains(mark.hash())) {
-      throw mark.number() > hashes.size()
-          ? BehindException.ofCharter(source, mark.number(), hashes.size())
-          : BehindException.ofFork(source, mark);
+    if (!knows(mark)) {
+      throw BehindException.ofCharter(source, mark, hashes.size());
     }
     if (Collections.indexOfSubList(chartered.keys().firstKeys(), had.keys().firstKeys()) != 0
         || had.witnessing().term() > chartered.witnessing().term()) {
@@ -64,14 +62,14 @@ public record Decisions(
     }
   }
 
+  /** Whether that charter is one of these, or has been given up. */
+  public boolean knows(CharterMark mark) {
+    return isOnChain(mark) || abandoned.contains(mark.hash());
+  }
+
   private boolean isOnChain(CharterMark mark) {
     return mark.number() == 0
         || (mark.number() <= hashes.size() && hashes.get(mark.number() - 1).equals(mark.hash()));
-  }
-
-  /** The last charter whose pins and history {@code had} can speak for. */
-  private int reachOf(OwnerState had) {
-    return isOnChain(had.journal().charter()) ? had.journal().charter().number() : 0;
   }
 
   private KeyRing keysAfter(KeyRing had) {
@@ -94,8 +92,11 @@ public record Decisions(
   }
 
   private CharterMark markAfter(OwnerState had) {
+    CharterMark mark = had.journal().charter();
     int entered =
-        had.witnessing().verified() ? reachOf(had) - had.journal().charter().unentered().size() : 0;
+        had.witnessing().verified() && isOnChain(mark)
+            ? mark.number() - mark.unentered().size()
+            : 0;
     int from = Math.max(0, Math.max(entered, hashes.size() - UNENTERED_MAX));
     return new CharterMark(
         hashes.size(),
@@ -107,7 +108,10 @@ public record Decisions(
   private Map<String, String> pinsOf(OwnerState had) {
     Map<String, String> pins = new HashMap<>(had.journal().machines());
     pins.keySet()
-        .removeIf(address -> unpinned.getOrDefault(address, Integer.MAX_VALUE) > reachOf(had));
+        .removeIf(
+            address ->
+                unpinned.getOrDefault(address, Integer.MAX_VALUE)
+                    > had.journal().charter().number());
     pins.putAll(chartered.journal().machines());
     return pins;
   }

@@ -134,8 +134,13 @@ class TwoClonesTest implements Provisioner.Report {
     second.meet(
         "alice bob",
         meeting -> meeting.apply(meeting.propose(meeting.store().governance().abandoning(lost))));
+    replicas.get(1).machineSecret = Crypto.random(32);
     rounds(second);
-    assertThat(replicas.get(0).inForce.writeKey()).isEqualTo(3);
+    assertThat(replicas.get(0).inForce.newestKey()).isEqualTo(3);
+    assertThat(failures)
+        .as("the pins stay")
+        .isNotEmpty()
+        .allMatch(why -> why.contains("another machine answers"));
   }
 
   @Test

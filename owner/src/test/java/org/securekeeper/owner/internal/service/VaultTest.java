@@ -15,7 +15,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.securekeeper.owner.Address;
-import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.MemoryOwner;
 import org.securekeeper.owner.internal.SharedOwner;
 import org.securekeeper.owner.internal.charter.Docket;
@@ -40,6 +39,7 @@ class VaultTest implements Provisioner.Report {
   private Vault vault;
   private ServicePort port;
   private KeyService service;
+  private boolean isCrlFresh = true;
 
   @Override
   public void delivered(String replica, Delivery.Receipt receipt) {}
@@ -55,7 +55,7 @@ class VaultTest implements Provisioner.Report {
     copy = owner.cloneTo(home.resolve("copy"));
     vault = new Vault(copy.governance(), keys.card());
     port = new ServicePort(new Address("127.0.0.1", 0), keys, vault);
-    service = new KeyService(vault, this, Overrides.NONE, (store, secrets) -> {});
+    service = new KeyService(vault, this, Overrides.NONE, (store, secrets) -> isCrlFresh);
   }
 
   @AfterEach
@@ -89,11 +89,16 @@ class VaultTest implements Provisioner.Report {
         .extracting(ServiceStatus::sealed, ServiceStatus::given)
         .containsExactly(true, List.of("alice"));
     assertThat(unseal("carol").isReady()).isTrue();
-    List<Secrets> held = new ArrayList<>();
-    vault.ifUnsealed(held::add);
-
-    assertThat(link("bob").seal().sealed()).isTrue();
-    assertThat(held.get(0).root()).containsOnly(0);
+    ServiceLink bobs = link("bob");
+    List<byte[]> root = new ArrayList<>();
+    vault.ifUnsealed(
+        held -> {
+          root.add(held.secrets().root());
+          assertThat(bobs.seal().sealed()).isTrue();
+          assertThatThrownBy(held::requireNotSealed).hasMessageContaining("sealed meanwhile");
+          assertThat(root.get(0)).as("while it is in use").isNotEqualTo(new byte[32]);
+        });
+    assertThat(root.get(0)).containsOnly(0);
     assertThat(unseal("bob").given()).containsExactly("bob");
   }
 
@@ -200,6 +205,19 @@ class VaultTest implements Provisioner.Report {
     service.round();
     assertThat(vault.status().sealed()).isTrue();
     assertThat(vault.status().problem()).contains("has no key service keys");
+  }
+
+  @Test
+  void aChoreThatIsLeftUndoneShowsUntilItIsDone() throws Exception {
+    unseal("alice");
+    unseal("bob");
+    service.round();
+    isCrlFresh = false;
+    service.chores();
+    assertThat(link("carol").status().unfinished()).contains("A CRL is out of date");
+    isCrlFresh = true;
+    service.chores();
+    assertThat(link("carol").status().unfinished()).isEmpty();
   }
 
   @Test
