@@ -98,7 +98,9 @@ class PolicyTest {
                         List.of(Op.delete("/mine/own", -1), Op.setData("/theirs", null, -1))));
         denied.forEach(
             call -> assertThatThrownBy(call).isInstanceOf(KeeperException.NoAuthException.class));
-        assertThat(ours.metric(1, "securekeeper_denials")).isEqualTo(denied.size());
+        await()
+            .untilAsserted(
+                () -> assertThat(ours.metric(1, "securekeeper_denials")).isEqualTo(denied.size()));
         try (RawClient raw = new RawClient(tenant.sslContext(true), ours.port())) {
           raw.connect(0, new byte[16]);
           CreateRequest lease = new CreateRequest("/lease", null, OPEN_ACL_UNSAFE, 1);

@@ -97,7 +97,9 @@ class ThrottlingTest {
         assertThat(List.of(header.getXid(), header.getErr()))
             .containsExactly(xid, xid % 7 == 0 ? -102 : 0);
       }
-      assertThat(ours.metric(1, "securekeeper_denials")).isEqualTo(requests / 7);
+      await()
+          .untilAsserted(
+              () -> assertThat(ours.metric(1, "securekeeper_denials")).isEqualTo(requests / 7));
 
       client.send(
           RawClient.encode(

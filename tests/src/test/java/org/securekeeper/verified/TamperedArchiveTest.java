@@ -21,6 +21,7 @@ import org.securekeeper.client.Receipt;
 import org.securekeeper.history.internal.archive.SegmentFile;
 import org.securekeeper.history.internal.archive.Stamp;
 import org.securekeeper.history.internal.ledger.Archived;
+import org.securekeeper.history.internal.ledger.Entry;
 import org.securekeeper.history.internal.ledger.OldValue;
 import org.securekeeper.history.internal.ledger.Point;
 import org.securekeeper.kit.Ensemble;
@@ -44,6 +45,7 @@ class TamperedArchiveTest {
     folder = made;
     ours = new Ensemble(folder, 1, Options.of().verified());
     ours.putInForce("/** all: anyone\nkeep /db\nlog /db\n");
+    long lastWrite;
     try (ZooKeeper zk = ours.connect()) {
       write(zk, "/stays", "here");
       write(zk, "/gone", "here");
@@ -52,8 +54,16 @@ class TamperedArchiveTest {
       Receipt.fetch(zk, write(zk, "/db", "one")); // so that there is a stamp before the read
       zk.getData("/db", false, null);
       read = ArchiveEditor.entries(archiveIn(data())).size() - 1;
-      Receipt.fetch(zk, write(zk, "/db", "two"));
+      lastWrite = write(zk, "/db", "two");
+      Receipt.fetch(zk, lastWrite);
     }
+    // Reading the receipt and closing are entries too. A copy without them would not be whole.
+    Product.await().until(() -> lastArchivedZxid() == lastWrite + 2);
+  }
+
+  private long lastArchivedZxid() throws IOException {
+    List<Archived> all = ArchiveEditor.entries(archiveIn(data()));
+    return Entry.zxidOf(all.get(all.size() - 1).entry());
   }
 
   @AfterAll
