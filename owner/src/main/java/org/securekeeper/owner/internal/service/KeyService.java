@@ -83,21 +83,22 @@ public final class KeyService {
   /** Applies a proposal that has passed, and sees to the replicas. */
   public void round() {
     Set<String> warnings = new LinkedHashSet<>();
+    String failure = "";
     try {
       vault.refresh();
       vault.sealIfDismissed();
       vault.ifUnsealed(held -> visit(held, store -> patrol(store, held, warnings)));
-      vault.ended("");
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
       if (e instanceof BehindException behind && behind.charter().number() > 0) {
         awaited = behind;
       }
       latest = null;
-      vault.ended(describe(e));
-      warnings.add("It provisions nothing. " + describe(e));
+      failure = describe(e);
+      warnings.add("It provisions nothing. " + failure);
     }
     warnings.stream().filter(one -> !warned.contains(one)).forEach(one -> LOG.warn("{}", one));
     warned = warnings;
+    vault.ended(failure); // last, so that the log has the cause of whatever a probe reports
   }
 
   private static String describe(Exception e) {
