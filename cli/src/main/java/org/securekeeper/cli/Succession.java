@@ -62,18 +62,15 @@ record Succession(
         prepare(owner, heir, made, verified);
       }
       OwnerState next = heir.inherit(owner.state());
-      move.to(
-          owner,
-          next,
-          made != null
-              ? made
-              : owner.joint().isPresent()
-                  ? options.secrets(owner)
-                  : owner.secrets(passphrase::existing));
+      move.to(owner, next, made != null ? made : secretsOf(owner));
     }
     if (old.joint().isPresent()) {
       old.joint().get().spendPermit();
     }
+  }
+
+  private Secrets secretsOf(OwnerFolder heir) throws IOException, GeneralSecurityException {
+    return heir.joint().isPresent() ? options.secrets(heir) : heir.secrets(passphrase::existing);
   }
 
   private Secrets create(Heir heir, boolean verified) throws IOException, GeneralSecurityException {

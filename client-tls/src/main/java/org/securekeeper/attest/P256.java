@@ -67,7 +67,7 @@ public final class P256 {
   }
 
   /** Says whether {@code signature}, r then s, is {@code key}'s ECDSA-SHA-256 of the message. */
-  static boolean verifies(PublicKey key, byte[] message, byte[] signature) {
+  public static boolean verifies(PublicKey key, byte[] message, byte[] signature) {
     try {
       Signature verifier = Signature.getInstance("SHA256withECDSAinP1363Format");
       verifier.initVerify(key);

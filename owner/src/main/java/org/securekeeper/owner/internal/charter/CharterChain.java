@@ -12,11 +12,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.files.Documents;
 import org.securekeeper.owner.internal.files.Json;
 import org.securekeeper.owner.internal.files.Signed;
 import org.securekeeper.owner.internal.members.Council;
-import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.Sha256;
 import org.securekeeper.protocol.internal.failure.BadInputException;
@@ -299,7 +299,7 @@ public final class CharterChain {
 
   /** The public half of the signing key among the secrets. */
   public PublicKey deploymentKey() {
-    return Charter.keyOf(owners());
+    return Crypto.keyOf(owners());
   }
 
   private byte[] owners() {

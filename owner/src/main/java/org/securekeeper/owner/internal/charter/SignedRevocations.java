@@ -90,10 +90,10 @@ public record SignedRevocations(Map<String, Entry> byId, Set<String> ids, List<S
         signed.signer().equals(Signed.DEPLOYMENT)
             ? chain.deploymentKey()
             : chain.council().member(signed.signer()).map(Card::key).orElse(null);
-    if (key == null || (known != null && known.key.equals(key))) {
-      return key == null ? Optional.empty() : Optional.ofNullable(known);
+    if (known != null && known.key.equals(key)) {
+      return Optional.of(known);
     }
-    if (!signed.isBy(key, KIND, chain.deployment())) {
+    if (key == null || !signed.isBy(key, KIND, chain.deployment())) {
       return Optional.empty();
     }
     Revocation revocation = signed.content(file, Revocation.class);

@@ -11,6 +11,7 @@ import java.security.PublicKey;
 import java.security.SecureRandom;
 import java.security.Signature;
 import java.security.spec.ECGenParameterSpec;
+import java.util.Arrays;
 import javax.crypto.Cipher;
 import javax.crypto.KeyAgreement;
 import javax.crypto.spec.GCMParameterSpec;
@@ -27,6 +28,7 @@ import org.bouncycastle.crypto.params.ECPrivateKeyParameters;
 import org.bouncycastle.crypto.params.HKDFParameters;
 import org.bouncycastle.crypto.params.KeyParameter;
 import org.bouncycastle.crypto.util.PrivateKeyFactory;
+import org.securekeeper.attest.P256;
 import org.securekeeper.protocol.internal.Format;
 
 /** The few primitives that the owner's side needs. */
@@ -77,16 +79,9 @@ public final class Crypto {
     return signer.sign();
   }
 
-  /** Whether {@link #sign} has made {@code signature} with the private half of {@code key}. */
-  public static boolean verifies(PublicKey key, byte[] message, byte[] signature) {
-    try {
-      Signature verifier = Signature.getInstance("SHA256withECDSAinP1363Format");
-      verifier.initVerify(key);
-      verifier.update(message);
-      return verifier.verify(signature);
-    } catch (GeneralSecurityException malformed) {
-      return false;
-    }
+  /** The public half of the signing key, from an owner set. Its threshold and count come first. */
+  public static PublicKey keyOf(byte[] owners) {
+    return P256.decode(Arrays.copyOfRange(owners, 2, owners.length));
   }
 
   /**

@@ -3,6 +3,7 @@ package org.securekeeper.owner.internal.crypto;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.util.Arrays;
 import javax.crypto.Cipher;
 import org.securekeeper.attest.P256;
@@ -23,8 +24,7 @@ public final class OwnerBox {
   public static byte[] seal(byte[] owners, byte[] secret) throws GeneralSecurityException {
     KeyPair sender = Crypto.newP256();
     byte[] senderPoint = P256.encode(sender.getPublic());
-    byte[] ownerPoint = Arrays.copyOfRange(owners, owners.length - POINT_SIZE, owners.length);
-    byte[] key = key(sender.getPrivate(), ownerPoint, senderPoint);
+    byte[] key = key(sender.getPrivate(), Crypto.keyOf(owners), senderPoint);
     return new WireWriter()
         .bytes(senderPoint)
         .bytes(Crypto.cipherOnce(Cipher.ENCRYPT_MODE, key, PURPOSE, secret))
@@ -35,14 +35,13 @@ public final class OwnerBox {
     byte[] senderPoint = Arrays.copyOf(box, POINT_SIZE);
     return Crypto.cipherOnce(
         Cipher.DECRYPT_MODE,
-        key(owner, senderPoint, senderPoint),
+        key(owner, P256.decode(senderPoint), senderPoint),
         PURPOSE,
         Arrays.copyOfRange(box, POINT_SIZE, box.length));
   }
 
-  private static byte[] key(PrivateKey own, byte[] otherPoint, byte[] senderPoint)
+  private static byte[] key(PrivateKey own, PublicKey other, byte[] senderPoint)
       throws GeneralSecurityException {
-    return Crypto.derive(
-        Crypto.agree("ECDH", own, P256.decode(otherPoint)), senderPoint, PURPOSE, Format.KEY_SIZE);
+    return Crypto.derive(Crypto.agree("ECDH", own, other), senderPoint, PURPOSE, Format.KEY_SIZE);
   }
 }

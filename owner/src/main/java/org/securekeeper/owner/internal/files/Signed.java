@@ -7,6 +7,7 @@ import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.util.List;
+import org.securekeeper.attest.P256;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 
@@ -41,7 +42,7 @@ public record Signed(int format, String kind, String signer, JsonNode content, b
   /** Whether {@code key} has signed this as a document of that kind and deployment. */
   public boolean isBy(PublicKey key, String wantedKind, String deployment) {
     return kind.equals(wantedKind)
-        && Crypto.verifies(key, message(kind, deployment, signer, content), signature);
+        && P256.verifies(key, message(kind, deployment, signer, content), signature);
   }
 
   /** A failure names {@code file}. It checks no signature. */

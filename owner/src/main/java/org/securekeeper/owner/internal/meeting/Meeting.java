@@ -251,7 +251,7 @@ public final class Meeting {
 
   /** Only a proposal that changes the members needs their shares. */
   public void apply(Motion motion) throws IOException, GeneralSecurityException {
-    motion.applied();
+    motion.applied(); // refuses it before anybody is asked for a share
     if (motion.proposal().splitsSecrets()) {
       secrets();
     }

@@ -8,12 +8,12 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.securekeeper.attest.P256;
 import org.securekeeper.owner.Pem;
 import org.securekeeper.owner.Secrets;
 import org.securekeeper.owner.internal.crypto.Authority;
 import org.securekeeper.owner.internal.crypto.Crypto;
 import org.securekeeper.owner.internal.pki.Certificates;
-import org.securekeeper.owner.internal.state.Charter;
 import org.securekeeper.owner.internal.state.OwnerState;
 import org.securekeeper.protocol.internal.failure.DamagedFileException;
 
@@ -27,7 +27,7 @@ public final class Rehearsal {
     byte[] owners = state.charter().owners();
     byte[] message = "SecureKeeper v1 rehearsal".getBytes(UTF_8);
     byte[] signature = Crypto.sign(Pem.privateKey(secrets.signingKey()), message);
-    if (!Crypto.verifies(Charter.keyOf(owners), message, signature)) {
+    if (!P256.verifies(Crypto.keyOf(owners), message, signature)) {
       throw new DamagedFileException("The secrets are those of another deployment.");
     }
     Authority ca = state.serverCa().open(state.deployment(), secrets);

@@ -3,9 +3,7 @@ package org.securekeeper.owner.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.GeneralSecurityException;
-import java.security.PublicKey;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.Collections;
@@ -20,7 +18,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.securekeeper.attest.P256;
 import org.securekeeper.attest.TcbStatus;
 import org.securekeeper.attest.TrustPolicy;
 import org.securekeeper.owner.Pem;
@@ -75,11 +72,6 @@ public record Charter(
           text + " is not 64 hex digits, as 'securekeeper measure' prints.");
     }
     return text.toLowerCase(Locale.ROOT);
-  }
-
-  /** The public half of the signing key, from an owner set. Its threshold and count come first. */
-  public static PublicKey keyOf(byte[] owners) {
-    return P256.decode(Arrays.copyOfRange(owners, 2, owners.length));
   }
 
   /** Leaves out the policy, which has names in it, and the settings, which may have a hash. */
